@@ -1,0 +1,1 @@
+"""See a decision tree and why it is that tree."""

@@ -1,0 +1,1 @@
+"""Bytes become cells, cells become typed columns, and columns become an encoded dataset."""
