@@ -1,0 +1,37 @@
+"""Turns bytes into text."""
+
+import codecs
+
+from dtviz.errors import DataError
+
+
+def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text as UTF-8, which is what Arrow reads, and the encoding that it came in."""
+    plain = data.isascii()
+    encoding = encoding or _detect(data, plain)
+    try:
+        name = codecs.lookup(encoding).name
+        if not (plain and name == "utf-8"):
+            data = data.decode(name).lstrip("\ufeff").encode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise DataError("table.error.encoding", encoding=encoding, line=line) from None
+    except (LookupError, ValueError):
+        raise DataError("table.error.unknown_encoding", encoding=encoding) from None
+    return data, name
+
+
+def _detect(data: bytes, plain: bool) -> str:
+    import chardet
+
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        # Reading further into a file that is all ASCII would teach it nothing.
+        max_bytes=10_000 if plain else len(data),
+        prefer_superset=not plain,
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
+        raise DataError("table.error.not_a_table")
+    return "utf-8" if encoding == "ascii" else encoding

@@ -1,0 +1,160 @@
+"""Decides whether each column holds numbers, dates or categories."""
+
+import re
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import cast
+
+import pandas as pd
+import pyarrow as pa
+
+from dtviz.errors import DataError
+from dtviz.table.categories import as_categories
+from dtviz.table.cells import RawColumn
+from dtviz.table.dates import is_date
+from dtviz.table.notices import Notice, a_few, shorten, undo_by
+from dtviz.table.numbers import is_number
+from dtviz.table.quantities import Attempt, as_dates, as_numbers, sample_of, unreadable_notice
+from dtviz.table.typed import Rules, Typed
+
+ENOUGH = 0.9  # the share of cells that must be numbers, or dates
+
+_DIGIT = re.compile(r"\d|∞|^[+-]?inf", re.IGNORECASE)
+_LEADING_ZERO = re.compile(r"0\d+")
+
+
+def type_columns(
+    columns: Sequence[RawColumn], rules: Mapping[str, Rules], continental: bool
+) -> list[Typed]:
+    """``continental`` is a hint that commas are decimal and days come first."""
+
+    def read(raw: RawColumn) -> Typed:
+        return type_column(raw, rules.get(raw.name, Rules()))
+
+    if len(columns[0].values) < 20_000:
+        typed = list(map(read, columns))
+    else:
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow works without Python's lock
+            typed = list(pool.map(read, columns))
+
+    # Where a column cannot settle 1,234 or 03/04/2024, the others may.
+    marks = {column.decimal for column in typed if column.kind == "numeric" and column.proven}
+    orders = {column.day_first for column in typed if column.kind == "date" and column.proven}
+    continental = marks == {","} or (continental and not marks)
+    for position, (raw, column) in enumerate(zip(columns, typed, strict=True)):
+        own = rules.get(raw.name, Rules())
+        if column.ambiguous is None:
+            if column.kind == "numeric" and not column.proven and marks == {","}:
+                typed[position] = replace(column, decimal=",")
+        elif column.kind == "numeric" and not (own.decimal or raw.decimal):
+            typed[position] = _settle_decimal(raw, own, column.ambiguous, marks, continental)
+        elif column.kind == "date" and own.day_first is None and raw.day_first is None:
+            day_first = min(orders) if len(orders) == 1 else continental or column.day_first
+            typed[position] = _settle_order(raw, own, column.ambiguous, day_first)
+    return typed
+
+
+def _settle_decimal(
+    raw: RawColumn, rules: Rules, example: str, marks: set[str], continental: bool
+) -> Typed:
+    has_comma = "," in example or "，" in example
+    decimal = "," if marks == {","} or (continental and has_comma) else "."
+    typed = type_column(raw, replace(rules, decimal=decimal))
+    if marks == {"."} or (marks == {","} and has_comma):
+        return typed
+    read_as, other = ("decimal", "thousands")[:: 1 if has_comma == (decimal == ",") else -1]
+    undo = undo_by(other, "with_rules", [raw.name], decimal="." if decimal == "," else ",")
+    notice = Notice(f"table.notice.{read_as}", column=raw.name, example=shorten(example), undo=undo)
+    return replace(typed, notices=(*typed.notices, notice))
+
+
+def _settle_order(raw: RawColumn, rules: Rules, example: str, day_first: bool) -> Typed:
+    typed = type_column(raw, replace(rules, day_first=day_first))
+    read_as, other = ("day_first", "month_first")[:: 1 if day_first else -1]
+    undo = undo_by(other, "with_rules", [raw.name], day_first=not day_first)
+    notice = Notice(f"table.notice.{read_as}", column=raw.name, example=shorten(example), undo=undo)
+    return replace(typed, notices=(*typed.notices, notice))
+
+
+def type_column(raw: RawColumn, rules: Rules) -> Typed:
+    """The column as ``rules`` say, remembered so that a change elsewhere does not redo it."""
+    if rules not in raw.readings:
+        raw.readings[rules] = _read(raw, rules)
+    return cast(Typed, raw.readings[rules])
+
+
+def _read(raw: RawColumn, rules: Rules) -> Typed:
+    kind = rules.kind or raw.kind
+    if kind is None:
+        return _guess(raw, rules)
+    if kind == "categorical":
+        of_numbers = raw.kind != "categorical" and type_column(raw, Rules()).kind == "numeric"
+        return as_categories(raw, rules, of_numbers)
+    attempt = _numbers(raw, rules) if kind == "numeric" else _dates(raw, rules)
+    if attempt.share == 0:
+        examples = a_few(attempt.unreadable, 3)
+        raise DataError(f"table.error.not_{kind}", column=raw.name, examples=examples)
+    return _accept(attempt)
+
+
+def _numbers(raw: RawColumn, rules: Rules) -> Attempt:
+    return as_numbers(raw, rules.decimal or raw.decimal, sure=rules.decimal is not None)
+
+
+def _dates(raw: RawColumn, rules: Rules) -> Attempt:
+    sure = rules.day_first is not None
+    return as_dates(raw, rules.day_first if sure else raw.day_first, sure)
+
+
+def _accept(attempt: Attempt) -> Typed:
+    if not attempt.unreadable:
+        return attempt.typed
+    return replace(attempt.typed, notices=(*attempt.typed.notices, unreadable_notice(attempt)))
+
+
+def _guess(raw: RawColumn, rules: Rules) -> Typed:
+    sample = sample_of(raw.text)
+    with_digits = list(filter(_DIGIT.search, sample))
+    doubt = None
+    if not sample or len(with_digits) < len(sample) / 2:
+        pass
+    elif all(map(str.isdecimal, sample)) and _has_leading_zeros(sample):
+        example = next(filter(_LEADING_ZERO.fullmatch, sample))
+        undo = undo_by("as_numbers", "with_kind", raw.name, "numeric")
+        doubt = Notice("table.notice.zeros", column=raw.name, example=shorten(example), undo=undo)
+    else:
+        some = with_digits[:: len(with_digits) // 12 + 1]
+        for looks_right, read in ((is_number, _numbers), (is_date, _dates)):
+            if sum(map(looks_right, some)) < len(some) / 2:
+                continue
+            attempt = read(raw, rules)
+            if _is_scale(attempt):
+                break
+            if attempt.share >= ENOUGH:
+                return _accept(attempt)
+            doubt = _mixed_notice(attempt) if attempt.share >= 0.5 else None
+            break
+    typed = as_categories(raw, rules)
+    return replace(typed, notices=(*typed.notices, doubt)) if doubt else typed
+
+
+def _has_leading_zeros(sample: list[str]) -> bool:
+    """Whether these are codes such as 007. Two digits are more often an hour or a month."""
+    return any(len(cell) > 2 and cell.startswith("0") for cell in sample)
+
+
+def _is_scale(attempt: Attempt) -> bool:
+    """Whether the column is a short scale with an open end, such as 0, 1, 2, 3+."""
+    words = attempt.unreadable
+    if not words or attempt.typed.kind != "numeric" or len(words) > 2:
+        return False
+    steps = all(count > 1 and _DIGIT.search(word) for word, count in words.items())
+    return steps and len(pd.unique(attempt.typed.known)) <= 10
+
+
+def _mixed_notice(attempt: Attempt) -> Notice:
+    name, kind = attempt.typed.name, attempt.typed.kind
+    undo = undo_by("as_numbers" if kind == "numeric" else "as_dates", "with_kind", name, kind)
+    examples = a_few(attempt.unreadable)
+    return Notice(f"table.notice.partly_{kind}", column=name, examples=examples, undo=undo)

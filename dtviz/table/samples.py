@@ -1,0 +1,84 @@
+"""The tables that come with dtviz, as listed in ``data/samples.toml``."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+
+from dtviz.errors import DataError
+from dtviz.i18n import Message
+from dtviz.paths import APP_ROOT
+from dtviz.table.assembly import Choices
+from dtviz.table.cells import RawColumn, Reading, texts
+from dtviz.table.reading import read_table
+from dtviz.table.schema import Task
+from dtviz.table.table import Table
+from dtviz.table.typed import Rules
+
+_FOLDER = APP_ROOT / "data"
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    title: Message
+    teaches: Message
+    source: Message
+    licence: Message
+    language: str  # of its cells
+    translation: str | None  # the same table in the other language
+    algorithm: str
+    file: str
+    target: str
+    task: Task
+    left_out: tuple[str, ...] = ()
+    amounts: tuple[str, ...] = ()  # small whole numbers that are not codes
+    numbered: str | None = None  # the name of a first column that numbers the rows
+
+
+def _catalogue() -> dict[str, Sample]:
+    samples = {}
+    for name, entry in tomllib.loads((_FOLDER / "samples.toml").read_text("utf-8")).items():
+        key = name.replace(".", "_").replace("-", "_")
+        samples[name] = Sample(
+            name=name,
+            title=Message(f"samples.title.{key}"),
+            teaches=Message(f"samples.teaches.{key}"),
+            source=Message(f"samples.source.{entry['source']}"),
+            licence=Message(f"samples.licence.{entry['licence']}"),
+            language=entry.get("language", "en"),
+            translation=entry.get("translation"),
+            algorithm=entry["algorithm"],
+            file=entry.get("file", f"{name}.csv"),
+            target=entry["target"],
+            task=entry.get("task", "classification"),
+            left_out=tuple(entry.get("left_out", ())),
+            amounts=tuple(entry.get("amounts", ())),
+            numbered=entry.get("numbered"),
+        )
+    return samples
+
+
+SAMPLES = _catalogue()
+
+
+@cache
+def load_sample(name: str) -> Table:
+    """One of the tables in ``SAMPLES``, with its roles set and nothing guessed."""
+    if name not in SAMPLES:
+        raise DataError("table.error.sample", name=name, names=list(SAMPLES))
+    sample = SAMPLES[name]
+    table = read_table(_FOLDER / sample.file, encoding="utf-8", header=1, separator=",")
+    raw = list(table.raw)
+    rules = {column: Rules("numeric") for column in sample.amounts}
+    if sample.numbered:
+        row_numbers = [str(row + 1) for row in range(len(raw[0].values))]
+        raw.insert(0, RawColumn(sample.numbered, texts(row_numbers)))
+        rules[sample.numbered] = Rules("categorical")
+    choices = Choices(
+        sample.target,
+        rules=rules,
+        used=dict.fromkeys(sample.left_out, False),
+        earlier_task=sample.task,
+        earlier_reasons=dict.fromkeys(column.name for column in raw),
+    )
+    return Table(raw, choices, name, name, Reading())

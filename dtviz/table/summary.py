@@ -1,0 +1,112 @@
+"""Describes each column for the Data page, and points out what may spoil a tree."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dtviz.table.notices import Notice, a_few, undo_by
+from dtviz.table.table import Table
+
+BARS = 12
+FEWEST_ROWS = 10  # in fewer, a column matches the target by chance
+RARE_ROWS = 5  # fewer than one for each fold of a cross-validation
+RARE_SHARE = 0.01
+
+
+def summarise(table: Table) -> pd.DataFrame:
+    """One row a column, indexed by name.
+
+    ``role`` is "target", "feature" or "left_out", and ``missing`` a share from 0 to 1.
+    ``distribution`` counts the commonest categories, or the values from lowest to highest.
+    """
+    left_out, rows = set(table.left_out), []
+    for name, series in table.frame.items():
+        kind = table.columns[str(name)].kind
+        known = _numbers(series)[series.notna().to_numpy()]
+        values, counts = np.unique(known, return_counts=True)
+        role = "target" if name == table.target else "left_out" if name in left_out else "feature"
+        bars = _commonest(counts) if kind == "categorical" else _histogram(values, counts)
+        rows.append((kind, role, 1 - len(known) / len(series), len(values), bars))
+    return pd.DataFrame(
+        rows,
+        index=pd.Index(list(table.columns), name="column"),
+        columns=["kind", "role", "missing", "distinct", "distribution"],
+    )
+
+
+def remarks(table: Table) -> list[Notice]:
+    frame = table.frame
+    target = _numbers(frame[table.target])
+    notices = []
+    if len(target) >= FEWEST_ROWS and target.min() < target.max():
+        for name in table.features:
+            if _gives_away(frame[name], target, table.task == "classification"):
+                undo = undo_by("leave_out", "with_use", name, False) if table.features[1:] else None
+                notices.append(
+                    Notice("table.remark.perfect", column=name, target=table.target, undo=undo)
+                )
+    if table.task == "classification":
+        counts = frame[table.target].value_counts(sort=False)
+        counts = counts[counts > 0]
+        few = (counts < RARE_ROWS) & (counts * 5 <= counts.max())
+        rare = counts[few | ((counts < RARE_SHARE * len(frame)) & (counts * 20 <= counts.max()))]
+        if len(rare):
+            listed = a_few(f"{name} ({count})" for name, count in rare.items())
+            notices.append(Notice("table.remark.rare", target=table.target, classes=listed))
+        if len(counts) == 1:
+            notices.append(Notice("table.remark.one_class", target=table.target))
+    return notices
+
+
+def _numbers(series: "pd.Series[Any]") -> NDArray[Any]:
+    """Numbers as they are, times as whole numbers, categories as their codes."""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return series.cat.codes.to_numpy(np.int64)
+    values = series.to_numpy()
+    return values.view(np.int64) if values.dtype.kind == "M" else values
+
+
+def _commonest(counts: NDArray[np.intp]) -> list[int]:
+    """With too many categories, the last bar holds all the rest."""
+    ordered = np.sort(counts)[::-1].tolist()
+    return (
+        list(ordered) if len(ordered) <= BARS else [*ordered[: BARS - 1], sum(ordered[BARS - 1 :])]
+    )
+
+
+def _histogram(values: NDArray[Any], counts: NDArray[np.intp]) -> list[int]:
+    if len(values) <= BARS:
+        return list(counts.tolist())
+    finite = values[np.isfinite(values)]
+    low, high = float(finite[0]), float(finite[-1])
+    steps = np.arange(1, BARS) / BARS
+    edges = low * (1 - steps) + high * steps  # high - low could overflow
+    bars = np.bincount(np.searchsorted(edges, values, side="right"), counts, BARS)
+    return [int(bar) for bar in bars]
+
+
+def _gives_away(series: "pd.Series[Any]", target: NDArray[Any], classes: bool) -> bool:
+    """Whether this column alone tells the target of every row in which it has a value."""
+    known = series.notna().to_numpy()
+    if known.mean() < 0.9:
+        return False
+    values, target = _numbers(series)[known], target[known]
+    if target.min() == target.max():
+        return False
+    # The first rows usually settle it, which spares sorting the rest.
+    for rows in (slice(1000), slice(None)):
+        order = np.argsort(values[rows], kind="stable")
+        x, y = values[rows][order], target[rows][order]
+        changes = y[1:] != y[:-1]
+        if (changes & (x[1:] == x[:-1])).any():
+            return False
+        if isinstance(series.dtype, pd.CategoricalDtype):
+            continue
+        if classes and changes.sum() >= len(np.unique(y)):  # some class is in two stretches
+            return False
+        if not classes and not ((y[1:] >= y[:-1]).all() or (y[1:] <= y[:-1]).all()):
+            return False
+    # A short series often just rises, as in a textbook's regression.
+    return classes or len(target) >= 3 * FEWEST_ROWS
