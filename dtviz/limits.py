@@ -18,4 +18,6 @@ class Limits:
 
 def limits() -> Limits:
     names = {field.name: f"DTVIZ_MAX_{field.name.upper()}" for field in fields(Limits)}
-    return Limits(**{name: int(os.environ[key]) for name, key in names.items() if key in os.environ})
+    return Limits(
+        **{name: int(os.environ[key]) for name, key in names.items() if key in os.environ}
+    )

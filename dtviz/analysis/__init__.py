@@ -1,0 +1,1 @@
+"""Questions put to fitted trees: why this split, how good, how different."""

@@ -1,0 +1,1 @@
+"""A tree in other forms: text, code, a report, a saved file or a link."""

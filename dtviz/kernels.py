@@ -1,0 +1,93 @@
+"""Runs the inner loops: as plain Python on small tables, compiled by Numba on large ones.
+
+A kernel is an ordinary function over arrays and numbers that allocates nothing. There is one
+copy of each, so a textbook table gets its tree at once, without waiting for the compiler, and
+from the same code. ``DTVIZ_COMPILE=always`` or ``never`` takes the choice away.
+"""
+
+import hashlib
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Records = NDArray[Any]  # a structured array
+Record = Any  # one entry of it; writing to it writes to the array
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Interpreting this many steps takes about as long as loading compiled code, or as compiling it.
+_STEPS_TO_LOAD, _STEPS_TO_COMPILE = 50_000, 1_500_000
+# No reference counts and no checks for division by zero: kernels need neither.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+_unregistered: list[Callable[..., Any]] = []
+_compiled: dict[Callable[..., Any], Any] = {}
+_steps: Counter[Callable[..., Any]] = Counter()
+_local = threading.local()
+_lock = threading.Lock()
+
+
+def kernel(function: Function) -> Function:
+    """Marks a function that compiled code may call."""
+    _unregistered.append(function)
+    return function
+
+
+def runner(function: Function, steps: int) -> Function:
+    """The quicker form of ``function`` for about ``steps`` turns of its inner loop."""
+    mode = getattr(_local, "mode", None) or os.environ.get("DTVIZ_COMPILE")
+    _steps[function] += steps
+    if mode == "always" or (mode != "never" and _worth_compiled(function)):
+        return cast(Function, _compile(function))
+    return np.errstate(all="ignore")(function)
+
+
+def _worth_compiled(function: Callable[..., Any]) -> bool:
+    if function in _compiled and _compiled[function].signatures:
+        return True
+    if not _STEPS_TO_LOAD < _steps[function] <= _STEPS_TO_COMPILE:
+        return _steps[function] > _STEPS_TO_COMPILE
+    folder = _compile(function).stats.cache_path
+    return folder is not None and any(Path(folder).glob(f"*.{function.__qualname__}-*.nbc"))
+
+
+def compile_in_this_thread() -> None:
+    _local.mode = "always"
+
+
+def _compile(function: Callable[..., Any]) -> Any:
+    """Numba's version of the function, which compiles or loads when it is first called."""
+    import numba
+    from numba.extending import register_jitable
+
+    with _lock:
+        while _unregistered:
+            register_jitable(**_OPTIONS)(_unregistered.pop())
+        if function not in _compiled:
+            # Numba's cache watches only the file of the function called, not those of its
+            # callees. The name is part of its key, so the name stands for them all.
+            function.__qualname__ += _source_digest()
+            try:
+                _compiled[function] = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+            except RuntimeError:  # no folder can be written to
+                _compiled[function] = numba.njit(nogil=True, **_OPTIONS)(function)
+        return _compiled[function]
+
+
+@cache
+def _source_digest() -> str:
+    here = Path(__file__)
+    files = [here, *sorted(here.parent.glob("tree/*.py")), *sorted(here.parent.glob("learn/*.py"))]
+    sources = [source for file in files if b"dtviz.kernels" in (source := file.read_bytes())]
+    return "_" + hashlib.sha256(b"".join(sources)).hexdigest()[:8]

@@ -1,0 +1,1 @@
+"""How trees are learnt: measuring impurity, searching for splits, growing and pruning."""

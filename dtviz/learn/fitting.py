@@ -1,0 +1,125 @@
+"""One fit from start to end: set rows aside, grow the tree, prune it."""
+
+import math
+import os
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from dtviz.errors import DataError
+from dtviz.kernels import Flags, Records
+from dtviz.learn import holdout
+from dtviz.learn.cost_complexity import PruningPath
+from dtviz.learn.error_pruning import collapse, prune_by_errors
+from dtviz.learn.folds import random_share
+from dtviz.learn.grower import Forced, Grower, Progress
+from dtviz.learn.options import Options
+from dtviz.table.dataset import Dataset, encode_like
+from dtviz.tree.arrays import Path, Tree
+
+_MOST_THREADS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    options: Options
+    source: Dataset  # every row that was given
+    grower: Grower  # with the rows that the tree was grown from
+    held_out: Dataset | None
+    grown: Tree  # before any pruning
+    tree: Tree
+    decisions: Records | None = None  # of holdout pruning; their `node` is one of `grown`
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.grower.dataset
+
+    @property
+    def unfit_overrides(self) -> list[Path]:
+        """Those that name no node, or a feature that cannot split its rows."""
+        nodes = {
+            path: self.grown.nodes[self.grown.nearest(path)] for path in self.options.overrides
+        }
+        return [p for p, node in nodes.items() if node["depth"] != len(p) or not node["forced"]]
+
+
+def learn(dataset: Dataset, options: Options, progress: Progress | None = None) -> Fit:
+    training, held_out = _set_aside(dataset, options)
+    rules = options.rules(len(dataset.x))
+    rules = rules._replace(min_gain=rules.min_gain / dataset.unit / dataset.unit)
+    if not rules.fractional:
+        training = _without_blank_rows(training)
+    threads = options.threads or min(os.cpu_count() or 1, _MOST_THREADS)
+    grower = Grower(training, rules, _forced(dataset, options), threads)
+    grown = grower.grow(progress)
+    return prune(Fit(options, dataset, grower, held_out, grown, grown), options)
+
+
+def prune(fit: Fit, options: Options) -> Fit:
+    """Prunes a fit's grown tree by these options, without growing it again."""
+    tree, decisions = fit.grown, None
+    if options.collapse:
+        tree = collapse(tree, _spared(tree))
+    if options.prune == "error":
+        raising = options.subtree_raising
+        tree = prune_by_errors(tree, fit.grower, _spared(tree), options.confidence, raising)
+    elif options.prune == "cost-complexity":
+        path = pruning_path(tree, options)
+        tree = path.at(options.cp * path.root_cost)
+    elif options.prune and fit.held_out:
+        before = options.prune == "holdout-pre"
+        decisions = holdout.decide(tree, fit.held_out, _spared(tree), before=before)
+        pruned = holdout.apply_decisions(tree, decisions)
+        decisions["node"], tree = tree.nodes["origin"][decisions["node"]], pruned
+    if options.max_leaves is not None:
+        tree = pruning_path(tree, options).within(options.max_leaves)
+    return replace(fit, options=options, tree=tree, decisions=decisions)
+
+
+def pruning_path(tree: Tree, options: Options) -> PruningPath:
+    return PruningPath(tree, tree.nodes[options.cost].copy(), _spared(tree))
+
+
+def _spared(tree: Tree) -> Flags:
+    """Pruning leaves alone the nodes chosen by hand, and so the nodes above them too."""
+    spared = np.zeros(len(tree), bool)
+    for node in np.flatnonzero(tree.nodes["forced"]):
+        spared[tree.lineage(int(node))] = True
+    return spared
+
+
+def _set_aside(dataset: Dataset, options: Options) -> tuple[Dataset, Dataset | None]:
+    validation = options.validation
+    if validation is None:
+        return dataset, None
+    if isinstance(validation, pd.DataFrame):
+        return dataset, encode_like(validation, dataset)
+    if isinstance(validation, float):
+        aside = random_share(dataset, validation)
+    elif max(validation) > len(dataset.frame):
+        raise DataError("fit.no_such_row", row=max(validation), rows=len(dataset.frame))
+    else:
+        aside = np.isin(dataset.positions + 1, validation)
+    if aside.all():
+        raise DataError("fit.nothing_to_train_on")
+    held_out = dataset.take(np.flatnonzero(aside)) if aside.any() else None
+    return dataset.take(np.flatnonzero(~aside)), held_out
+
+
+def _without_blank_rows(dataset: Dataset) -> Dataset:
+    """No test or surrogate can place a row without any feature, so CART leaves it out."""
+    blank = np.flatnonzero(np.isnan(dataset.x[0]))
+    for cells in dataset.x[1:]:
+        blank = blank[np.isnan(cells[blank])]
+    if len(blank) in (0, dataset.n_rows):
+        return dataset
+    return dataset.take(np.setdiff1d(np.arange(dataset.n_rows), blank))
+
+
+def _forced(dataset: Dataset, options: Options) -> Forced:
+    forced: dict[Path, tuple[int, float] | None] = {}
+    for path, choice in options.overrides.items():
+        name, threshold = choice if isinstance(choice, tuple) else (choice, math.nan)
+        forced[path] = None if name is None else (dataset.schema.names.index(name), threshold)
+    return forced

@@ -1,0 +1,80 @@
+"""Entropy, Gini and variance, each times the weight of the rows measured.
+
+Kept in that form, the impurities of branches simply add up:
+weight × entropy = W log W − Σ w log w, over the class weights w.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from dtviz.kernels import Floats, Record, kernel
+from dtviz.learn.rules import ENTROPY, VARIANCE, Rules
+
+
+@lru_cache(maxsize=2)
+def log_table(size: int) -> Floats:
+    """n log₂ n for whole n below ``size``, since most weights are whole."""
+    counts = np.arange(size, dtype=float)
+    return np.asarray(counts * np.log2(np.maximum(counts, 1.0)))
+
+
+@kernel
+def n_log_n(weight: float, logs: Floats, epsilon: float) -> float:
+    if weight <= epsilon:
+        return 0.0
+    whole = int(weight)
+    if whole == weight and whole < len(logs):
+        return float(logs[whole])
+    return weight * math.log2(weight)
+
+
+@kernel
+def class_impurity(totals: Floats, weight: float, rules: Rules, logs: Floats) -> float:
+    """Of rows with the class weights ``totals``, which add up to ``weight``."""
+    terms = 0.0
+    if rules.impurity == ENTROPY:
+        for index in range(len(totals)):
+            terms += n_log_n(totals[index], logs, rules.epsilon)
+        return n_log_n(weight, logs, rules.epsilon) - terms
+    for index in range(len(totals)):
+        terms += totals[index] * totals[index]
+    return weight - terms / weight if weight > 0 else 0.0
+
+
+@kernel
+def errors_of(totals: Floats) -> float:
+    """The weight outside the largest class: exactly zero for a pure node."""
+    largest, others = 0.0, 0.0
+    for index in range(len(totals)):
+        others += min(largest, totals[index])
+        largest = max(largest, totals[index])
+    return others
+
+
+@kernel
+def measure(
+    node: Record, totals: Floats, weights: Floats, targets: Floats, rules: Rules, logs: Floats
+) -> None:
+    """Fills in a node's weight, impurity and errors, and its class weights or mean."""
+    weight = 0.0
+    if rules.impurity == VARIANCE:
+        # Measured from one of the targets, a large common part costs no precision.
+        origin, shift, squares = targets[0] if len(targets) else 0.0, 0.0, 0.0
+        for row in range(len(weights)):
+            weight += weights[row]
+            shift += weights[row] * (targets[row] - origin)
+        shift = shift / weight if weight > 0 else 0.0
+        for row in range(len(weights)):
+            deviation = targets[row] - origin - shift
+            squares += weights[row] * deviation * deviation
+        totals[0] = origin + shift
+        node["impurity"] = node["errors"] = squares
+    else:
+        for row in range(len(weights)):
+            weight += weights[row]
+            totals[int(targets[row])] += weights[row]
+        node["errors"] = errors_of(totals)
+        node["impurity"] = class_impurity(totals, weight, rules, logs) if node["errors"] else 0.0
+    node["weight"] = weight

@@ -1,0 +1,215 @@
+"""Checks the options of a fit, fills in the preset's, and turns them into the grower's rules."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dtviz.errors import DataError
+from dtviz.i18n import Message
+from dtviz.learn.recipes import PRACTICAL_FROM, PRESETS, RECIPES, Preset, Recipe
+from dtviz.learn.rules import IMPURITIES, NO_LIMIT, Rules
+from dtviz.table.dataset import Dataset
+from dtviz.table.schema import Schema
+from dtviz.tree.arrays import Path
+
+Override = str | tuple[str, float] | None  # a feature, a feature and its threshold, or stop
+
+# Each kind of pruning, with the options that belong to it.
+PRUNING = {
+    "error": ("confidence", "subtree_raising"),
+    "cost-complexity": ("cp", "cost"),
+    "holdout": ("validation",),
+    "holdout-pre": ("validation",),
+}
+
+_LEAST_WHOLE = {
+    "max_depth": 0,
+    "max_leaves": 1,
+    "min_samples_split": 2,
+    "min_samples_leaf": 1,
+    "max_surrogates": 0,
+    "threads": 1,
+}
+_SWITCHES = ("average_gain", "cut_penalty", "snap_thresholds", "collapse", "subtree_raising")
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    """Everything that decides a fit. A limit that is None does not bind."""
+
+    algorithm: str
+    preset: str
+    criterion: str
+    max_depth: int | None = None
+    max_leaves: int | None = None
+    min_samples_split: int | None = None
+    min_samples_leaf: int | None = None
+    min_gain: float | None = None  # None asks only for some gain; 0 takes a split without any
+    max_surrogates: int | None = 0
+    average_gain: bool = False
+    cut_penalty: bool = False
+    snap_thresholds: bool = False
+    collapse: bool = False
+    prune: str | None = None
+    confidence: float = 0.25
+    subtree_raising: bool = True
+    cp: float = 0.01
+    cost: str = "errors"
+    validation: pd.DataFrame | float | tuple[int, ...] | None = None
+    overrides: Mapping[Path, Override] = field(default_factory=dict)
+    threads: int | None = None
+
+    @property
+    def recipe(self) -> Recipe:
+        return RECIPES[self.algorithm]
+
+    def rules(self, n_features: int) -> Rules:
+        preset: Preset = getattr(self.recipe, self.preset)
+        surrogates = n_features if self.max_surrogates is None else self.max_surrogates
+        return preset.rules._replace(
+            impurity=IMPURITIES[self.criterion],
+            snap_thresholds=self.snap_thresholds,
+            average_gain=self.average_gain,
+            cut_penalty=self.cut_penalty,
+            max_surrogates=min(surrogates, n_features - 1),
+            max_depth=NO_LIMIT if self.max_depth is None else min(self.max_depth, NO_LIMIT),
+            min_split=float(self.min_samples_split or 0),
+            min_leaf=float(self.min_samples_leaf or 0),
+            min_gain=self.min_gain or 0.0,
+            needs_gain=self.min_gain is None,
+            leaf_price=self.cp if self.prune == "cost-complexity" else -1.0,
+            cost_is_impurity=self.cost == "impurity",
+        )
+
+
+OPTION_NAMES = tuple(entry.name for entry in fields(Options))[2:]
+
+
+def resolve(dataset: Dataset, algorithm: str, preset: str, given: Mapping[str, Any]) -> Options:
+    """The options in full. One that is unknown, out of range or out of place is refused."""
+    _one_of("algorithm", algorithm, tuple(RECIPES))
+    _one_of("preset", preset, PRESETS)
+    recipe, schema = RECIPES[algorithm], dataset.schema
+    if schema.task == "regression" and not recipe.regression:
+        raise DataError("fit.needs_classes", algorithm=recipe.title, target=schema.target.name)
+    if preset == "auto":
+        preset = "practical" if dataset.n_rows >= PRACTICAL_FROM else "textbook"
+
+    values = {"criterion": criteria(recipe, schema)[0], **getattr(recipe, preset).options}
+    if recipe.pruning and any(name in given for name in PRUNING[recipe.pruning]):
+        values["prune"] = recipe.pruning
+    values |= {name: _checked(name, value, recipe, schema) for name, value in given.items()}
+
+    prune = values.get("prune")
+    for name in given:
+        kinds = [kind for kind, names in PRUNING.items() if name in names]
+        if kinds and prune not in kinds:
+            raise DataError("option.needs_pruning", name=name, kind=kinds[0])
+    if prune in ("holdout", "holdout-pre") and values.get("validation") is None:
+        raise DataError("option.needs_validation", kind=prune)
+    return Options(algorithm, preset, **values)
+
+
+def criteria(recipe: Recipe, schema: Schema) -> tuple[str, ...]:
+    return ("variance",) if schema.task == "regression" else recipe.criteria
+
+
+def pruning_kinds(recipe: Recipe) -> tuple[str, ...]:
+    """Error-based pruning moves subtrees about, which surrogates could not follow."""
+    return tuple(kind for kind in PRUNING if kind != "error" or recipe.textbook.rules.fractional)
+
+
+def applies(name: str, recipe: Recipe) -> bool:
+    if name in PRUNING["error"]:
+        return "error" in pruning_kinds(recipe)
+    return name in recipe.extras or not any(name in other.extras for other in RECIPES.values())
+
+
+def _checked(name: str, value: Any, recipe: Recipe, schema: Schema) -> Any:
+    if name not in OPTION_NAMES:
+        raise DataError("option.unknown", name=name, names=OPTION_NAMES)
+    if not applies(name, recipe):
+        raise DataError("option.other_algorithm", name=name, algorithm=recipe.title)
+    if name == "criterion":
+        return _one_of(name, value, criteria(recipe, schema))
+    if name == "prune":
+        return _one_of(name, value, (None, *pruning_kinds(recipe)))
+    if name == "cost":
+        return _one_of(name, value, ("errors", "impurity"))
+    if name in _SWITCHES:
+        _require(name, value, isinstance(value, bool | np.bool_), "switch")
+        return bool(value)
+    if name == "overrides":
+        _require(name, value, value is None or isinstance(value, Mapping), "overrides")
+        return dict(_override(path, choice, schema) for path, choice in (value or {}).items())
+    if name == "validation":
+        return _validation(value)
+    if value is None and name not in ("cp", "confidence"):
+        return None
+    if name in _LEAST_WHOLE:
+        least = _LEAST_WHOLE[name]
+        _require(name, value, _is_whole(value) and value >= least, "whole", least=least)
+        return int(value)
+    if name == "confidence":
+        _require(name, value, _is_number(value) and 1e-9 <= value <= 0.5, "confidence")
+    else:
+        _require(name, value, _is_number(value) and 0 <= value < math.inf, "not_negative")
+    return float(value)
+
+
+def _override(path: Any, choice: Any, schema: Schema) -> tuple[Path, Override]:
+    is_path = isinstance(path, tuple) and all(_is_whole(step) and step >= 0 for step in path)
+    _require("overrides", path, is_path, "overrides")
+    path = tuple(map(int, path))
+    if choice is None:
+        return path, None
+    is_pair = isinstance(choice, tuple | list) and len(choice) == 2
+    name, threshold = choice if is_pair else (choice, None)
+    if str(name) not in schema.names:
+        raise DataError("option.override_feature", feature=str(name))
+    if threshold is None:
+        return path, str(name)
+    kind = schema.features[schema.names.index(str(name))].kind
+    if kind == "date" and not _is_number(threshold):
+        stamp = pd.to_datetime(threshold, errors="coerce")
+        threshold = math.nan if pd.isna(stamp) else stamp.timestamp()
+    if kind == "categorical" or not _is_number(threshold) or math.isnan(threshold):
+        raise DataError("option.override_threshold", feature=str(name))
+    return path, (str(name), float(threshold))
+
+
+def _validation(value: Any) -> pd.DataFrame | float | tuple[int, ...] | None:
+    if value is None or isinstance(value, pd.DataFrame):
+        return value
+    if _is_number(value):
+        _require("validation", value, 0 < value < 1, "validation")
+        return float(value)
+    is_list = isinstance(value, list | tuple | range | np.ndarray) and len(value) > 0
+    is_rows = is_list and all(_is_whole(row) and row > 0 for row in value)
+    _require("validation", value, is_rows, "validation")
+    return tuple(sorted({int(row) for row in value}))
+
+
+def _one_of(name: str, value: Any, allowed: tuple[Any, ...]) -> Any:
+    is_allowed = isinstance(value, str | None) and value in allowed
+    _require(name, value, is_allowed, "one_of", allowed=[repr(choice) for choice in allowed])
+    return value
+
+
+def _require(name: str, value: Any, holds: bool, wanted: str, **details: Any) -> None:
+    if not holds:
+        expected = Message(f"option.wanted.{wanted}", **details)
+        raise DataError("option.out_of_range", name=name, value=repr(value)[:60], wanted=expected)
+
+
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)

@@ -1,0 +1,133 @@
+"""One subtree in growth: owns the arrays that the grower's loop needs, and enlarges them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtviz.errors import DataError
+from dtviz.kernels import Floats, runner
+from dtviz.learn.growth import grow_nodes
+from dtviz.learn.partition import block
+from dtviz.learn.rules import Rules
+from dtviz.learn.workspace import PENDING, TALLY, Data, Output, Request, Rows, Scratch
+from dtviz.limits import limits
+from dtviz.tree.arrays import NODE, SURROGATE
+
+
+class Piece:
+    def __init__(
+        self,
+        data: Data,
+        rules: Rules,
+        n_values: int,
+        rows: Rows,
+        request: Request,
+        *,
+        depth: int = 0,
+        spare: Rows | None = None,
+    ) -> None:
+        self.data, self.rules, self.request = data, rules, request
+        self.size = size = len(rows.ids)
+        self.stacks = (rows, spare or Rows.empty(0 if request.explain else size, len(data.x)))
+        self.tops = np.array([size, 0])
+        self.scratch = Scratch.sized(data, rules, size, n_values)
+        self.tallies = np.zeros(1, TALLY)
+        self.tally = self.tallies[0]
+        self.tally["nodes"] = self.tally["pending"] = 1
+        room = 1 + self.scratch.counts.shape[1]
+        room += 0 if request.alone else min(2 * size, (1 << 19) // n_values)
+        self.out = Output(
+            np.zeros(room, NODE),
+            np.zeros((room, n_values)),
+            np.zeros(int(data.n_categories.sum()), np.int32),
+            np.zeros(rules.max_surrogates, SURROGATE),
+            np.zeros(room, PENDING),
+        )
+        self.out.nodes["depth"][0], self.out.nodes["share"][0] = depth, 1.0
+        self.out.pending[0] = (0, 0, 0, size, 0)
+
+    @property
+    def finished(self) -> bool:
+        has_split = self.tally["nodes"] > 1
+        return bool(self.tally["pending"] == 0 or (self.request.alone and has_split))
+
+    @property
+    def waiting_weight(self) -> float:
+        return float(self.out.nodes["weight"][self._pending["node"]].sum())
+
+    @property
+    def tree_bytes(self) -> int:
+        return int(self.tally["nodes"] * (NODE.itemsize + self.out.values[0].nbytes))
+
+    def advance(self, curve: Floats | None = None) -> None:
+        """Grows for a fraction of a second."""
+        self._make_room()
+        levels = 1 if self.request.alone else min(self.size.bit_length(), self.rules.max_depth)
+        steps = self.size * len(self.data.x) * levels * (1 + self.scratch.sums.shape[1] // 8)
+        if self.request.feature >= 0 and self.request.explain:
+            steps = self.size
+        if self.tally["nodes"] > 1:  # it is outgrowing the estimate
+            steps *= 8
+        runner(grow_nodes, steps)(
+            *(self.data, self.rules, self.request, self.stacks, self.tops),
+            *(self.out, self.tallies, self.scratch, np.empty(0) if curve is None else curve),
+        )
+
+    def children(self) -> list[tuple[int, Rows, Rows | None]]:
+        """After one split: each child's node, its rows, and free space for its own children."""
+        used, free = self.stacks[1], self.stacks[0]
+        n_features = len(self.data.x)
+        return [
+            (
+                node,
+                block(used, start, size, n_features),
+                block(free, start, size, n_features) if start + size <= len(free.ids) else None,
+            )
+            for node, _, start, size, _ in self._pending.tolist()
+        ]
+
+    def result(self) -> Output:
+        n_nodes, out = self.tally["nodes"], self.out
+        groups, surrogates = self.tally["groups"], self.tally["surrogates"]
+        return Output(
+            out.nodes[:n_nodes],
+            out.values[:n_nodes],
+            out.groups[:groups],
+            out.surrogates[:surrogates],
+            out.pending[:0].copy(),
+        )
+
+    @property
+    def _pending(self) -> NDArray[Any]:
+        return self.out.pending[: self.tally["pending"]]
+
+    def _make_room(self) -> None:
+        tally, out = self.tally, self.out
+        n_nodes = tally["nodes"] + self.scratch.counts.shape[1]
+        self.out = Output(
+            _at_least(out.nodes, n_nodes),
+            _at_least(out.values, n_nodes),
+            _at_least(out.groups, tally["groups"] + self.data.n_categories.sum()),
+            _at_least(out.surrogates, tally["surrogates"] + self.rules.max_surrogates),
+            _at_least(out.pending, n_nodes),
+        )
+        if needed := int(tally["rows_needed"]):
+            tally["rows_needed"] = 0
+            n_features, side = len(self.data.x), 1 - self._pending[-1]["side"]
+            if (needed - 2 * self.size) * (n_features + 3) * 8 > limits().tree_mb * 1e6:
+                raise DataError("fit.too_many_fractions")
+            larger = Rows.empty(needed + needed // 2, n_features)
+            for new, old in zip(
+                larger, block(self.stacks[side], 0, self.tops[side], n_features), strict=True
+            ):
+                np.asarray(new)[: np.size(old)] = old  # type: ignore[arg-type]
+            self.stacks = (self.stacks[0], larger) if side else (larger, self.stacks[1])
+
+
+def _at_least(array: NDArray[Any], length: int) -> NDArray[Any]:
+    if length <= len(array):
+        return array
+    larger = np.zeros((max(length, 2 * len(array), 4096), *array.shape[1:]), array.dtype)
+    larger.view(np.uint8)[: len(array.view(np.uint8))] = array.view(np.uint8)
+    return larger

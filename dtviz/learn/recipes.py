@@ -1,0 +1,86 @@
+"""ID3, C4.5 and CART, each a row of choices for the one grower, in two presets."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from dtviz.learn.rules import Rules
+
+PRESETS = ("auto", "textbook", "practical")
+PRACTICAL_FROM = 50  # rows; below that the practical size limits leave hardly any tree
+
+
+@dataclass(frozen=True)
+class Preset:
+    rules: Rules  # the choices that no option changes
+    options: Mapping[str, Any] = field(default_factory=dict)  # the values that it fills in
+
+
+@dataclass(frozen=True)
+class Recipe:
+    title: str
+    textbook: Preset
+    practical: Preset
+    criteria: tuple[str, ...]  # for classes; the first is the usual one
+    pruning: str | None = None  # its own kind
+    extras: tuple[str, ...] = ()  # the options that not every algorithm has
+    regression: bool = False
+
+
+_ZHOU = Preset(Rules(), {"min_gain": 1e-6})
+
+_LI_HANG = Preset(Rules(by_ratio=True), {"min_gain": 1e-6})
+_J48 = Preset(
+    Rules(
+        by_ratio=True,
+        tolerance=1e-6,
+        epsilon=1e-6,
+        min_gap=1e-5,
+        side_share=0.1,
+        two_branches=True,
+        average_slack=1e-3,
+        many_valued=0.3,
+    ),
+    {
+        "min_samples_leaf": 2,
+        "average_gain": True,
+        "cut_penalty": True,
+        "snap_thresholds": True,
+        "collapse": True,
+        "prune": "error",
+    },
+)
+
+_BINARY = Rules(subsets=True, strict=True, fractional=False, relative_tolerance=True)
+_BREIMAN = Preset(_BINARY, {"min_samples_split": 2, "min_samples_leaf": 1, "max_surrogates": 5})
+_RPART = Preset(
+    _BINARY,
+    {
+        "min_samples_split": 20,
+        "min_samples_leaf": 7,
+        "max_depth": 30,
+        "max_surrogates": 5,
+        "prune": "cost-complexity",
+    },
+)
+
+RECIPES = {
+    "id3": Recipe("ID3", _ZHOU, _ZHOU, ("entropy",)),
+    "c45": Recipe(
+        "C4.5",
+        _LI_HANG,
+        _J48,
+        ("entropy",),
+        pruning="error",
+        extras=("average_gain", "cut_penalty", "snap_thresholds", "collapse"),
+    ),
+    "cart": Recipe(
+        "CART",
+        _BREIMAN,
+        _RPART,
+        ("gini", "entropy"),
+        pruning="cost-complexity",
+        extras=("max_surrogates",),
+        regression=True,
+    ),
+}

@@ -1,0 +1,169 @@
+"""``fit``, and the model that it returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dtviz.analysis.distribution import cut_histograms
+from dtviz.analysis.explanation import Explanation
+from dtviz.errors import DataError
+from dtviz.export import text
+from dtviz.kernels import Floats
+from dtviz.learn.fitting import Fit, learn
+from dtviz.learn.options import Options, resolve
+from dtviz.render.dot import to_dot
+from dtviz.render.folding import Folding, cards
+from dtviz.render.svg import draw
+from dtviz.table.dataset import encode_rows, with_text_names
+from dtviz.table.schema import Task
+from dtviz.table.table import Table
+from dtviz.table.training import dataset_of
+from dtviz.tree import routing
+from dtviz.tree.arrays import Tree
+from dtviz.tree.node import Node
+
+
+def fit(
+    data: Table | pd.DataFrame,
+    target: str | None = None,
+    *,
+    algorithm: str = "cart",
+    preset: str = "auto",
+    task: Task | None = None,
+    **options: Any,
+) -> "Model":
+    """Grows and prunes a tree on a table, or on a DataFrame taken as it is.
+
+    ``algorithm`` is "id3", "c45" or "cart"; ``preset`` is "textbook", "practical", or "auto" to
+    go by the number of rows. The preset fills in the options that are left out, which are the
+    fields of ``dtviz.learn.options.Options``.
+    """
+    dataset = dataset_of(data, target, task)
+    if isinstance(options.get("validation"), Table):
+        options["validation"] = options["validation"].frame
+    result = learn(dataset, resolve(dataset, algorithm, preset, options))
+    if unfit := result.unfit_overrides:
+        raise DataError("fit.override_unfit", path=str(unfit[0]))
+    return Model.of(result)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A fitted tree. It never changes."""
+
+    tree: Tree
+    options: Options
+    training: Fit | None = None  # absent from a model that was loaded from a file
+
+    @classmethod
+    def of(cls, training: Fit) -> "Model":
+        return cls(training.tree, training.options, training)
+
+    @property
+    def algorithm(self) -> str:
+        return self.options.algorithm
+
+    @property
+    def preset(self) -> str:
+        """The one in force: "auto" has been settled."""
+        return self.options.preset
+
+    @property
+    def task(self) -> Task:
+        return self.tree.schema.task
+
+    @property
+    def target(self) -> str:
+        return self.tree.schema.target.name
+
+    @property
+    def features(self) -> list[str]:
+        return self.tree.schema.names
+
+    @property
+    def classes(self) -> list[Any]:
+        return list(self.tree.schema.classes)
+
+    @property
+    def root(self) -> Node:
+        return Node(self.tree, 0)
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.tree)
+
+    @property
+    def n_leaves(self) -> int:
+        return self.tree.n_leaves
+
+    @property
+    def depth(self) -> int:
+        return self.tree.depth
+
+    def node(self, path: Sequence[int]) -> Node:
+        return Node(self.tree, self.tree.find(tuple(path)))
+
+    def predict(self, rows: pd.DataFrame | Table) -> NDArray[Any]:
+        """Each row's class or value. Columns are matched by name."""
+        predicted = np.concatenate([routing.predict(self.tree, x) for x in self._encoded(rows)])
+        if self.task == "regression":
+            return predicted
+        classes: NDArray[Any] = pd.Series(self.classes).to_numpy()
+        return classes[predicted.astype(np.intp)]
+
+    def predict_proba(self, rows: pd.DataFrame | Table) -> pd.DataFrame:
+        """One column a class."""
+        if self.task == "regression":
+            raise DataError("fit.not_for_regression")
+        shares = [routing.predict_outputs(self.tree, x) for x in self._encoded(rows)]
+        index = (rows.frame if isinstance(rows, Table) else rows).index
+        return pd.DataFrame(np.concatenate(shares), index, self.classes)
+
+    def explain(self, path: Sequence[int] = ()) -> Explanation:
+        """Why the node at ``path`` is split as it is, or is a leaf."""
+        return Explanation(self._training, tuple(path))
+
+    def to_dict(self) -> Any:
+        """The textbooks' nested form: ``{"纹理": {"模糊": "否", …}}``."""
+        return text.to_dict(self.tree)
+
+    def to_text(self, language: str = "en") -> str:
+        return text.to_outline(self.tree, language)
+
+    def to_rules(self, language: str = "en") -> str:
+        """One line a leaf."""
+        return text.to_rules(self.tree, language)
+
+    def to_dot(self, language: str = "en") -> str:
+        return to_dot(self.tree, language)
+
+    def to_svg(self, language: str = "en", *, max_nodes: int = 300, detailed: bool = False) -> str:
+        """The picture. Past ``max_nodes`` the rest is folded; ``detailed`` adds histograms."""
+        return self._draw(Folding.none(max_nodes), language, detailed)
+
+    def _repr_svg_(self) -> str:
+        return self._draw(Folding(), "en", detailed=False)
+
+    def _draw(self, folding: Folding, language: str, detailed: bool) -> str:
+        view = cards(self.tree, folding)
+        nodes = (card.node.index for card in view)
+        histograms = cut_histograms(self._training, nodes) if detailed else None
+        return draw(view, self.options.criterion, language, histograms=histograms)
+
+    def __repr__(self) -> str:
+        title = self.options.recipe.title
+        return f"<Model {title} ({self.preset}) for {self.target}: {self.n_leaves} leaves>"
+
+    @property
+    def _training(self) -> Fit:
+        if self.training is None:
+            raise DataError("fit.needs_rows")
+        return self.training
+
+    def _encoded(self, rows: pd.DataFrame | Table) -> list[Floats]:
+        frame = with_text_names(rows.frame if isinstance(rows, Table) else rows)
+        return [encode_rows(frame, self.tree.schema.features)]

@@ -1,0 +1,1 @@
+"""Pictures, charts and formulas: finished numbers go in, and no score is computed here."""

@@ -1,0 +1,49 @@
+"""Gives each node its colour, and says what the colours mean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtviz.render.palette import class_colour, scale_colour
+from dtviz.table.schema import label
+from dtviz.tree.arrays import Tree, majority
+from dtviz.tree.node import Node
+from dtviz.tree.numbers import quantity
+
+
+@dataclass(frozen=True)
+class Legend:
+    title: str
+    entries: tuple[tuple[str, str], ...]  # text and colour
+    low: float = 0.0  # the ends of a numeric target's scale
+    high: float = 0.0
+
+    @classmethod
+    def of(cls, *trees: Tree) -> "Legend":
+        """One legend for all the trees, which share their target."""
+        target = trees[0].schema.target
+        if target.categories:
+            classes = enumerate(target.categories)
+            return cls(target.name, tuple((label(c), class_colour(i)) for i, c in classes))
+        # A few extreme leaves should not squeeze all the others into one colour.
+        means = np.concatenate([tree.outputs[tree.is_leaf, 0] for tree in trees])
+        weights = np.concatenate([tree.nodes["weight"][tree.is_leaf] for tree in trees])
+        ends = np.quantile(means, [0.01, 0.99], weights=weights, method="inverted_cdf")
+        low, high = ends.tolist()
+        places = (0.0, 0.25, 0.5, 0.75, 1.0) if high > low else (0.5,)
+        entries = tuple(
+            (quantity(low * (1 - place) + high * place, trees[0].spread), scale_colour(place))
+            for place in places
+        )
+        return cls(target.name, entries, low, high)
+
+    def position(self, mean: float) -> float:
+        if self.high <= self.low:
+            return 0.5
+        return min(max((mean / 2 - self.low / 2) / (self.high / 2 - self.low / 2), 0.0), 1.0)
+
+    def colour(self, node: Node) -> str:
+        output = node.tree.outputs[node.index]
+        if node.tree.schema.classes:
+            return class_colour(int(majority(output)))
+        return scale_colour(self.position(float(output[0])))

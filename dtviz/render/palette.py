@@ -1,0 +1,45 @@
+"""One set of colours for every picture and chart, legible on light and dark backgrounds."""
+
+import colorsys
+from collections.abc import Sequence
+
+import numpy as np
+
+# Okabe and Ito's colours, which people with colour blindness can tell apart, with a lighter
+# blue and a darker yellow for the two backgrounds, and a violet in place of black.
+_CLASSES = ("#2B83C9", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#6CC3F0", "#8468D9", "#C4B71E")
+# Lightness rises throughout, so the order survives in grey.
+SEQUENTIAL = ("#5B4BB5", "#2B83C9", "#1FA88C", "#8DC63F", "#F2CB2E")
+
+ACCENT = "#5B5BD6"
+ACCENT_SOFT = "#A9A9EC"
+MUTED = "#9AA0AE"
+PAPER, INK, SOFT_INK, LINE = "#FFFFFF", "#1F2433", "#5D6475", "#C9CDD8"
+
+
+def class_colour(index: int) -> str:
+    if index < len(_CLASSES):
+        return _CLASSES[index]
+    # Stepping by the golden angle keeps each new hue far from the recent ones.
+    hue, lightness = (index * 0.381966) % 1, (0.42, 0.68, 0.55)[index % 3]
+    return _hex(colorsys.hls_to_rgb(hue, lightness, 0.5))
+
+
+def scale_colour(position: float) -> str:
+    """For a numeric target, from 0 (lowest) to 1 (highest)."""
+    stops = np.array([_rgb(colour) for colour in SEQUENTIAL])
+    places = np.linspace(0, 1, len(stops))
+    return _hex([float(np.interp(position, places, channel)) for channel in stops.T])
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = (round(255 * channel) for channel in _rgb(colour))
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def _rgb(colour: str) -> list[float]:
+    return [channel / 255 for channel in bytes.fromhex(colour[1:])]
+
+
+def _hex(channels: Sequence[float]) -> str:
+    return "#" + bytes(round(255 * channel) for channel in channels).hex().upper()

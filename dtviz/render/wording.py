@@ -1,0 +1,38 @@
+"""The few words and numbers that stand for a node, the same in every picture and text."""
+
+from collections.abc import Sequence
+
+from dtviz.i18n import Message
+from dtviz.table.schema import label
+from dtviz.tree.conditions import Condition
+from dtviz.tree.node import Node
+from dtviz.tree.numbers import amount, percent, quantity
+
+MOST_CATEGORIES = 12  # named in one condition, where it is shown rather than exported
+
+
+def prediction_text(node: Node) -> str:
+    if node.tree.schema.task == "classification":
+        return label(node.prediction)
+    return quantity(node.prediction, node.tree.spread)
+
+
+def row_count(weight: float) -> Message:
+    return Message("tree.one_row" if amount(weight) == "1" else "tree.rows", count=amount(weight))
+
+
+def leaf_support(node: Node) -> Message:
+    """``95%, 161 of 170``."""
+    if not node.weight:
+        return Message("tree.no_rows")
+    if node.tree.schema.task == "regression":
+        return row_count(node.weight)
+    right = node.weight - float(node.record["errors"])
+    share = percent(right / node.weight)
+    return Message("tree.support", share=share, right=amount(right), rows=amount(node.weight))
+
+
+def rule_message(rule: Sequence[Condition], most: int | None = None) -> Message:
+    if not rule:
+        return Message("tree.all_rows")
+    return Message("tree.all_of", conditions=[condition.text(most) for condition in rule])

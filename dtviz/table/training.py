@@ -1,0 +1,32 @@
+"""Takes what ``fit`` was given, a table or a plain DataFrame, to the dataset it learns from."""
+
+import pandas as pd
+
+from dtviz.errors import DataError
+from dtviz.i18n import Message
+from dtviz.table.dataset import Dataset, encode, with_text_names
+from dtviz.table.roles import guess_task
+from dtviz.table.schema import Task
+from dtviz.table.table import Table
+
+
+def dataset_of(
+    data: Table | pd.DataFrame, target: str | None = None, task: Task | None = None
+) -> Dataset:
+    if task not in (None, "classification", "regression"):
+        wanted = Message("option.wanted.one_of", allowed=["'classification'", "'regression'"])
+        raise DataError("option.out_of_range", name="task", value=repr(task), wanted=wanted)
+    if isinstance(data, Table):
+        if target not in (None, data.target):
+            data = data.with_target(str(target), task)
+        elif task and task != data.task:
+            data = data.with_task(task)
+        return encode(data.frame, data.target, data.task, data.features, data.columns)
+
+    frame = with_text_names(data)
+    if target is None:
+        raise DataError("fit.no_target")
+    if (target := str(target)) not in frame.columns:
+        raise DataError("fit.no_such_target", target=target)
+    features = [name for name in frame.columns if name != target]
+    return encode(frame, target, task or guess_task(frame[target]), features)

@@ -1,0 +1,214 @@
+"""A tree as arrays: one record a node, level by level, with siblings side by side."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from dtviz.errors import DataError
+from dtviz.kernels import Flags, Floats, Ints, Longs, Records
+from dtviz.table.schema import Schema
+
+Path = tuple[int, ...]
+
+# A test maps a cell to a branch. With a threshold it cuts a number. With groups, it looks a
+# category up in `Tree.groups`. With neither, a category's code is its branch.
+_TEST = [
+    ("threshold", "f8"),
+    ("feature", "i4"),
+    ("group_start", "i4"),
+    ("group_count", "i4"),
+]
+NODE = np.dtype(
+    [
+        *_TEST,
+        ("first_child", "i4"),
+        ("n_children", "i4"),
+        ("surrogate_start", "i4"),
+        ("surrogate_count", "i4"),  # or NOT_SOUGHT
+        ("parent", "i4"),
+        ("depth", "i4"),
+        ("origin", "i4"),  # the node that this one was before pruning
+        ("ties", "i2"),  # how many other features scored as well as the winner
+        ("stop", "i1"),
+        ("forced", "?"),  # chosen by hand
+        ("below", "f8"),  # the training values on either side of the threshold
+        ("above", "f8"),
+        ("weight", "f8"),
+        ("share", "f8"),  # of the parent's rows whose tested value is known
+        ("impurity", "f8"),  # times the weight
+        ("errors", "f8"),  # weight outside the majority, or the sum of squared deviations
+        ("gain", "f8"),
+        ("as_leaf", "f8"),  # the two figures that pruning compared
+        ("as_subtree", "f8"),
+    ],
+    align=True,
+)
+SURROGATE = np.dtype(
+    [*_TEST, ("flipped", "?"), ("below", "f8"), ("above", "f8"), ("agreement", "f8")], align=True
+)
+NOT_SOUGHT = -1
+
+
+class Stop(IntEnum):
+    """Why a node is a leaf."""
+
+    NONE = 0
+    EMPTY = 1
+    PURE = 2
+    MAX_DEPTH = 3
+    TOO_FEW_ROWS = 4
+    INSEPARABLE = 5
+    NO_VALID_SPLIT = 6
+    NO_GAIN = 7
+    LOW_GAIN = 8
+    CANNOT_PAY = 9
+    BY_HAND = 10
+    COLLAPSED = 11
+    ERROR_PRUNED = 12
+    COST_PRUNED = 13
+    MAX_LEAVES = 14
+    HOLDOUT_PRUNED = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    schema: Schema
+    nodes: Records
+    values: Floats  # (nodes, classes) of class weights, or (nodes, 1) of mean targets
+    groups: Ints  # for each test on groups, 2 * category + branch, in ascending order
+    surrogates: Records
+    strict: bool  # the first branch of a cut is x < t, not x <= t
+    blends: bool  # a missing value goes down every branch, not by surrogates
+    unit: float = 1.0  # see Dataset.unit
+    # Grows the tree again, this time with the surrogates that no training row needed.
+    regrow: Callable[[], "Tree"] | None = None
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    @cached_property
+    def is_leaf(self) -> Flags:
+        return np.asarray(self.nodes["n_children"] == 0)
+
+    @cached_property
+    def n_leaves(self) -> int:
+        return int(self.is_leaf.sum())
+
+    @property
+    def depth(self) -> int:
+        return int(self.nodes["depth"][-1])
+
+    @cached_property
+    def outputs(self) -> Floats:
+        """Each node's class shares or mean. An empty branch answers as its parent does."""
+        nodes = np.where(self.nodes["weight"] > 0, np.arange(len(self)), self.nodes["parent"])
+        values: Floats = self.values[nodes]
+        if self.schema.task == "regression":
+            return values * self.unit
+        return np.asarray(values / values.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def spread(self) -> float:
+        """The standard deviation of a numeric target."""
+        return float(np.sqrt(self.nodes["errors"][0] / self.nodes["weight"][0])) * self.unit
+
+    @cached_property
+    def leaves_below(self) -> Longs:
+        return self.sum_over_leaves(np.ones(len(self))).astype(np.int64)
+
+    @cached_property
+    def with_surrogates(self) -> "Tree":
+        if self.regrow is None:
+            return self
+        complete, nodes = self.regrow(), self.nodes.copy()
+        for field in ("group_start", "surrogate_start", "surrogate_count"):
+            nodes[field] = complete.nodes[field][nodes["origin"]]
+        return replace(
+            self, nodes=nodes, groups=complete.groups, surrogates=complete.surrogates, regrow=None
+        )
+
+    def children(self, node: int) -> range:
+        first = int(self.nodes["first_child"][node])
+        return range(first, first + int(self.nodes["n_children"][node]))
+
+    def lineage(self, node: int) -> list[int]:
+        """The nodes from the root down to this one."""
+        parents, nodes = self.nodes["parent"], [node]
+        while nodes[-1] > 0:
+            nodes.append(int(parents[nodes[-1]]))
+        return nodes[::-1]
+
+    def branch(self, node: int) -> int:
+        return node - int(self.nodes["first_child"][self.nodes["parent"][node]])
+
+    def path(self, node: int) -> Path:
+        return tuple(self.branch(step) for step in self.lineage(node)[1:])
+
+    def nearest(self, path: Path) -> int:
+        """The node at ``path``, or the last one on the way there."""
+        node = 0
+        for branch in path:
+            if not 0 <= branch < len(children := self.children(node)):
+                break
+            node = children[branch]
+        return node
+
+    def find(self, path: Path) -> int:
+        node = self.nearest(path)
+        if self.nodes["depth"][node] != len(path):
+            raise DataError("fit.no_such_node", path=str(tuple(path)))
+        return node
+
+    def preorder(self) -> Iterator[int]:
+        """Depth first, in the order that a textbook grows them."""
+        stack = [0]
+        while stack:
+            yield (node := stack.pop())
+            stack.extend(reversed(self.children(node)))
+
+    def levels(self) -> list[slice]:
+        starts = np.searchsorted(self.nodes["depth"], np.arange(self.depth + 2)).tolist()
+        return [slice(*ends) for ends in pairwise(starts)]
+
+    def sum_over_leaves(self, amounts: Floats) -> Floats:
+        """For each node, the sum of ``amounts`` over the leaves under it."""
+        sums, parents = np.where(self.is_leaf, amounts, 0.0), self.nodes["parent"]
+        for level in reversed(self.levels()[1:]):
+            np.add.at(sums, parents[level], sums[level])
+        return sums
+
+    def cut(self, where: Flags, stop: Stop, as_leaf: Floats, as_subtree: Floats) -> "Tree":
+        """The tree with the marked nodes made leaves, each keeping the figures compared."""
+        where = where & ~self.is_leaf
+        if not where.any():
+            return self
+        nodes = self.nodes.copy()
+        nodes["n_children"][where], nodes["stop"][where] = 0, stop
+        nodes["as_leaf"][where], nodes["as_subtree"][where] = as_leaf[where], as_subtree[where]
+        return replace(self, nodes=nodes).in_level_order()
+
+    def in_level_order(self) -> "Tree":
+        """Renumbers the nodes that can be reached from the root, and drops the others."""
+        first, count = self.nodes["first_child"], self.nodes["n_children"]
+        levels = [np.zeros(1, np.int64)]
+        while (sizes := count[levels[-1]]).any():
+            ends = sizes.cumsum()
+            levels.append(np.repeat(first[levels[-1]] - ends + sizes, sizes) + np.arange(ends[-1]))
+        order = np.concatenate(levels)
+        nodes = self.nodes.take(order)
+        sizes = nodes["n_children"]
+        nodes["first_child"] = 1 + sizes.cumsum() - sizes
+        nodes["parent"][0] = -1
+        nodes["parent"][1:] = np.repeat(np.arange(len(nodes)), sizes)
+        nodes["depth"] = np.repeat(np.arange(len(levels)), [len(level) for level in levels])
+        return replace(self, nodes=nodes, values=self.values.take(order, axis=0))
+
+
+def majority(shares: Floats) -> Longs:
+    """The largest class along the last axis. A tie, up to rounding, goes to the first class."""
+    best: Longs = (shares >= shares.max(axis=-1, keepdims=True) - 1e-9).argmax(axis=-1)
+    return best

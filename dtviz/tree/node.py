@@ -1,0 +1,165 @@
+"""A node as a Python object: a view of the tree's arrays, made when it is asked for."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from dtviz.kernels import Record
+from dtviz.table.dataset import decode_date
+from dtviz.table.schema import label
+from dtviz.tree.arrays import Path, Stop, Tree, majority
+from dtviz.tree.conditions import (
+    Condition,
+    branch_condition,
+    edge_condition,
+    merge,
+    path_conditions,
+)
+
+
+@dataclass(frozen=True)
+class Surrogate:
+    """A test on another feature that stands in when a node's own feature is missing."""
+
+    branches: tuple[Condition, Condition]  # what sends a row down the first and second branch
+    agreement: float
+
+    @property
+    def feature(self) -> str:
+        return self.branches[0].column.name
+
+
+@dataclass(frozen=True, repr=False)
+class Node:
+    tree: Tree
+    index: int
+
+    @property
+    def record(self) -> Record:
+        return self.tree.nodes[self.index]
+
+    @property
+    def is_leaf(self) -> bool:
+        return not self.record["n_children"]
+
+    @property
+    def children(self) -> list["Node"]:
+        return [Node(self.tree, child) for child in self.tree.children(self.index)]
+
+    @property
+    def parent(self) -> "Node | None":
+        return Node(self.tree, int(self.record["parent"])) if self.index else None
+
+    @property
+    def path(self) -> Path:
+        return self.tree.path(self.index)
+
+    @property
+    def depth(self) -> int:
+        return int(self.record["depth"])
+
+    @property
+    def feature(self) -> str | None:
+        return None if self.is_leaf else self.tree.schema.features[self.record["feature"]].name
+
+    @property
+    def threshold(self) -> float | pd.Timestamp | None:
+        if self.is_leaf or math.isnan(threshold := float(self.record["threshold"])):
+            return None
+        is_date = self.tree.schema.features[self.record["feature"]].kind == "date"
+        return decode_date(threshold) if is_date else threshold
+
+    @property
+    def categories(self) -> list[list[Any]] | None:
+        """For a categorical split, the categories of each branch."""
+        if self.is_leaf or self.threshold is not None:
+            return None
+        return [[test.column.categories[code] for code in test.codes] for test in self.branches]
+
+    @property
+    def branches(self) -> list[Condition]:
+        record = self.record
+        return [branch_condition(self.tree, record, b) for b in range(record["n_children"])]
+
+    @property
+    def condition(self) -> Condition | None:
+        """What leads here from the parent."""
+        return edge_condition(self.tree, self.index) if self.index else None
+
+    @property
+    def rule(self) -> list[Condition]:
+        """What leads here from the root, merged into one condition for each feature."""
+        return path_conditions(self.tree, self.index)
+
+    @property
+    def surrogates(self) -> list[Surrogate]:
+        if self.is_leaf:
+            return []
+        tree = self.tree if self.record["surrogate_count"] >= 0 else self.tree.with_surrogates
+        record = tree.nodes[self.index]
+        tests = tree.surrogates[record["surrogate_start"] :][: record["surrogate_count"]]
+        return [read_surrogate(tree, test) for test in tests]
+
+    @property
+    def weight(self) -> float:
+        return float(self.record["weight"])
+
+    @property
+    def class_weights(self) -> dict[Any, float]:
+        classes = self.tree.schema.classes
+        return dict(zip(classes, self.tree.values[self.index].tolist(), strict=False))
+
+    @property
+    def prediction(self) -> Any:
+        output = self.tree.outputs[self.index]
+        classes = self.tree.schema.classes
+        return classes[int(majority(output))] if classes else float(output[0])
+
+    @property
+    def impurity(self) -> float:
+        """Entropy, Gini or variance."""
+        unit = self.tree.unit
+        return float(self.record["impurity"]) / self.weight * unit * unit if self.weight else 0.0
+
+    @property
+    def gain(self) -> float | None:
+        unit = self.tree.unit
+        return None if self.is_leaf else float(self.record["gain"]) * unit * unit
+
+    @property
+    def n_ties(self) -> int:
+        """How many other features scored as well as the one taken."""
+        return 0 if self.is_leaf else int(self.record["ties"])
+
+    @property
+    def by_hand(self) -> bool:
+        return bool(self.record["forced"])
+
+    @property
+    def stop(self) -> str | None:
+        """Why a leaf is one: ``"pure"``, ``"max_depth"``, ``"error_pruned"`` and so on."""
+        return Stop(self.record["stop"]).name.lower() if self.is_leaf else None
+
+    def __repr__(self) -> str:
+        what = f"predicts {label(self.prediction)}" if self.is_leaf else f"asks {self.feature}"
+        return f"<Node {self.path} {what}, weight {self.weight:g}>"
+
+
+def read_surrogate(tree: Tree, test: Record) -> Surrogate:
+    first = int(test["flipped"])
+    branches = branch_condition(tree, test, first), branch_condition(tree, test, 1 - first)
+    return Surrogate(branches, float(test["agreement"]))
+
+
+def leaf_rules(tree: Tree) -> Iterator[tuple[Node, list[Condition]]]:
+    """Every leaf from left to right with its rule, each built from its parent's."""
+    todo: list[tuple[Node, list[Condition]]] = [(Node(tree, 0), [])]
+    while todo:
+        node, rule = todo.pop()
+        if node.is_leaf:
+            yield node, rule
+        for child, condition in reversed(list(zip(node.children, node.branches, strict=True))):
+            todo.append((child, merge([*rule, condition])))

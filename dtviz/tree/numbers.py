@@ -1,0 +1,55 @@
+"""How numbers are written for people to read."""
+
+import math
+from decimal import Decimal
+
+import pandas as pd
+
+
+def number_text(value: float) -> str:
+    """Every digit, without a needless ``.0`` or exponent."""
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if value == 0 or 1e-7 <= abs(value) < 1e16:
+        return format(Decimal(repr(float(value) + 0.0)).normalize(), "f")
+    return repr(float(value))
+
+
+def date_text(stamp: pd.Timestamp) -> str:
+    return stamp.isoformat(sep=" ").removesuffix(":00").removesuffix(" 00:00")
+
+
+def amount(weight: float) -> str:
+    """A number of rows, which missing cells can make fractional."""
+    if 0 < weight < 0.005:
+        return f"{weight:.1g}"
+    return f"{weight:,.{2 if weight < 100 else 1}f}".rstrip("0").rstrip(".")
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Never 100% or 0% for what is only nearly so."""
+    step = 10.0 ** -(decimals + 2)
+    if 1e-9 < share < 1 - 1e-9:
+        share = min(max(share, step), 1 - step)
+    return f"{share:.{decimals}%}"
+
+
+def score(value: float) -> str:
+    """A gain or an impurity: three decimals, as the textbooks print them."""
+    if not math.isfinite(value):
+        return "–" if math.isnan(value) else number_text(value)
+    if 1e-12 < abs(value) < 5e-4 or abs(value) >= 1e12:
+        return f"{value:.2e}" if not 1e-5 <= abs(value) < 1 else f"{value:.5f}"
+    return f"{value + 0.0 if abs(value) > 1e-12 else 0.0:,.3f}"
+
+
+def quantity(value: float, spread: float) -> str:
+    """A value of a numeric target, to about a hundredth of the target's standard deviation."""
+    if not math.isfinite(value):
+        return score(value)
+    scale = spread if 0 < spread < math.inf else abs(value) / 1000 or 1.0
+    decimals = max(2 - math.floor(math.log10(scale)), 0)
+    if abs(value) >= 1e15 or decimals > 12:
+        return f"{value:.4g}"
+    text = f"{round(value, decimals) + 0.0:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
