@@ -16,15 +16,16 @@ from dtviz.table.typed import Rules, Typed
 MOST_MERGED = 20_000  # more distinct values than this are names or remarks, not spellings
 
 _SUSPECTS = pa.array(sorted(MISSING_AMONG_NUMBERS | {"+"}))
+_TEXT = pd.StringDtype(na_value=np.nan)
 _POINT_ZERO = r"^(-?\d+)\.0+$"
 
 
 def as_categories(raw: RawColumn, rules: Rules, of_numbers: bool = False) -> Typed:
     """``of_numbers`` is for codes and classes, where 1.0 is 1 and NA is missing."""
-    words, codes = distinct(raw.text)
+    written, codes = distinct(raw.text)
     if raw.categories is not None:
-        return _as_declared(raw, words.to_pylist(), codes)
-    words = trim(words)
+        return _as_declared(raw, written.to_pylist(), codes)
+    words = trim(written)
     if of_numbers:
         words = pc.replace_substring_regex(words, _POINT_ZERO, r"\1")
 
@@ -44,14 +45,20 @@ def as_categories(raw: RawColumn, rules: Rules, of_numbers: bool = False) -> Typ
             groups = a_few(merged)
             notices.append(Notice("table.notice.merged", column=raw.name, groups=groups, undo=undo))
 
-    final = words.dictionary_encode()
-    values = categorical(final.indices.fill_null(-1).to_numpy()[codes], final.dictionary)
+    if not words.equals(written):
+        final = words.dictionary_encode()
+        words, codes = final.dictionary, final.indices.fill_null(-1).to_numpy()[codes]
+    values = categorical(codes, words)
     marks = () if of_numbers or rules.missing != "usual" else tuple(sorted(missing - {""}))
     return Typed(raw.name, "categorical", values, tuple(notices), marks=marks)
 
 
 def categorical(codes: NDArray[Any], categories: Any) -> "pd.Categorical[Any]":
-    dtype = pd.CategoricalDtype(pd.Index(pd.array(categories, dtype="str")))
+    """``categories`` is an Arrow array of distinct words."""
+    index = pd.Index(_TEXT.__from_arrow__(categories), copy=False)  # type: ignore[attr-defined]
+    # The public constructor would check again that they are distinct, which for a column of
+    # names takes longer than reading the file.
+    dtype = pd.CategoricalDtype._from_fastpath(index, ordered=False)  # type: ignore[attr-defined]
     return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
 
 
@@ -96,5 +103,5 @@ def _as_declared(raw: RawColumn, words: list[str], codes: NDArray[np.int32]) -> 
             if word not in MISSING:
                 position.setdefault(word, len(position))
         recoded.append(position.get(word, -1))
-    values = categorical(np.array(recoded, np.int32)[codes], list(position))
+    values = categorical(np.array(recoded, np.int32)[codes], pa.array(position, pa.string()))
     return Typed(raw.name, "categorical", values)

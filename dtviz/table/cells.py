@@ -103,8 +103,26 @@ def text_of(value: Any) -> str:
 
 def distinct(cells: Texts) -> tuple[Any, NDArray[np.int32]]:
     """The distinct cells in order of first appearance, and each row's position among them."""
+    if len(cells) > 50_000 and pc.count_distinct(cells.slice(0, 2000)).as_py() == 2000:
+        whole = cells.combine_chunks()
+        if _ends_differ(whole):
+            return whole, np.arange(len(whole), dtype=np.int32)
     encoded = cells.dictionary_encode().combine_chunks()
     return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def _ends_differ(cells: Any) -> bool:
+    """Whether no two cells share both their first and their last eight bytes. For identifiers,
+    this shows that all are distinct several times faster than a hash table does."""
+    _, offsets, letters = cells.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    lengths = np.minimum(np.diff(ends), 8)
+    padded = np.concatenate([np.frombuffer(letters, np.uint8), np.zeros(8, np.uint8)])
+    eights = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))  # from every byte on
+    inside = np.array([256**length - 1 for length in range(9)], np.uint64)[lengths]
+    first, last = eights[ends[:-1]] & inside, eights[ends[1:] - lengths] & inside
+    keys = np.sort(first * np.uint64(1_000_003) + last)
+    return bool((keys[1:] != keys[:-1]).all())
 
 
 def trim(cells: Any) -> Any:

@@ -57,7 +57,7 @@ def _read_with_arrow(data: bytes, cut: int, dialect: Dialect) -> Grid | None:
         for piece in _pieces(data, cut, end):
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(data)[piece],
-                pyarrow.csv.ReadOptions(column_names=names),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=2**22),
                 pyarrow.csv.ParseOptions(delimiter=dialect.separator, ignore_empty_lines=False),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()), check_utf8=False

@@ -76,6 +76,7 @@ class TopRows:
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
         self._is_value = cache(is_value)
+        self._evidence: dict[int, Evidence] = {}
 
     @cached_property
     def usual(self) -> int:
@@ -114,10 +115,12 @@ class TopRows:
         return evidence.is_data and not evidence.over_values and not evidence.strange
 
     def evidence(self, position: int) -> Evidence:
-        below = self.rows[position + 1 : position + 1 + ROWS_COMPARED]
-        return self.compare(self.rows[position], below)
+        if position not in self._evidence:
+            below = self.rows[position + 1 : position + 1 + ROWS_COMPARED]
+            self._evidence[position] = self._compare(self.rows[position], below)
+        return self._evidence[position]
 
-    def compare(self, row: Row, others: list[Row]) -> Evidence:
+    def _compare(self, row: Row, others: list[Row]) -> Evidence:
         # Files joined end to end repeat their header, which must not make it look like data.
         different = [other for other in others if other != row]
         if len(different) >= 4 * (len(others) - len(different)):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from dtviz.errors import DataError
 from dtviz.table import numbers
@@ -84,8 +85,10 @@ def filled_rows(grid: Grid) -> Indices:
     return np.delete(np.arange(len(grid.lines)), blank)
 
 
-def _blank(cells: Texts) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
-    return np.asarray(pc.binary_length(trim(cells)).to_numpy() == 0)
+def _blank(cells: Texts) -> NDArray[np.bool_]:
+    if len(cells) <= TOP_ROWS or pc.any(pc.utf8_is_space(cells)).as_py():
+        cells = trim(cells)
+    return np.asarray(pc.binary_length(cells).to_numpy() == 0)
 
 
 def _is_empty(cells: Texts) -> bool:
@@ -132,7 +135,7 @@ def _other_rows(grid: Grid, body: Indices, top: TopRows, names: Row | None) -> I
     lead = next(position for position, cell in enumerate(top.rows[0]) if cell)
     leading = _select(grid.columns[lead], body)
     if names and not top.evidence(0).is_data:
-        suspects = body[pc.match_substring(leading, names[lead]).to_numpy()][:TOP_ROWS]
+        suspects = body[pc.ends_with(leading, names[lead]).to_numpy()][:TOP_ROWS]
         found += [i for i, row in zip(suspects, grid.rows(suspects), strict=True) if row == names]
     if top.usual > 1:
         marked = pc.starts_with(leading, "#").to_numpy()

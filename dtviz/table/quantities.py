@@ -185,20 +185,26 @@ def _plain_numbers(raw: RawColumn, decimal: str | None) -> Typed | None:
 
 def _cast(cells: Texts, kind: Any) -> Any:
     """Arrow's conversion of every cell, or None if one is too hard for it."""
-    chunks, tidy = [], False
-    for chunk in cells.chunks:
+    # From the cheapest to the most thorough; one that has failed is not tried again.
+    preparations = [_without_empty, _without_missing]
+    chunks: list[Any] = []
+    while preparations and len(chunks) < cells.num_chunks:
         try:
-            if not tidy:
-                # A failed conversion is slow, so after one the gaps are removed beforehand.
-                try:
-                    chunks.append(chunk.cast(kind))
-                    continue
-                except pa.ArrowInvalid:
-                    tidy = True
-            chunks.append(_without_missing(chunk).cast(kind))
+            chunks.append(preparations[0](cells.chunk(len(chunks))).cast(kind))
         except pa.ArrowInvalid:
-            return None
-    return pa.chunked_array(chunks, kind)
+            del preparations[0]
+    return pa.chunked_array(chunks, kind) if preparations else None
+
+
+def _without_empty(cells: Any) -> Any:
+    """Marks the empty cells as null without copying the others."""
+    _, offsets, letters = cells.buffers()
+    ends = np.frombuffer(offsets, np.int32, cells.offset + len(cells) + 1)
+    has_text = ends[1:] > ends[:-1]
+    if has_text.all():
+        return cells
+    valid = pa.py_buffer(np.packbits(has_text, bitorder="little"))
+    return pa.StringArray.from_buffers(len(cells), offsets, letters, valid, offset=cells.offset)
 
 
 def _without_missing(cells: Any) -> Any:

@@ -79,6 +79,8 @@ def reason_to_leave_out(column: Typed, is_row_label: bool) -> Reason | None:
         counts_up = len(known) >= 5 and int(known[-1]) - int(known[0]) == len(known) - 1
         return "counter" if counts_up and (np.diff(known) == 1).all() else None
 
+    if column.kind == "categorical" and len(column.values.categories) < len(known) / 2:
+        return None
     values = count_distinct(column)
     share = values / len(known)
     if named and share >= NEARLY_ALL and len(known) > 2:

@@ -1,6 +1,7 @@
 """A column once it has a kind, and the rules by which its cells were read."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import pandas as pd
@@ -38,7 +39,7 @@ class Typed:
         categories = self.values.categories.tolist() if self.kind == "categorical" else ()
         return Column(self.name, self.kind, tuple(categories), self.decimal, self.day_first)
 
-    @property
+    @cached_property
     def known(self) -> Any:
         """The values that are not missing; for categories, their codes."""
         if self.kind == "categorical":
