@@ -14,6 +14,7 @@ from dtviz.table import roles
 from dtviz.table.cells import RawColumn
 from dtviz.table.kinds import type_column, type_columns
 from dtviz.table.notices import Notice, a_few, undo_by
+from dtviz.table.quantities import whole_if_possible
 from dtviz.table.roles import Reason
 from dtviz.table.schema import Task
 from dtviz.table.sizes import check_shape
@@ -209,4 +210,6 @@ def _keep_rows(column: Typed, rows: NDArray[np.bool_], raw: RawColumn) -> Typed:
         recoded = np.full(len(values.categories) + 1, -1)
         recoded[order] = np.arange(len(order))
         values = pd.Categorical.from_codes(recoded[values.codes], values.categories[order])
+    elif values.dtype == np.float64 and raw.is_text:
+        values = whole_if_possible(values)
     return replace(column, values=values)

@@ -1,5 +1,6 @@
 """Reads a column of text as categories: trimmed, with gaps found and spellings merged."""
 
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -64,7 +65,10 @@ def categorical(codes: NDArray[Any], categories: Any) -> "pd.Categorical[Any]":
 
 def spelling_key(word: str) -> str:
     """What the spellings of one category share. A single letter keeps its case: a is not A."""
-    return word if len(word) == 1 else " ".join(word.split()).casefold()
+    word = " ".join(unicodedata.normalize("NFKC", word).split())
+    if word[-2:-1].isalpha():  # some files end a row with a full stop
+        word = word.removesuffix(".").removesuffix("。")
+    return word if len(word) == 1 else word.casefold()
 
 
 def _missing_marks(found: set[str], rules: Rules, of_numbers: bool) -> set[str]:

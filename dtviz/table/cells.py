@@ -125,6 +125,12 @@ def _ends_differ(cells: Any) -> bool:
     return bool((keys[1:] != keys[:-1]).all())
 
 
+def select(cells: Texts, rows: Indices) -> Texts:
+    """``rows`` are in order, and there is at least one."""
+    unbroken = rows[-1] - rows[0] + 1 == len(rows)
+    return cells.slice(rows[0], len(rows)) if unbroken else cells.take(rows)
+
+
 def trim(cells: Any) -> Any:
     return pc.utf8_trim(cells, SPACES)
 

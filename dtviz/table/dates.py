@@ -52,6 +52,16 @@ def readings(text: str) -> Pair:
     return moment, moment
 
 
+def from_number(text: str) -> Pair:
+    """For a column said to hold dates: 20240306, or a spreadsheet's count of days, 45357."""
+    if text.isdecimal() and len(text) == 8:
+        return readings(f"{text[:4]}-{text[4:6]}-{text[6:]}")
+    if text.isdecimal() and len(text) == 5:
+        day = dt.datetime(1899, 12, 30) + dt.timedelta(int(text))
+        return day, day
+    return readings(text)
+
+
 def is_date(text: str) -> bool:
     return readings(text) != (None, None)
 

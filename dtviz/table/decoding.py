@@ -12,7 +12,8 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     try:
         name = codecs.lookup(encoding).name
         if not (plain and name == "utf-8"):
-            data = data.decode(name).lstrip("\ufeff").encode()
+            text = data.decode(name)
+            data = (data if name == "utf-8" else text.encode()).removeprefix(codecs.BOM_UTF8)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise DataError("table.error.encoding", encoding=encoding, line=line) from None

@@ -17,11 +17,13 @@ from dtviz.table.sizes import check_shape
 SAMPLE_BYTES = 20_000
 BATCH_ROWS = 10_000
 
-_SEPARATOR_LINE = re.compile(rb'"?sep=([^\n"]|[\xc0-\xff][\x80-\xbf]+)"?[,;\t ]*\n', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(
+    rb'"?sep=([^\n"]|[\xc0-\xff][\x80-\xbf]+)"?[,;\t \r]*\n', re.IGNORECASE
+)
 
 
 def read_delimited(data: bytes, separator: str | None) -> tuple[Grid, Dialect]:
-    """``data`` is UTF-8 and ends its lines with line feeds."""
+    """``data`` is UTF-8."""
     if separator is not None and (len(separator) != 1 or separator in "\"'\\\r\n"):
         raise DataError("table.error.separator", separator=separator)
     if declared := _SEPARATOR_LINE.match(data):
@@ -29,8 +31,10 @@ def read_delimited(data: bytes, separator: str | None) -> tuple[Grid, Dialect]:
         return read_delimited(rest, separator or declared[1].decode())
 
     cut = _line_end(data, SAMPLE_BYTES)
-    top = data[: min(cut, 50 * SAMPLE_BYTES)].decode(errors="ignore").lstrip("\n")
-    dialect = find_dialect("\n".join(top.split("\n")[:TOP_ROWS]), separator)
+    top = data[: min(cut, 50 * SAMPLE_BYTES)].decode(errors="ignore").lstrip("\r\n")
+    lines = re.split(r"\r\n?|\n", top)[:TOP_ROWS]
+    dialect = find_dialect("\n".join(lines), separator)
+    check_shape(0, max(map(len, dialect.reader(lines))))
     quick = _read_with_arrow(data, cut, dialect) if dialect.is_plain and cut < len(data) else None
     return quick or _read_with_python(data, dialect), dialect
 
@@ -47,7 +51,7 @@ def _read_with_arrow(data: bytes, cut: int, dialect: Dialect) -> Grid | None:
         top, bottom = _read_with_python(data[:cut], dialect), _read_with_python(data[end:], dialect)
     except DataError:
         return None  # the cut may have fallen inside a quoted cell
-    width = int(top.widths[-1])
+    width = int(np.bincount(top.widths).argmax())
     if width < 2:
         return None
     quoted = data.find(b'"', cut, end) >= 0
@@ -86,6 +90,8 @@ def _pieces(data: bytes, start: int, end: int) -> Iterator[slice]:
 
 
 def _read_with_python(data: bytes, dialect: Dialect) -> Grid:
+    if dialect.quote.encode() not in data:
+        check_shape(data.count(b"\n"), 1, TOP_ROWS)
     records = _records(data, dialect)
     grids, height, width = [], 0, 0
     while batch := list(islice(records, BATCH_ROWS)):
@@ -118,12 +124,9 @@ def _records(data: bytes, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
 
 
 def _swallows_rows(row: list[str], width: int, dialect: Dialect) -> bool:
-    """Whether a cell holds whole rows, as it does when two stray quotes pair up."""
-    for cell in row:
-        inner = cell.split("\n")[1:]
-        if width > 2 and inner and all(x.count(dialect.separator) == width - 1 for x in inner):
-            return dialect.separator != " "
-    return False
+    """Whether each line of this row is a whole row, as when two stray quotes pair up."""
+    lines = dialect.separator.join(row).split("\n")
+    return width > 1 and all(line.count(dialect.separator) == width - 1 for line in lines)
 
 
 def _stack(grids: list[Grid]) -> Grid:

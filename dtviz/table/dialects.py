@@ -92,8 +92,8 @@ def _punctuation(lines: list[str]) -> str:
     candidates = [mark for mark in SEPARATORS if share[mark] > most / 2]
     evenness = {mark: _evenness(_with_quoting(mark, lines), lines) for mark in candidates}
     candidates = [mark for mark in candidates if evenness[mark] == max(evenness.values())]
-    if len(candidates) == 1:
-        return candidates[0]
+    if len(candidates) == 1 or "\t" in candidates:  # no one types a tab into every row
+        return "\t" if "\t" in candidates else candidates[0]
 
     import clevercsv
 

@@ -23,6 +23,7 @@ Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | I
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARCHIVE = (b"\x1f\x8b", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")
+_OLD_LINE_END = re.compile(rb"\r[^\n]")
 _DOCUMENT = re.compile(rb"\s*(<!doctype|<html|<\?xml|<table[ >]|%PDF-|\{\\rtf)", re.IGNORECASE)
 
 
@@ -85,9 +86,7 @@ def open_contents(
     data, used = to_utf8(data, encoding)
     guessed = encoding is None and not used.startswith("utf")
     notices = [Notice("table.notice.encoding", encoding=used)] if guessed else []
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS
+    data = _unwrap(data)
     if _DOCUMENT.match(data) or b"\0" in data:
         raise DataError("table.error.not_a_table")
     if separator is None and is_json(data):
@@ -98,6 +97,16 @@ def open_contents(
     separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
     reading = Reading("markdown" if dialect.markdown else "text", used, separator)
     return Contents(grid, reading, notices)
+
+
+def _unwrap(data: bytes) -> bytes:
+    """Mends old line endings, and removes a Markdown fence around pasted text."""
+    if _OLD_LINE_END.search(data, 0, 100_000):
+        data = re.sub(rb"\r{0,2}\n|\r", b"\n", data)
+    data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS
+    if b"```" in data[:1000]:
+        data = re.sub(rb"(?m)^```\w*[ \r]*$", b"", data)
+    return data
 
 
 def _named(columns: list[RawColumn], reading: Reading, notices: list[Notice]) -> Contents:

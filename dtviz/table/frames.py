@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from typing import Any
 
 import numpy as np
@@ -62,25 +63,36 @@ def match_names(old: Sequence[RawColumn], new: Sequence[RawColumn]) -> dict[str,
     failing that its place; otherwise it was deleted, and is not listed."""
     old_names, new_names = {raw.name for raw in old}, {raw.name for raw in new}
     names = {name: name for name in old_names & new_names}
-    fresh = {position: raw for position, raw in enumerate(new) if raw.name not in old_names}
-    gone = {position: raw for position, raw in enumerate(old) if raw.name not in new_names}
-    for position, raw in list(gone.items()):
-        same = next((p for p, other in fresh.items() if other.text.equals(raw.text)), None)
-        if same is not None:
-            names[gone.pop(position).name] = fresh.pop(same).name
-    return names | {raw.name: fresh[p].name for p, raw in gone.items() if p in fresh}
+    fresh = [raw for raw in new if raw.name not in old_names]
+    for raw in old:
+        if raw.name not in names and (same := [f for f in fresh if f.text.equals(raw.text)]):
+            names[raw.name] = same[0].name
+            fresh.remove(same[0])
+
+    before, after = [names.get(raw.name, raw.name) for raw in old], [raw.name for raw in new]
+    unclaimed = {raw.name for raw in fresh}
+    for change, i, i_end, j, j_end in SequenceMatcher(None, before, after).get_opcodes():
+        if change == "replace":
+            for raw, name in zip(old[i:i_end], after[j:j_end], strict=False):
+                if raw.name not in names and name in unclaimed:
+                    names[raw.name] = name
+    return names
 
 
-def after_edit(old: RawColumn, read_as: Column, new: RawColumn) -> RawColumn:
+def after_edit(old: RawColumn, read_as: Typed, new: RawColumn) -> RawColumn:
     """The edited column, still knowing what its file declared and how its cells were written."""
     if old.name == new.name and old.text.equals(new.text):
         return old
+    # One new cell must not turn every 1.234 or 03/04/2024 in the column into something else.
+    settled = read_as.proven or read_as.ambiguous is not None
+    decimal = read_as.decimal if settled and read_as.kind == "numeric" else None
+    day_first = read_as.day_first if settled and read_as.kind == "date" else None
     return replace(
         new,
         kind=old.kind if old.kind == "categorical" else None,
         categories=old.categories,
-        decimal=old.decimal or ("," if read_as.decimal == "," else None),
-        day_first=old.day_first if old.day_first is not None else read_as.day_first or None,
+        decimal=old.decimal or decimal,
+        day_first=day_first if old.day_first is None else old.day_first,
         unnamed=old.unnamed and old.name == new.name,
     )
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 from dtviz.table.dates import is_date
 from dtviz.table.marks import MISSING_AMONG_NUMBERS
 from dtviz.table.numbers import is_number
+from dtviz.table.roles import is_target_name
 
 Row = list[str]
 
@@ -104,11 +105,18 @@ class TopRows:
             return count == 1 or not row[-1] or self.evidence(position + 1).is_only_names
         if is_comment(row) and (count < self.usual or is_comment(following)):
             return first_cell(row) not in ("#", "%") and not self._is_thin_data(position)
-        if count < filled(following) or is_comment(row) or first_cell(row).endswith((":", "：")):
-            return self.evidence(position + 1).is_only_names and (
-                self.evidence(position + 1).over_values > 0 or len(self.rows) - position > 6
-            )
+        labelled = is_comment(row) or first_cell(row).endswith((":", "："))
+        # Lines such as "Exported, 2024-03-01" give way to a fuller row of names below them.
+        for below in range(position + 1, min(position + 12, len(self.rows))):
+            if labelled or filled(self.rows[below]) > count:
+                found = self.evidence(below)
+                sure = found.over_values > 0 or len(self.rows) - below > 5
+                return found.is_only_names and sure and not self._heads(position, below)
         return False
+
+    def _heads(self, position: int, below: int) -> bool:
+        """Whether a row of names has data right under it, before the row ``below``."""
+        return below > position + 1 and self.evidence(position).over_values > 1
 
     def _is_thin_data(self, position: int) -> bool:
         evidence = self.evidence(position)
@@ -117,10 +125,10 @@ class TopRows:
     def evidence(self, position: int) -> Evidence:
         if position not in self._evidence:
             below = self.rows[position + 1 : position + 1 + ROWS_COMPARED]
-            self._evidence[position] = self._compare(self.rows[position], below)
+            self._evidence[position] = self.compare(self.rows[position], below)
         return self._evidence[position]
 
-    def _compare(self, row: Row, others: list[Row]) -> Evidence:
+    def compare(self, row: Row, others: list[Row]) -> Evidence:
         # Files joined end to end repeat their header, which must not make it look like data.
         different = [other for other in others if other != row]
         if len(different) >= 4 * (len(others) - len(different)):
@@ -130,8 +138,8 @@ class TopRows:
         for position in used[: COLUMNS_COMPARED - 1] + used[COLUMNS_COMPARED - 1 :][-1:]:
             cell = row[position]
             known = (o[position] for o in others if o[position] not in MISSING_AMONG_NUMBERS)
-            column = Counter(map(str.casefold, known))
-            recurs = cell.casefold() in column
+            column = Counter(known)
+            recurs = cell in column
             evidence.familiar += recurs
             if self._is_value(cell):
                 evidence.values.append(cell)
@@ -140,7 +148,7 @@ class TopRows:
             elif recurs:
                 evidence.familiar_words += 1
             elif len(column) < column.total():
-                evidence.strange += 1
+                evidence.strange += 3 if is_target_name(cell) else 1
         return evidence
 
     def _holds_values(self, column: Counter[str]) -> bool:

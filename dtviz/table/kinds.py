@@ -14,14 +14,14 @@ from dtviz.table.categories import as_categories
 from dtviz.table.cells import RawColumn
 from dtviz.table.dates import is_date
 from dtviz.table.notices import Notice, a_few, shorten, undo_by
-from dtviz.table.numbers import is_number
+from dtviz.table.numbers import common_unit, is_number
 from dtviz.table.quantities import Attempt, as_dates, as_numbers, sample_of, unreadable_notice
 from dtviz.table.typed import Rules, Typed
 
 ENOUGH = 0.9  # the share of cells that must be numbers, or dates
 
 _DIGIT = re.compile(r"\d|∞|^[+-]?inf", re.IGNORECASE)
-_LEADING_ZERO = re.compile(r"0\d+")
+_LEADING_ZERO = re.compile(r"0\d\d+")
 
 
 def type_columns(
@@ -99,12 +99,13 @@ def _read(raw: RawColumn, rules: Rules) -> Typed:
 
 
 def _numbers(raw: RawColumn, rules: Rules) -> Attempt:
-    return as_numbers(raw, rules.decimal or raw.decimal, sure=rules.decimal is not None)
+    decimal = rules.decimal or raw.decimal
+    return as_numbers(raw, decimal, sure=decimal is not None)
 
 
 def _dates(raw: RawColumn, rules: Rules) -> Attempt:
-    sure = rules.day_first is not None
-    return as_dates(raw, rules.day_first if sure else raw.day_first, sure)
+    day_first = raw.day_first if rules.day_first is None else rules.day_first
+    return as_dates(raw, day_first, sure=day_first is not None)
 
 
 def _accept(attempt: Attempt) -> Typed:
@@ -115,33 +116,38 @@ def _accept(attempt: Attempt) -> Typed:
 
 def _guess(raw: RawColumn, rules: Rules) -> Typed:
     sample = sample_of(raw.text)
-    with_digits = list(filter(_DIGIT.search, sample))
-    doubt = None
-    if not sample or len(with_digits) < len(sample) / 2:
-        pass
-    elif all(map(str.isdecimal, sample)) and _has_leading_zeros(sample):
-        example = next(filter(_LEADING_ZERO.fullmatch, sample))
-        undo = undo_by("as_numbers", "with_kind", raw.name, "numeric")
-        doubt = Notice("table.notice.zeros", column=raw.name, example=shorten(example), undo=undo)
-    else:
-        some = with_digits[:: len(with_digits) // 12 + 1]
-        for looks_right, read in ((is_number, _numbers), (is_date, _dates)):
-            if sum(map(looks_right, some)) < len(some) / 2:
-                continue
-            attempt = read(raw, rules)
-            if _is_scale(attempt):
-                break
-            if attempt.share >= ENOUGH:
-                return _accept(attempt)
-            doubt = _mixed_notice(attempt) if attempt.share >= 0.5 else None
-            break
+    doubt = _zeros_notice(raw.name, sample)
+    attempt = None if doubt else _attempt(raw, rules, sample)
+    if attempt and not _is_scale(attempt):
+        if attempt.share >= ENOUGH:
+            return _accept(attempt)
+        if attempt.share >= 0.5:
+            doubt = _mixed_notice(attempt)
     typed = as_categories(raw, rules)
     return replace(typed, notices=(*typed.notices, doubt)) if doubt else typed
 
 
-def _has_leading_zeros(sample: list[str]) -> bool:
-    """Whether these are codes such as 007. Two digits are more often an hour or a month."""
-    return any(len(cell) > 2 and cell.startswith("0") for cell in sample)
+def _attempt(raw: RawColumn, rules: Rules, sample: list[str]) -> Attempt | None:
+    """Reads the whole column as numbers or dates, if a sample of it looks like them."""
+    with_digits = list(filter(_DIGIT.search, sample))
+    if not sample or len(with_digits) < len(sample) / 2:
+        return None
+    some = with_digits[:: len(with_digits) // 12 + 1]
+    if sum(map(is_number, some)) >= len(some) / 2:
+        return _numbers(raw, rules)
+    if sum(map(is_date, some)) >= len(some) / 2:
+        return _dates(raw, rules)
+    # A few values with a unit, such as 36 months and 60 months, do well as categories.
+    return _numbers(raw, rules) if len(set(sample)) > 5 and common_unit(sample) else None
+
+
+def _zeros_notice(name: str, sample: list[str]) -> Notice | None:
+    """Values such as 007 are codes. Two digits are more often an hour or a month."""
+    example = next(filter(_LEADING_ZERO.fullmatch, sample), None)
+    if example is None or not all(map(str.isdecimal, sample)):
+        return None
+    undo = undo_by("as_numbers", "with_kind", name, "numeric")
+    return Notice("table.notice.zeros", column=name, example=shorten(example), undo=undo)
 
 
 def _is_scale(attempt: Attempt) -> bool:

@@ -1,8 +1,7 @@
 """Finds the table in a grid: below the titles, above the totals, between the empty columns."""
 
-import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,18 +9,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dtviz.errors import DataError
-from dtviz.table import numbers
-from dtviz.table.cells import TOP_ROWS, Grid, Indices, RawColumn, Texts, name_columns, trim
-from dtviz.table.header import Row, TopRows, filled, first_cell, is_comment, is_value
+from dtviz.table.cells import TOP_ROWS, Grid, Indices, RawColumn, Texts, name_columns, select, trim
+from dtviz.table.header import Row, TopRows, filled, first_cell
+from dtviz.table.margins import has_second_heading, other_rows
 from dtviz.table.notices import Notice, Undo, a_few, shorten
-
-BOTTOM_ROWS = 30
-
-_TOTAL = re.compile(
-    r"((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt|average|mean|итого"
-    r"|合\s*[计計]|[总總]\s*[计計和]|小[计計]|平均值?)( ?[:：(].*| (general|général|rows?))?",
-    re.IGNORECASE,
-)
 
 # Makes the button that reads the file again with other options.
 Again = Callable[..., Undo | None]
@@ -41,8 +32,10 @@ def find_body(
     *,
     keep_rows: bool = False,
     keep_columns: bool = False,
+    known_words: Collection[str] = (),
 ) -> Body:
-    """``keep_rows`` takes totals and notes as data; ``keep_columns`` keeps empty columns."""
+    """``keep_rows`` takes totals and notes as data, and ``keep_columns`` keeps empty columns.
+    A row that starts with one of ``known_words`` is data, whatever it looks like."""
     rows = filled_rows(grid)
     if not len(rows):
         raise DataError("table.error.empty")
@@ -62,16 +55,19 @@ def find_body(
     body = rows[start + bool(header) :]
     width = int(grid.widths[rows[start]]) if header else _commonest(grid.widths[body])
     if not keep_rows and len(body):
-        skipped = _other_rows(grid, body, top, names)
+        skipped = other_rows(grid, body, top, names, known_words)
         if len(skipped) and len(skipped) < len(body):
             body = np.delete(body, np.searchsorted(body, skipped))
             notices.append(_skipped_notice(grid, skipped, again))
+            if names and has_second_heading(top):
+                names = _join_headings(names, top.rows[1])
     if not len(body):
         raise DataError("table.error.no_rows")
 
-    cells = [_select(column, body) for column in grid.columns]
+    cells = [select(column, body) for column in grid.columns]
     if names and _has_row_labels(grid, body, cells, width):
         names, width = ["", *names[:-1]], width + 1
+        notices.append(Notice("table.notice.row_labels"))
     notices += _check_widths(grid, body, cells, names, width)
     columns, renamed = _name(grid, cells[: max(width, 1)], names, keep_columns)
     return Body(columns, first_line if header else False, notices + renamed)
@@ -81,7 +77,7 @@ def filled_rows(grid: Grid) -> Indices:
     blank = np.arange(len(grid.lines))
     for column in grid.columns:
         if len(blank):
-            blank = blank[_blank(_select(column, blank))]
+            blank = blank[_blank(select(column, blank))]
     return np.delete(np.arange(len(grid.lines)), blank)
 
 
@@ -93,11 +89,6 @@ def _blank(cells: Texts) -> NDArray[np.bool_]:
 
 def _is_empty(cells: Texts) -> bool:
     return not cells[0].as_py().strip() and bool(_blank(cells).all())
-
-
-def _select(column: Texts, rows: Indices) -> Texts:
-    unbroken = rows[-1] - rows[0] + 1 == len(rows)
-    return column.slice(rows[0], len(rows)) if unbroken else column.take(rows)
 
 
 def _commonest(widths: Indices) -> int:
@@ -124,74 +115,11 @@ def _guess_header(top: TopRows, line: int, again: Again, notices: list[Notice]) 
     return True
 
 
-def _other_rows(grid: Grid, body: Indices, top: TopRows, names: Row | None) -> Indices:
-    """The rows that are not data: units, repeated headers, comments, totals and footnotes."""
-    found = _footer(grid, body, top)
-    if names and len(top.rows) > 4:
-        second, known = top.evidence(1), top.evidence(0)
-        if second.is_only_names and second.over_values >= max(2, known.over_values - 1):
-            found.append(int(body[0]))
-
-    lead = next(position for position, cell in enumerate(top.rows[0]) if cell)
-    leading = _select(grid.columns[lead], body)
-    if names and not top.evidence(0).is_data:
-        suspects = body[pc.ends_with(leading, names[lead]).to_numpy()][:TOP_ROWS]
-        found += [i for i, row in zip(suspects, grid.rows(suspects), strict=True) if row == names]
-    if top.usual > 1:
-        marked = pc.starts_with(leading, "#").to_numpy()
-        if marked.sum() <= len(body) / 2:
-            suspects = body[marked][: 50 * TOP_ROWS]
-            pairs = zip(suspects, grid.rows(suspects), strict=True)
-            found += [i for i, row in pairs if _is_remark(row, grid.widths[i], grid, body, top)]
-    return np.unique(np.array(found, np.int64))
-
-
-def _is_remark(row: Row, width: int, grid: Grid, body: Indices, top: TopRows) -> bool:
-    ragged = width != grid.widths[body[len(body) // 2]]
-    return is_comment(row) and (filled(row) == 1 or (ragged and first_cell(row).startswith("# ")))
-
-
-def _footer(grid: Grid, body: Indices, top: TopRows) -> list[int]:
-    last = body[-BOTTOM_ROWS:]
-    rows = grid.rows(last)
-    found = []
-    for position in range(len(last) - 1, 0, -1):
-        row, above = rows[position], rows[:position]
-        cell = first_cell(row)
-        column = row.index(cell)
-        recurs = any(other[column] == cell for other in above + top.rows[: len(body) - len(last)])
-        apart = last[position] > last[position - 1] + 1
-        short = grid.widths[last[position]] < grid.widths[body[0]]
-        is_total = _TOTAL.fullmatch(cell) and all(
-            is_value(c) or len(c) < 2 for c in row[column + 1 :]
-        )
-        wordy = " " in cell or len(cell) > 12 or ":" in cell or "：" in cell
-        thin = filled(row) == 1 < top.usual or filled(row) <= top.usual / 2
-        is_note = thin and not is_value(cell) and (apart or (wordy and (short or filled(row) == 1)))
-        if not (
-            (not recurs and (is_total or is_note)) or _sums_up(grid, body, last[position], row)
-        ):
-            break
-        found.append(int(last[position]))
-    return found
-
-
-def _sums_up(grid: Grid, body: Indices, index: int, row: Row) -> bool:
-    """Whether a row with gaps holds the sums of the columns above it, whatever its label."""
-    above = body[body < index]
-    sums = {p: numbers.readings(cell) for p, cell in enumerate(row) if numbers.is_number(cell)}
-    if not sums or not 3 < len(above) < 10_000 or filled(row) > len(sums) + 1 or all(row):
-        return False
-
-    def matches(position: int, mark: int) -> bool:
-        cells = trim(grid.columns[position].take(above)).to_pylist()
-        terms = [value for cell in cells if (value := numbers.readings(cell)[mark])]
-        total = sums[position][mark]
-        return (
-            len(terms) > 3 and total is not None and math.isclose(sum(terms), total, rel_tol=1e-6)
-        )
-
-    return all(matches(position, 0) or matches(position, 1) for position in sums)
+def _join_headings(upper: Row, lower: Row) -> Row:
+    """Where the upper row spans columns, the lower one has their names. Otherwise it has units."""
+    pairs = list(zip(upper, lower, strict=True))
+    spans = any(below and not above for above, below in pairs)
+    return [below or above for above, below in pairs] if spans else upper
 
 
 def _skipped_notice(grid: Grid, skipped: Indices, again: Again) -> Notice:

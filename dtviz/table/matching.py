@@ -51,11 +51,11 @@ def read_like(
     encoding = "utf-8" if was_text else encoding
     names = [column.name for column in columns]
     contents = open_contents(data, sheet, encoding, None)
-    if contents.reading.separator and _header_line(contents, names) is None:
+    if contents.reading.format == "text" and not _has_divided_header(contents, names):
         # In a file of one column, a space or a decimal comma can pass for a separator.
         undivided = open_contents(data, sheet, encoding, NO_SEPARATOR)
         contents = undivided if _header_line(undivided, names) else contents
-    raws, notices = _body(contents, names)
+    raws, notices = _body(contents, columns)
     if sheet is None and contents.other_sheet:
         sheets, chosen = a_few(contents.reading.sheets or (), 10), contents.reading.sheet
         notices.append(Notice("table.notice.sheet", sheet=chosen, sheets=sheets))
@@ -85,13 +85,22 @@ def _header_line(contents: Contents, names: list[str]) -> int | None:
     return int(grid.lines[top[np.argmax(counts)]]) if any(counts) else None
 
 
-def _body(contents: Contents, names: list[str]) -> tuple[list[RawColumn], list[Notice]]:
+def _has_divided_header(contents: Contents, names: list[str]) -> bool:
+    grid, line = contents.cells, _header_line(contents, names)
+    return isinstance(grid, Grid) and bool((grid.widths[grid.lines == line] > 1).any())
+
+
+def _body(contents: Contents, columns: Sequence[Column]) -> tuple[list[RawColumn], list[Notice]]:
     if not isinstance(contents.cells, Grid):
         return contents.cells, list(contents.notices)
+    names = [column.name for column in columns]
     header = _header_line(contents, names) or not all(map(_POSITIONAL.fullmatch, names))
     # Without names, an empty column still holds the place of those after it.
     by_place = header is False and contents.reading.sheet is None
-    body = find_body(contents.cells, header, lambda *_, **__: None, keep_columns=by_place)
+    words = {label(category) for column in columns for category in column.categories}
+    body = find_body(
+        contents.cells, header, lambda *_, **__: None, keep_columns=by_place, known_words=words
+    )
     return body.columns, contents.notices + body.notices
 
 
@@ -108,11 +117,11 @@ def _read(raw: RawColumn, column: Column, notices: list[Notice]) -> Any:
     if column.kind == "categorical":
         return _categories(raw, column, notices)
     if column.kind == "numeric":
-        attempt = as_numbers(raw, raw.decimal or column.decimal)
+        attempt = as_numbers(raw, raw.decimal or column.decimal, sure=raw.decimal is not None)
     else:
         attempt = as_dates(raw, column.day_first if raw.day_first is None else raw.day_first)
     typed = attempt.typed
-    notices += typed.notices
+    notices += [Notice(notice.code, **notice.values) for notice in typed.notices]  # no undo here
     if attempt.unreadable:
         notices.append(unreadable_notice(attempt, can_undo=False))
     if typed.kind == "date" and typed.proven and typed.day_first != column.day_first:

@@ -1,10 +1,12 @@
 """Reads numbers as people write them: 1,234.5 and 1.234,5, $12, 7% and (40)."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 _CURRENCY = r"(?:US|HK|NT|[RAC])?\$|[€£¥￥₹₩₽₺₫฿₪元円]|USD|EUR|GBP|CNY|RMB|JPY|CHF|kr\.?|zł|Kč"
 _ASCII = str.maketrans("−–－＋．，％＄’\u00a0\u202f\u2009", "---+.,%$'   ")
+_ONES = str.maketrans("023456789", "1" * 9)
 _INFINITY = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 _NUMBER = re.compile(
     rf"(?P<sign>[+-]?) ?(?P<before>{_CURRENCY})? ?(?P<late_sign>[+-]?)"
@@ -17,6 +19,7 @@ _DIGITS = {
     ),
     ",": re.compile(r"(\d*|(?!0)\d{1,3}([. '])\d{3}(\2\d{3})*)(,\d+)?"),
 }
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?((?:[^\W\d]|[°℃℉㎡])[^\d\s]{0,7})")
 _TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 
 Pair = tuple[float | None, float | None]
@@ -52,7 +55,15 @@ def is_number(text: str) -> bool:
     return readings(text) != (None, None)
 
 
+def common_unit(cells: list[str]) -> str:
+    """The word that follows the number in nearly every cell, such as kg; "" if there is none."""
+    found = Counter(match[1] for cell in cells if (match := _WITH_UNIT.fullmatch(cell)))
+    unit, count = found.most_common(1)[0] if found else ("", 0)
+    return unit if count >= 0.9 * len(cells) and not is_number(f"1{unit}") else ""
+
+
 def units(cells: Iterable[str]) -> list[str]:
     """The currencies and percent signs that these numbers carry; "" for a bare number."""
-    found = (_NUMBER.search(cell.translate(_ASCII)) for cell in cells)
+    shapes = dict.fromkeys(cell.translate(_ONES) for cell in cells)  # far fewer than the cells
+    found = (_NUMBER.search(shape.translate(_ASCII)) for shape in shapes)
     return list(dict.fromkeys(match["before"] or match["after"] or "" for match in found if match))

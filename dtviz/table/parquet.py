@@ -27,10 +27,13 @@ def read_parquet(data: bytes) -> list[RawColumn]:
         table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=words).read()
         check_unpacked(sum(map(_unpacked_size, table.columns)))
         table.validate(full=True)
-        return [
+        columns = [
             _column(field.name, values, pa.types.is_dictionary(field.type))
             for field, values in zip(declared, table.columns, strict=True)
         ]
+        # pandas stores its row labels last, where they would be taken for the target.
+        labels = (declared.pandas_metadata or {}).get("index_columns", [])
+        return sorted(columns, key=lambda raw: raw.name != "" and raw.name not in labels)
     except DataError:
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dtviz.table import dates, numbers
-from dtviz.table.cells import RawColumn, Texts, distinct, trim
+from dtviz.table.cells import SPACES, RawColumn, Texts, distinct, trim
 from dtviz.table.marks import MISSING_AMONG_NUMBERS
 from dtviz.table.notices import Notice, a_few, shorten, undo_by
 from dtviz.table.typed import Typed
@@ -19,7 +19,7 @@ from dtviz.table.typed import Typed
 _MISSING = pa.array(sorted(MISSING_AMONG_NUMBERS))
 _WHOLE = re.compile(r"-?\d+")
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_WITH_COMMA = re.compile(r"[-+]?\d+(,\d+)?")
+_COULD_BE_THOUSANDS = r"^\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*$"
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?")
 
 
@@ -46,9 +46,11 @@ def sample_of(cells: Texts, size: int = 48) -> list[str]:
     else:
         starts = np.linspace(0, len(cells) - size // 8, 8).astype(int)
         some = [cell for start in starts for cell in cells.slice(start, size // 8).to_pylist()]
-    known = [cell for cell in map(str.strip, some) if cell not in MISSING_AMONG_NUMBERS]
+    known = [
+        cell for cell in (cell.strip(SPACES) for cell in some) if cell not in MISSING_AMONG_NUMBERS
+    ]
     if len(known) < size // 4 and len(some) < len(cells):  # a column that is mostly gaps
-        return list(_without_missing(cells).drop_null().slice(0, size).to_pylist())
+        return list(_without_missing(trim(cells)).drop_null().slice(0, size).to_pylist())
     return known
 
 
@@ -56,12 +58,22 @@ def as_numbers(raw: RawColumn, decimal: str | None, sure: bool = False) -> Attem
     """``decimal`` settles cells such as 1,234 when the column itself does not, or if ``sure``."""
     if raw.kind == "numeric" and not raw.is_text:
         return Attempt(Typed(raw.name, "numeric", _tidy(raw.values), proven=True), {})
-    if quick := _plain_numbers(raw, decimal if sure else None):
+    sample = sample_of(raw.text)
+    if quick := _plain_numbers(raw, sample, decimal, sure):
         return Attempt(quick, {})
 
-    found = _read_distinct(raw.text, numbers.readings, decimal == ",", sure)
+    unit = numbers.common_unit(sample)
+    found = _read_distinct(
+        raw.text,
+        lambda cell: numbers.readings(cell.removesuffix(unit).rstrip()),
+        decimal == ",",
+        sure,
+    )
     values = np.array(found.values, np.float64)[found.codes]
     notices = []
+    if unit:
+        undo = undo_by("as_categories", "with_kind", raw.name, "categorical")
+        notices.append(Notice("table.notice.unit", column=raw.name, unit=unit, undo=undo))
     units = numbers.units(found.read)
     if len(set(units) - {""}) > 1 or {"", "%"} <= set(units):
         shown = a_few(filter(None, units))
@@ -72,7 +84,7 @@ def as_numbers(raw: RawColumn, decimal: str | None, sure: bool = False) -> Attem
     typed = Typed(
         raw.name,
         "numeric",
-        _whole_if_possible(values),
+        whole_if_possible(values),
         tuple(notices),
         decimal="," if found.second else ".",
         proven=found.proven,
@@ -92,7 +104,8 @@ def as_dates(raw: RawColumn, day_first: bool | None, sure: bool = False) -> Atte
 
     if day_first is None:
         day_first = any(re.match(r"\d\d?\.", cell) for cell in sample)  # no one writes 12.31.2024
-    found = _read_distinct(raw.text, dates.readings, day_first, sure)
+    readings = dates.from_number if all(map(str.isdecimal, sample)) else dates.readings
+    found = _read_distinct(raw.text, readings, day_first, sure)
     notices = []
     if found.against:
         example = shorten(found.against)
@@ -162,25 +175,36 @@ def _read_distinct(
     return _Found(values, codes, second, proven, ambiguous, against, read, unreadable)
 
 
-def _plain_numbers(raw: RawColumn, decimal: str | None) -> Typed | None:
+def _plain_numbers(
+    raw: RawColumn, sample: list[str], decimal: str | None, sure: bool
+) -> Typed | None:
     """The quick way, for a column that holds only numbers as a program writes them."""
-    cells, sample = raw.text, sample_of(raw.text)
-    if all(map(_WHOLE.fullmatch, sample)):
-        whole = _cast(cells, pa.int64())
-        return None if whole is None else Typed(raw.name, "numeric", _tidy(whole))
-    if all(map(_PLAIN.fullmatch, sample)) and decimal != ",":
-        mark, proven = ".", any(numbers.readings(cell)[1] is None for cell in sample)
-    elif all(map(_WITH_COMMA.fullmatch, sample)) and decimal != ".":
-        mark, proven = ",", any(numbers.readings(cell)[0] is None for cell in sample)
-        if not proven or pc.any(pc.match_substring(cells, ".")).as_py():
+    cells = raw.text
+    if all(map(_WHOLE.fullmatch, sample)) and (whole := _cast(cells, pa.int64())) is not None:
+        return Typed(raw.name, "numeric", _tidy(whole))
+    mark = "," if any("," in cell for cell in sample) else "."
+    if (sure and mark != decimal) or not all(
+        _PLAIN.fullmatch(c.replace(mark, ".")) for c in sample
+    ):
+        return None
+    if mark == ",":
+        if pc.any(pc.match_substring(cells, ".")).as_py():
             return None
         cells = pc.replace_substring(cells, ",", ".")
-    else:
-        return None
-    values = _cast(cells, pa.float64()) if proven or decimal else None
+    values = _cast(cells, pa.float64())
     if values is None:
         return None
-    return Typed(raw.name, "numeric", _tidy(values), decimal=mark, proven=proven)
+
+    proven, ambiguous = any(None in numbers.readings(cell) for cell in sample), None
+    if not proven:
+        marked = raw.text.filter(pc.match_substring_regex(cells, r"\.\d"))
+        proven = pc.any(pc.invert(pc.match_substring_regex(marked, _COULD_BE_THOUSANDS))).as_py()
+        ambiguous = marked[0].as_py().strip() if len(marked) and not proven else None
+    if ambiguous and mark != (decimal or "."):
+        return None
+    return Typed(
+        raw.name, "numeric", _tidy(values), decimal=mark, proven=bool(proven), ambiguous=ambiguous
+    )
 
 
 def _cast(cells: Texts, kind: Any) -> Any:
@@ -216,10 +240,10 @@ def _tidy(values: Any) -> NDArray[Any]:
     array = values.to_numpy()
     if array.dtype.kind == "i":
         return np.asarray(array, np.int64)
-    return _whole_if_possible(np.asarray(array, np.float64))
+    return whole_if_possible(np.asarray(array, np.float64))
 
 
-def _whole_if_possible(values: NDArray[np.float64]) -> NDArray[Any]:
+def whole_if_possible(values: NDArray[np.float64]) -> NDArray[Any]:
     """So that 3 and 3.0, which a workbook cannot tell apart, give the same column."""
     for part in (values[:100], values):
         if not ((np.abs(part) < 2**53) & (part == np.floor(part))).all():

@@ -9,7 +9,7 @@ from dtviz.errors import DataError
 from dtviz.table.cells import RawColumn, text_of, texts
 from dtviz.table.sizes import check_shape
 
-_START = re.compile(rb'\s*(\[\s*[\[{\]]|\{\s*["}])')
+_START = re.compile(rb'\s*+(//.*+\s*+)?(\[\s*[\[{\]]|\{\s*["}])')
 _GAP = re.compile(r"[\s,]*")
 
 

@@ -104,7 +104,7 @@ def guess_target(columns: Sequence[Typed], reasons: Mapping[str, Reason | None])
     possible = [c for c in columns if c.kind != "date" and reasons[c.name] != "empty"]
     for names in _TARGET_NAMES:
         for column in reversed(possible):
-            usual = re.sub(r"[\W_]", "", column.name).casefold() in names
+            usual = _bare(column.name) in names
             if usual and reasons[column.name] in (None, "constant") and _has_few_classes(column):
                 return column.name
 
@@ -116,6 +116,14 @@ def guess_target(columns: Sequence[Typed], reasons: Mapping[str, Reason | None])
     if best is None or (len(usable) == 1 and reasons[possible[-1].name] in ("constant", "counter")):
         return (possible or columns)[-1].name
     return best.name
+
+
+def is_target_name(name: str) -> bool:
+    return any(_bare(name) in names for names in _TARGET_NAMES)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def _has_few_classes(column: Typed) -> bool:

@@ -153,11 +153,10 @@ class Table:
         """The table after an edit of ``cells``. Kinds are guessed again, and roles stay."""
         edited, notices = frames.from_text(cells)
         names = frames.match_names(self.raw, edited)
+        typed = {column.name: column for column in self._parts.columns}
         before = {names[raw.name]: raw for raw in self.raw if raw.name in names}
         raw = [
-            frames.after_edit(old, self.columns[old.name], new)
-            if (old := before.get(new.name))
-            else new
+            frames.after_edit(old, typed[old.name], new) if (old := before.get(new.name)) else new
             for new in edited
         ]
         if raw == list(self.raw):

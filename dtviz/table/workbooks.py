@@ -124,7 +124,7 @@ def _inspect_archive(data: bytes) -> str:
 
 
 def _check_range(rows: int, columns: int) -> None:
-    if rows * columns > min(limits().cells, limits().unpacked_mb * MEGABYTE // CELL_BYTES):
+    if rows * columns * CELL_BYTES > limits().unpacked_mb * MEGABYTE:
         raise DataError("table.limit.range", rows=rows, columns=columns)
 
 
