@@ -1,0 +1,90 @@
+"""A project, which is a table with its settings and the view of it, and the file that holds one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from dtviz.errors import DataError
+from dtviz.export import documents, saved_options
+from dtviz.export.saved_table import pack_table, roles_of, sample_with, unpack_table
+from dtviz.export.values import pack, unpack
+from dtviz.table.schema import Schema
+from dtviz.table.sizes import check_upload
+from dtviz.table.table import Table
+from dtviz.tree.arrays import Path
+
+if TYPE_CHECKING:
+    from dtviz.export.forms import RolesForm, SettingsForm
+
+ViewValue = str | float | int | bool | None
+
+
+@dataclass(frozen=True)
+class Project:
+    table: Table
+    algorithm: str = "cart"
+    preset: str = "auto"
+    options: dict[str, Any] = field(default_factory=dict)  # those the user set, as `fit` takes them
+    page: str = ""
+    node: Path = ()
+    view: dict[str, ViewValue] = field(default_factory=dict)  # small choices made on the pages
+
+
+def to_json(project: Project) -> str:
+    """The file holds a sample's cells too, so that it opens even if the sample has changed."""
+    content = {"origin": roles_of(project.table), "table": pack_table(project.table)}
+    return documents.write("project", pack_settings(project) | content)
+
+
+def from_json(data: bytes) -> Project:
+    from dtviz.export.forms import ProjectForm
+
+    check_upload(len(data))
+    with documents.reading("project"):
+        form = ProjectForm.model_validate(documents.read("project", data))
+        return unpack_settings(form, _as_sample(unpack_table(form.table), form.origin))
+
+
+def is_project(data: bytes) -> bool:
+    """Whether an upload is for ``from_json``. A model file is, to be told what it is."""
+    return documents.format_of(data) is not None
+
+
+def pack_settings(project: Project) -> dict[str, Any]:
+    """Settings that could not be read back are refused here, while they can still be mended."""
+    options = _checked(project.table, project.algorithm, project.preset, project.options)
+    return {
+        "algorithm": project.algorithm,
+        "preset": project.preset,
+        "options": saved_options.pack_options(options),
+        "page": project.page,
+        "node": saved_options.path_text(project.node),
+        "view": {name: pack(value) for name, value in project.view.items()},
+    }
+
+
+def unpack_settings(form: "SettingsForm", table: Table) -> Project:
+    given = saved_options.unpack_options(form.options)
+    options = _checked(table, form.algorithm, form.preset, given)
+    view = {name: unpack(value) for name, value in form.view.items()}
+    documents.require(all(isinstance(value, ViewValue) for value in view.values()), "view")
+    node = saved_options.parse_path(form.node)
+    return Project(table, form.algorithm, form.preset, options, form.page, node, view)
+
+
+def _checked(table: Table, algorithm: str, preset: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    if isinstance(given.get("validation"), pd.DataFrame | Table):
+        raise DataError("export.project.validation_frame")
+    schema = Schema(tuple(table.columns[n] for n in table.features), table.columns[table.target])
+    options = saved_options.checked(schema, len(table.frame), algorithm, preset, given)
+    return saved_options.pick(options, given)
+
+
+def _as_sample(table: Table, origin: "RolesForm | None") -> Table:
+    try:
+        sample = sample_with(**origin.model_dump()) if origin else table
+    except DataError:
+        return table
+    return sample if sample.fingerprint == table.fingerprint else table
