@@ -39,6 +39,15 @@ def mixed(rows: int) -> pd.DataFrame:
     return frame.assign(churn=random.choice(["yes", "no"], rows))
 
 
+def chinese(rows: int) -> pd.DataFrame:
+    """The mixed table with Chinese categories, so that the text has to be checked as UTF-8."""
+    frame = mixed(rows)
+    groups = frame.filter(like="group").items()
+    return frame.assign(
+        **{str(name): words.str.replace("group ", "组别") for name, words in groups}
+    )
+
+
 def as_csv(frame: pd.DataFrame) -> bytes:
     file = io.BytesIO()
     options = pyarrow.csv.WriteOptions(quoting_style="none")
@@ -68,7 +77,7 @@ def main() -> None:
     options = parser.parse_args()
 
     print("| Table | MB | pandas | dtviz | Ratio | Target |\n|---|---|---|---|---|---|")
-    for make in (numeric, mixed):
+    for make in (numeric, mixed, chinese):
         rows = options.megabytes * 10**6 * 20_000 // len(as_csv(make(20_000)))
         data = as_csv(make(rows))
         plain, ours = best_times(data, options.repeats)

@@ -141,7 +141,7 @@ def text_frame(columns: Sequence[RawColumn]) -> pd.DataFrame:
 
 def name_columns(header: Sequence[str]) -> tuple[list[str], list[Notice]]:
     """Names that are trimmed, on one line, not empty and not repeated."""
-    given = [re.sub(r"\s*[\r\n\t]\s*", " ", name.strip(SPACES)) for name in header]
+    given = [re.sub(r" ?[\r\n\t]\s*", " ", name.strip(SPACES)) for name in header]
     reserved = set(given)
     names: dict[str, None] = {}
     for position, name in enumerate(given, 1):

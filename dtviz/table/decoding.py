@@ -1,8 +1,11 @@
 """Turns bytes into text."""
 
 import codecs
+import re
 
 from dtviz.errors import DataError
+
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
 
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
@@ -25,11 +28,12 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 def _detect(data: bytes, plain: bool) -> str:
     import chardet
 
+    # ASCII says nothing about the encoding, so the window reaches well past the first other byte.
+    first = None if plain else _NOT_ASCII.search(data)
     encoding = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        # Reading further into a file that is all ASCII would teach it nothing.
-        max_bytes=10_000 if plain else len(data),
+        max_bytes=first.start() + 1_000_000 if first else 10_000,
         prefer_superset=not plain,
         compat_names=False,
     )["encoding"]

@@ -13,7 +13,6 @@ NO_SEPARATOR = "\x1f"  # a control character that no table contains
 
 _COMMENT = re.compile(r"\s*(#|//|%)")
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
-_RULE = re.compile(r"\s*[|+]?(\s*:?[-=]+:?\s*[|+])+(\s*:?[-=]+:?)?\s*")
 
 # A cell may be long, and an unclosed quote gets a better message than the csv module's.
 csv.field_size_limit(2**31 - 1)
@@ -103,14 +102,14 @@ def _punctuation(lines: list[str]) -> str:
 
 
 def _with_quoting(separator: str, lines: list[str]) -> Dialect:
-    text, mark = "\n".join(lines), re.escape(separator)
-    single = '"' not in text and re.search(rf"(?m)(^|{mark}) *'[^'\n]*'({mark}|$)", text)
+    text, mark = re.sub(" +", " ", "\n".join(lines)), re.escape(separator)
+    single = '"' not in text and re.search(rf"(?m)(^|{mark}) ?'[^'\n]*'({mark}|$)", text)
     quote = "'" if single else '"'
     if quote not in text:
         return Dialect(separator)
     # A backslash escapes only if it comes before a quote that does not end the cell.
     escaped = re.search(rf"\\{quote}[^{mark}{quote}\n]", text)
-    padded = separator != SPACE and f"{separator} {quote}" in re.sub(" +", " ", text)
+    padded = separator != SPACE and f"{separator} {quote}" in text
     return Dialect(separator, quote, "\\" if escaped else None, padded)
 
 
@@ -127,7 +126,8 @@ def _is_markdown(lines: list[str]) -> bool:
 
 
 def _is_rule(line: str) -> bool:
-    return set(line) <= set("|+-=: \t\n") and bool(_RULE.fullmatch(line))
+    marks = set(line)
+    return marks <= set("|+-=: \t\n") and bool(marks & set("-=")) and bool(marks & set("|+"))
 
 
 def _markdown(lines: Iterable[str]) -> Iterator[str]:

@@ -120,7 +120,8 @@ class TopRows:
 
     def _is_thin_data(self, position: int) -> bool:
         evidence = self.evidence(position)
-        return evidence.is_data and not evidence.over_values and not evidence.strange
+        plain = not evidence.strange or len(evidence.values) > 1
+        return evidence.is_data and not evidence.over_values and plain
 
     def evidence(self, position: int) -> Evidence:
         if position not in self._evidence:

@@ -18,7 +18,7 @@ from dtviz.table.typed import Typed
 
 _MISSING = pa.array(sorted(MISSING_AMONG_NUMBERS))
 _WHOLE = re.compile(r"-?\d+")
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_PLAIN = re.compile(r"[-+]?(\d++\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _COULD_BE_THOUSANDS = r"^\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*$"
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?")
 

@@ -21,6 +21,7 @@ def read_json(text: str) -> list[RawColumn]:
     try:
         documents = list(_documents(text))
         found = _records(documents[0] if len(documents) == 1 else documents)
+        check_shape(len(found), 1)
         records = [dict(_flatten(record)) for record in found]
         names = dict.fromkeys(name for record in records for name in record)
         check_shape(len(records), len(names))

@@ -75,6 +75,15 @@ def test_fuzzing(make, first):
             use(make(rng), rng)
 
 
+@pytest.mark.parametrize("piece", [" ", "-", "1", "[", "'", '"', "\t", "1,", "% "])
+def test_very_long_cell_takes_no_time(piece):
+    """Reading it must not take time that grows with the square of its length."""
+    run = piece * 200_000
+    for text in (f"a|b\n{run}-x\n", f"a{run}a,b\n1,2\n", f"a,b\n{run}x,'2\n", run):
+        with suppress(DataError):
+            read_table(text.encode())
+
+
 def workbook(engine):
     file = io.BytesIO()
     CLEAN.to_excel(file, engine=engine, index=False)

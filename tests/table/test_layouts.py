@@ -83,7 +83,11 @@ def test_same_table_in_another_form(form):
         ("cp1251", "Погода,Ветер,Играть\nсолнце,слабый,да\nдождь,сильный,нет\n"),
         ("utf-16-le", CLEAN),
         ("utf-32", CLEAN),
+        ("utf-8", CLEAN + BODY * 4000 + "晴,1,2,弱,是\n"),
+        ("utf-8", "天气,打球\n" + "晴朗,是\n下雨,否\n" * 60_000),
+        ("gbk", "天气,打球\n" + "晴朗,是\n下雨,否\n" * 70_000),
     ],
+    ids=lambda value: value[:9],
 )
 def test_encodings(encoding, text):
     header, first = text.splitlines()[:2]
