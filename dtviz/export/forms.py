@@ -80,3 +80,51 @@ class SettingsForm(Form):
 class ProjectForm(SettingsForm):
     origin: RolesForm | None = None
     table: TableForm
+
+
+class QuestionsForm(Form):
+    """One entry a test, except in the last two lists, which run on from test to test."""
+
+    feature: Many[Count]
+    threshold: Many[Number]
+    below: Many[Number]
+    above: Many[Number]
+    n_categories: Many[Count]
+    categories: Many[Count]
+    branches: Many[Literal[0, 1]]
+
+
+class SplitsForm(QuestionsForm):
+    gain: Many[Number]
+    ties: Many[Count]
+    n_surrogates: Many[Count]
+
+
+class SurrogatesForm(QuestionsForm):
+    flipped: Many[bool]
+    agreement: Many[float]
+
+
+class NodesForm(Form):
+    n_children: Many[Count]
+    weight: Many[float]
+    share: Many[float]
+    impurity: Many[float]
+    errors: Many[float]
+    as_leaf: Many[Number]
+    as_subtree: Many[Number]
+    forced: Many[bool]
+    stop: Many[str]
+    values: Many[float]
+
+
+class ModelForm(Form):
+    algorithm: str
+    preset: Literal["textbook", "practical"]
+    options: OptionValues
+    target: ColumnForm
+    features: Many[ColumnForm]
+    unit: Annotated[float, Field(gt=0)]
+    nodes: NodesForm
+    splits: SplitsForm
+    surrogates: SurrogatesForm

@@ -99,6 +99,6 @@ def _unpack_cells(form: "NumberCells | DateCells | CategoryCells", column: Colum
         return unpack_numbers(form.cells, form.dtype)
     if form.kind == "date":
         return np.array(form.cells, form.dtype)
-    dtype = None if column.categories else "str"
+    dtype: Any = None if column.categories else "str"
     categories = pd.Index(list(column.categories), dtype, tupleize_cols=False)
     return pd.Categorical.from_codes(np.array(form.cells), categories, form.ordered)

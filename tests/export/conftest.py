@@ -1,0 +1,257 @@
+"""Seeded tables that are hard to export, and the databases that run exported SQL."""
+
+import json
+import os
+import random
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dtviz
+
+NAMES = [
+    'say "hi"',
+    "it's `x`",
+    "密度 (g/cm³)",
+    "a\nb\\",
+    "*/ -- %s ? :x $1",
+    "select",
+    "best",
+    "class_0",
+    '"""',
+    "X1",
+]
+WORDS = ["O'Neil", 'a"b', "C:\\new\\", "清晰", "two\r\nlines", "", "nan", "%s */ --", '"""', "🍉"]
+
+SETTINGS = {
+    "id3": {"algorithm": "id3"},
+    "c45": {"algorithm": "c45", "preset": "textbook"},
+    "j48": {"algorithm": "c45", "preset": "practical"},
+    "cart": {"algorithm": "cart", "preset": "textbook"},
+    "rpart": {"algorithm": "cart", "preset": "practical"},
+    "no-surrogates": {"algorithm": "cart", "preset": "textbook", "max_surrogates": 0},
+    "regression": {"algorithm": "cart", "preset": "textbook", "task": "regression"},
+}
+
+
+def random_rows(rng, names, size, gaps, words):
+    hidden = rng.normal(size=size)
+
+    def near():
+        return hidden + rng.normal(size=size)
+
+    def pick(values):
+        places = np.clip((near() + 3) / 6 * len(values), 0, len(values) - 1).astype(int)
+        return pd.Series(values).take(places).reset_index(drop=True)
+
+    columns = [
+        near() / 3,
+        pick([-np.inf, -1.7e308, -1e-310, 0.1, 0.1 + 2**-56, 1e22, np.inf]),
+        pd.Series(near() * 3).round().astype("Int64"),
+        pick(words).astype(object),
+        pick(words[::-2]).astype(object),
+        pick([True, False]).astype(object),
+        pd.Timestamp("2024-02-29") + pd.to_timedelta((near() * 4).round() * 37, unit="h"),
+    ]
+    frame = pd.DataFrame(dict(zip(names, columns, strict=False)))
+    return frame.mask(rng.random(frame.shape) < gaps), hidden
+
+
+@pytest.fixture(params=SETTINGS)
+def awkward(request):
+    """Makes a model from a seed, with rows to try it on: gaps, unseen words, cells on its cuts."""
+
+    def make(seed):
+        rng, settings = np.random.default_rng(seed), SETTINGS[request.param]
+        names = rng.permutation(NAMES).tolist()
+        frame, hidden = random_rows(rng, names, 70, 0.1 * (seed % 2), WORDS)
+        if "task" not in settings:
+            classes = np.array(WORDS[: 2 + seed % 3])
+            hidden = classes[(abs(hidden + 2) * len(classes) / 4).astype(int) % len(classes)]
+        model = dtviz.fit(frame.assign(target=hidden), "target", max_depth=3 + 4 * seed, **settings)
+
+        rows, _ = random_rows(rng, names, 150, rng.random((150, 1)), [*WORDS, "unseen"])
+        tree = model.tree.with_surrogates
+        on_cuts = []
+        for tests in (tree.nodes[~tree.is_leaf], tree.surrogates):
+            for feature, cut in tests[["feature", "threshold"]][tests["feature"] < 2][:9].tolist():
+                cells = [np.nextafter(cut, -np.inf), cut, np.nextafter(cut, np.inf)] * 3
+                on_cuts.append(rows.sample(9, random_state=rng).assign(**{names[feature]: cells}))
+        return model, pd.concat([frame, rows, *on_cuts], ignore_index=True)
+
+    return make
+
+
+def _edge_cases():
+    """For each name, the training columns and some further rows."""
+    day = pd.Timestamp("1969-12-31 23:59:59.250")
+    many = [f"c{number}" for number in range(2000)]
+    return {
+        "one leaf": ({"a": [1.0, 2.0], "y": ["p", "p"]}, {"a": [np.nan]}),
+        # The second class's ten shares of 0.05 add up to a hair more than a half.
+        "tied classes": ({"a": ["z"] * 10 + list("abcdefghij"), "y": [3] * 10 + [1] * 10}, {}),
+        "empty branch": (
+            {"a": pd.Categorical(list("uvv"), list("wuv")), "y": [True, False, False]},
+            {"a": ["w", "unseen"]},
+        ),
+        "infinities": ({"a": [-np.inf, -1e308, 1e308, np.inf], "y": list("pqrs")}, {"a": [0.0]}),
+        "huge integers": ({"a": [2**53, 2**53 + 2], "y": ["p", "q"]}, {"a": [2**53 + 1]}),
+        "milliseconds": (
+            {"a": day + pd.to_timedelta([0, 2, 1000, 1004], "ms"), "y": list("pqrs")},
+            {"a": day + pd.to_timedelta([1, 500, 501, 502, 1001, 1002, 1003], "ms")},
+        ),
+        "numbered categories": (
+            {"a": pd.Categorical([10, -2, 30]), "y": pd.Categorical([0.5, 1.5, 1e-7])},
+            {"a": [4]},
+        ),
+        "2,000 categories": ({"a": many, "y": ["p", "q", "q", "p"] * 500}, {"a": ["unseen"]}),
+        "130 classes": ({"a": many[:131], "y": [*many[:130], many[120]]}, {"a": ["unseen"]}),
+    }
+
+
+@pytest.fixture(params=list(product(_edge_cases(), ["id3", "cart"])), ids="-".join)
+def edge_case(request):
+    name, algorithm = request.param
+    frame, more = map(pd.DataFrame, _edge_cases()[name])
+    options = {"preset": "textbook", "task": "classification", "max_depth": 3}
+    model = dtviz.fit(frame, "y", algorithm=algorithm, **options)
+    cells = [*frame["a"][-140:], *more.get("a", ()), None]
+    return model, pd.DataFrame({"a": pd.Series(cells, dtype=object)})
+
+
+@pytest.fixture(scope="session")
+def shaped():
+    """Makes a model that would take long to grow, and rows for it, from its numbers of children.
+
+    Each split cuts x0, x1 or x2, so that a row with n in all three ends in leaf number n.
+    """
+
+    def make(n_children, algorithm):
+        frame = pd.DataFrame({"x0": [0, 1.0], "x1": 0.0, "x2": 0.0, "y": ["a", "b"]})
+        small = dtviz.fit(frame, "y", algorithm=algorithm)
+        nodes = np.zeros(len(n_children), small.tree.nodes.dtype)
+        nodes["n_children"] = n_children
+        nodes["first_child"] = 1 + np.cumsum(n_children) - n_children
+        values = np.eye(2)[np.random.default_rng(0).integers(2, size=len(nodes))]
+        tree = replace(small.tree, nodes=nodes, values=values, regrow=None).in_level_order()
+        nodes = tree.nodes
+        tree.values[:] = np.stack([tree.sum_over_leaves(v) for v in tree.values.T], axis=1)
+        nodes["weight"] = tree.values.sum(axis=1)
+        nodes["errors"] = tree.values.min(axis=1)
+        nodes["share"] = nodes["weight"] / nodes["weight"][nodes["parent"]]
+        lowest = np.zeros(len(nodes))
+        for level in tree.levels():
+            inner = np.flatnonzero(nodes["n_children"][level]) + level.start
+            first = nodes["first_child"][inner]
+            lowest[first], lowest[first + 1] = lowest[inner], lowest[inner] + nodes["weight"][first]
+            nodes["threshold"][inner] = lowest[first + 1] - 0.5
+        nodes["below"], nodes["above"] = nodes["threshold"] - 0.5, nodes["threshold"] + 0.5
+        nodes["feature"] = nodes["depth"] % 3
+        cells = np.linspace(0, tree.n_leaves - 1, 12).round()
+        rows = pd.DataFrame(dict.fromkeys(small.features, cells))
+        return dtviz.Model(tree, small.options), rows.mask(np.tri(12, 3, -8, bool)[:, ::-1])
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def damage():
+    """Gives copies of a JSON text, each with one entry somewhere changed or removed."""
+    wrong = [None, True, -1, 0, 1, 2, 7, 2**31 - 1, 10**30, 0.5, 1e308, "", "inf", "date", [], {}]
+    wrong += [[0], [[]], {"date": 1}, {"decimal": "sNaN"}, {"period": [1, []]}]
+
+    def copies(text, count):
+        rng = random.Random(0)
+        for _ in range(count):
+            content = entry = json.loads(text)
+            while entry is content or (
+                entry and isinstance(entry, dict | list) and rng.random() < 0.9
+            ):
+                holder = entry
+                key = rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+                entry = holder[key]
+            holder[key] = rng.choice(wrong)
+            if rng.random() < 0.1:
+                del holder[key]
+            yield json.dumps(content).encode()
+
+    return copies
+
+
+class Database:
+    """Loads a frame into a table, and evaluates an expression for each of its rows."""
+
+    def __init__(self, dialect, connection):
+        self.dialect, self.connection = dialect, connection
+
+    def evaluate(self, expression, frame):
+        frame = frame.reset_index(drop=True)
+        columns = [f'"{n.replace(chr(34), 2 * chr(34))}" {self._type(frame[n])}' for n in frame]
+        marks = ", ".join(["%s" if self.dialect == "postgresql" else "?"] * (len(columns) + 1))
+        self.connection.execute("DROP TABLE IF EXISTS t")
+        self.connection.execute(f"CREATE TABLE t (place INTEGER, {', '.join(columns)})")
+        cells = frame.astype(object).mask(frame.isna(), None)
+        for name in frame.select_dtypes(float):  # half of the missing numbers are NaN, not NULL
+            cells.loc[frame[name].isna() & (frame.index % 2 == 0), name] = np.nan
+        rows = [list(map(self._cell, row)) for row in cells.itertuples()]
+        rows_marks = ", ".join([f"({marks})"] * len(rows))
+        cells = [cell for row in rows for cell in row]
+        self.connection.execute(f"INSERT INTO t VALUES {rows_marks}", cells)
+        answers = self.connection.execute(f"SELECT {expression} FROM t ORDER BY place").fetchall()
+        return [answer for (answer,) in answers]
+
+    def _type(self, cells):
+        held = pd.api.types.infer_dtype(cells.astype(object).dropna())
+        types = {"floating": "DOUBLE PRECISION", "integer": "BIGINT", "boolean": "BOOLEAN"}
+        return (types | {"datetime": "TIMESTAMP"}).get(held, "TEXT")
+
+    def _cell(self, cell):
+        if isinstance(cell, pd.Timestamp):
+            return str(cell) if self.dialect == "sqlite" else cell.to_pydatetime()
+        return cell
+
+
+@contextmanager
+def postgresql():
+    """A server of its own, on a Unix socket in a temporary folder."""
+    psycopg = pytest.importorskip("psycopg")
+    found = [shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))]
+    if os.name != "posix" or not any(found):
+        pytest.skip("PostgreSQL's server programs are not installed")
+    programs = Path(next(filter(None, found))).resolve().parent
+    with tempfile.TemporaryDirectory() as folder:
+        how = {"cwd": folder, "stdout": subprocess.DEVNULL}
+        if os.geteuid() == 0:  # the server refuses to run as root
+            shutil.chown(folder, "nobody")
+            how["user"] = "nobody"
+        create = ["--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "--no-locale"]
+        subprocess.run([programs / "initdb", *create, "data"], check=True, **how)
+        control = [programs / "pg_ctl", "--pgdata=data", "--log=log", "--wait"]
+        options = f"-F -h '' -k '{folder}' -p 5432"
+        subprocess.run([*control, "-o", options, "start"], check=True, **how)
+        try:
+            where = {"host": folder, "port": 5432, "user": "test", "dbname": "postgres"}
+            with psycopg.connect(**where, autocommit=True) as connection:
+                yield connection
+        finally:
+            subprocess.run([*control, "--mode=immediate", "stop"], check=True, **how)
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgresql", "duckdb"])
+def database(request):
+    connect = {
+        "sqlite": lambda: closing(sqlite3.connect(":memory:")),
+        "postgresql": postgresql,
+        "duckdb": lambda: pytest.importorskip("duckdb").connect(config={"threads": 1}),
+    }
+    with connect[request.param]() as connection:
+        yield Database(request.param, connection)

@@ -1,0 +1,94 @@
+"""Exported Python, executed, against ``predict``."""
+
+import ast
+import datetime as dt
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dtviz
+
+
+def run(model):
+    module = {}
+    exec(model.to_python().encode(), module)
+    return module
+
+
+def check(model, rows):
+    module, expected = run(model), model.predict(rows).tolist()
+    records = rows.to_dict("records")
+    assert [module["predict"](row) for row in records] == expected
+    without_gaps = [{k: v for k, v in row.items() if not pd.isna(v)} for row in records]
+    assert [module["predict"](row) for row in without_gaps] == expected
+    if "decide" in module:  # all that a large tree has
+        assert [module["decide"](module["read"](row)) for row in records] == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_agrees_on_awkward_tables(awkward, seed):
+    check(*awkward(seed))
+
+
+def test_agrees_on_edge_cases(edge_case):
+    check(*edge_case)
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "id3"])
+def test_a_tree_thousands_of_levels_deep_runs(shaped, algorithm):
+    check(*shaped([2] + [0, 2] * 2999 + [0, 0], algorithm))
+
+
+def test_200_000_nodes_run(shaped):
+    model, rows = shaped([2] * 100_000 + [0] * 100_001, "cart")
+    predict = run(model)["predict"]
+    assert [predict(row) for row in rows.to_dict("records")] == model.predict(rows).tolist()
+
+
+def test_has_no_imports(awkward):
+    code = ast.parse(awkward(1)[0].to_python())
+    assert not any(isinstance(node, ast.Import | ast.ImportFrom) for node in ast.walk(code))
+
+
+def test_a_small_tree_reads_like_the_textbook():
+    code = dtviz.fit(dtviz.load_sample("watermelon-3.0"), algorithm="id3").to_python()
+    assert (
+        "def predict(row):\n"
+        "    x = read(row)\n"
+        '    if x["纹理"] == "清晰":\n'
+        '        if x["密度"] <= 0.3815:\n'
+        '            return "否"\n'
+    ) in code
+
+
+def test_finds_categories_by_their_spelling_as_the_model_does():
+    words = ["Red", "1", "TRUE", "a", "nan", "other", "other"]
+    model = dtviz.fit(pd.DataFrame({"a": words, "y": words}), "y", algorithm="id3")
+    for cell in [" RED ", 1, 1.0, True, "true", "A", "NaN", np.nan, pd.NA, pd.NaT, np.int64(1)]:
+        check(model, pd.DataFrame({"a": pd.Series([cell], dtype=object)}))
+
+
+def test_takes_durations_bins_and_numbers_in_text():
+    spans, bins = pd.to_timedelta([1, 2, 1, 2], "h"), pd.cut([1, 1, 9, 9], 2)
+    frame = pd.DataFrame({"span": spans, "bin": bins, "y": list("pqrs")})
+    model = dtviz.fit(frame, "y", algorithm="id3")
+    check(model, frame)
+    check(model, frame.assign(span=["3600", "", "1e9", "-inf"]))
+
+
+def test_reads_dates_as_pandas_does():
+    frame = pd.DataFrame({"a": pd.to_datetime(["2024-01-01", "2024-01-02"]), "y": ["p", "q"]})
+    date = run(dtviz.fit(frame, "y"))["date"]
+    ticks = np.random.default_rng(0).integers(-6 * 10**16, 25 * 10**16, 300)
+    for moment in [
+        *ticks.astype("datetime64[us]"),
+        dt.date(2000, 2, 29),
+        dt.datetime(1900, 3, 1, 1, 2, 3, 400),
+        pd.Timestamp("2024-07-01 00:30", tz="Asia/Kolkata"),
+        "2024-12-31T23:59:59.5-03:30",
+        "2024-01-01 08:15Z",
+    ]:
+        assert date(moment) == pd.Timestamp(moment).as_unit("us").asm8.astype(int)
+    with pytest.raises(ValueError, match="YYYY-MM-DD"):
+        date("03-04-2024")
