@@ -1,7 +1,9 @@
 """``fit``, and the model that it returns."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,15 +11,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dtviz.analysis.distribution import cut_histograms
+from dtviz.analysis.evaluation import cross_validate
 from dtviz.analysis.explanation import Explanation
 from dtviz.errors import DataError
-from dtviz.export import text
+from dtviz.export import model_file, python, sql, text
+from dtviz.export.report import to_html
 from dtviz.kernels import Floats
 from dtviz.learn.fitting import Fit, learn
 from dtviz.learn.options import Options, resolve
 from dtviz.render.dot import to_dot
 from dtviz.render.folding import Folding, cards
 from dtviz.render.svg import draw
+from dtviz.table import formats
 from dtviz.table.dataset import encode_rows, with_text_names
 from dtviz.table.schema import Task
 from dtviz.table.table import Table
@@ -49,6 +54,11 @@ def fit(
     if unfit := result.unfit_overrides:
         raise DataError("fit.override_unfit", path=str(unfit[0]))
     return Model.of(result)
+
+
+def load(source: formats.Source) -> "Model":
+    """The model in a path, bytes or file that ``Model.save`` wrote."""
+    return Model(*model_file.from_json(formats.load(source)[0]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -125,7 +135,7 @@ class Model:
 
     def explain(self, path: Sequence[int] = ()) -> Explanation:
         """Why the node at ``path`` is split as it is, or is a leaf."""
-        return Explanation(self._training, tuple(path))
+        return Explanation(self.fitted, tuple(path))
 
     def to_dict(self) -> Any:
         """The textbooks' nested form: ``{"纹理": {"模糊": "否", …}}``."""
@@ -145,13 +155,35 @@ class Model:
         """The picture. Past ``max_nodes`` the rest is folded; ``detailed`` adds histograms."""
         return self._draw(Folding.none(max_nodes), language, detailed)
 
+    def to_html(self, language: str = "en") -> str:
+        """A one-page report. Its accuracy is cross-validated, so this fits several times more."""
+        can_score = self.training is not None and self.training.source.n_rows > 1
+        evaluation = cross_validate(self.fitted) if can_score else None
+        return to_html(self.tree, self.options, evaluation, language)
+
+    def to_sql(self, dialect: str = "sqlite") -> str:
+        """One expression over the columns, for "sqlite", "postgresql" or "duckdb"."""
+        return sql.to_sql(self.tree, dialect)
+
+    def to_python(self) -> str:
+        """A module without imports that defines ``predict(row: dict)``."""
+        return python.to_python(self.tree)
+
+    def to_json(self) -> str:
+        """What ``save`` writes."""
+        return model_file.to_json(self.tree, self.options)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the tree, without its rows, as JSON that ``dtviz.load`` reads."""
+        Path(path).expanduser().write_bytes(self.to_json().encode())
+
     def _repr_svg_(self) -> str:
         return self._draw(Folding(), "en", detailed=False)
 
     def _draw(self, folding: Folding, language: str, detailed: bool) -> str:
         view = cards(self.tree, folding)
         nodes = (card.node.index for card in view)
-        histograms = cut_histograms(self._training, nodes) if detailed else None
+        histograms = cut_histograms(self.fitted, nodes) if detailed else None
         return draw(view, self.options.criterion, language, histograms=histograms)
 
     def __repr__(self) -> str:
@@ -159,7 +191,8 @@ class Model:
         return f"<Model {title} ({self.preset}) for {self.target}: {self.n_leaves} leaves>"
 
     @property
-    def _training(self) -> Fit:
+    def fitted(self) -> Fit:
+        """The fit behind the model, with its rows."""
         if self.training is None:
             raise DataError("fit.needs_rows")
         return self.training

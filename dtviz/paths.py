@@ -4,4 +4,5 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
 
-APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+PACKAGE_PARENT = _PACKAGE.parent
+APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else PACKAGE_PARENT

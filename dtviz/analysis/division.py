@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class Group:
     class_weights: Floats  # empty for a numeric target
     mean: float  # NaN for classes
     impurity: float
+    targets: tuple[float, ...] = ()  # of a numeric target, if they are few enough to write out
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,7 @@ class Division:
 
     feature: str
     criterion: str
+    classes: tuple[Any, ...]
     conditions: list[Condition]
     branches: list[Group]  # of the rows whose value is known
     known: Group
@@ -71,12 +74,13 @@ def divide(searched: Piece, dataset: Dataset, tree: Tree, criterion: str) -> Div
             table = cells.astype(float).reshape(count, n_classes)
             return [class_group(totals, criterion) for totals in table]
         sides = (numbers == number for number in range(count))
-        return [_number_group(targets[side], weights[side], dataset.unit) for side in sides]
+        return [number_group(targets[side], weights[side], dataset.unit) for side in sides]
 
     fall = (scores["gain"] + scores["penalty"]) * node["weight"]
     return Division(
         feature=conditions[0].column.name,
         criterion=criterion,
+        classes=dataset.schema.classes,
         conditions=conditions,
         branches=groups(branch_of[known], len(conditions)),
         known=groups(np.zeros(known.sum(), np.int64), 1)[0],
@@ -99,10 +103,11 @@ def class_group(totals: Floats, criterion: str) -> Group:
     return Group(weight, totals, math.nan, max(float(total) / weight, 0.0) if weight > 0 else 0.0)
 
 
-def _number_group(targets: Floats, weights: Floats, unit: float) -> Group:
+def number_group(targets: Floats, weights: Floats, unit: float) -> Group:
     mean = float(np.average(targets, weights=weights))
     variance = float(np.average((targets - mean) ** 2, weights=weights))
-    return Group(float(weights.sum()), np.empty(0), mean * unit, variance * unit * unit)
+    listed = tuple((targets * unit).tolist()) if len(targets) < 20 else ()
+    return Group(float(weights.sum()), np.empty(0), mean * unit, variance * unit * unit, listed)
 
 
 def _branches(cells: Floats, conditions: list[Condition]) -> Longs:

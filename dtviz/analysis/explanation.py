@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dtviz.analysis.division import Division, divide
+from dtviz.analysis.division import Division, Group, class_group, divide, number_group
 from dtviz.errors import DataError
 from dtviz.kernels import Floats, Longs, Record
 from dtviz.learn.fitting import Fit
@@ -85,13 +85,21 @@ class Explanation:
         return self._curves[key]
 
     def division(
-        self, feature: str, threshold: float | None = None, criterion: str | None = None
+        self,
+        feature: str,
+        threshold: float | None = None,
+        criterion: str | None = None,
+        subsets: bool | None = None,
     ) -> Division | None:
-        """A feature's best split here, or its split at a threshold; None if it has none."""
+        """A feature's best split here, or its split at a threshold; None if it has none.
+
+        ``subsets`` asks for two groups of categories, or one branch each, whatever the fit does.
+        """
         index, criterion = self._index(feature), criterion or self.criterion
         if threshold is None and criterion == self.criterion and feature == self.as_grown.feature:
             threshold = self._forced_threshold
         rules = self._rules(criterion)
+        rules = rules if subsets is None else rules._replace(subsets=subsets)
         for limits in (rules, unlimited(rules)) if self.as_grown.weight else ():
             at = math.nan if threshold is None else threshold
             if threshold is not None:  # a cut that was given was not picked out of many
@@ -100,6 +108,13 @@ class Explanation:
             if searched.out.nodes[0]["n_children"]:
                 return divide(searched, self.fit.dataset, self.fit.tree, criterion)
         return None
+
+    def group(self, criterion: str | None = None) -> Group:
+        """All the rows that were searched. There must be some."""
+        dataset, (ids, weights) = self.fit.dataset, self.searched_rows
+        if dataset.schema.task == "regression":
+            return number_group(dataset.y[ids], weights, dataset.unit)
+        return class_group(self.fit.grown.values[self.as_grown.index], criterion or self.criterion)
 
     def values(self, feature: str) -> tuple[Floats, Floats, Floats]:
         """The known values of a feature in ascending order, with their targets and weights."""

@@ -1,7 +1,7 @@
 """Picks the nodes to draw, so that a large tree opens folded to what can be read."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from dtviz.tree.arrays import Path, Tree
@@ -27,6 +27,10 @@ class Folding:
 
     def set(self, path: Path, is_open: bool) -> "Folding":
         return replace(self, is_open={**self.is_open, path: is_open})
+
+    def keeping_open(self, view: Sequence["Card"]) -> "Folding":
+        opened = {view[card.parent].path: True for card in view[1:] if not card.faint}
+        return replace(self, is_open={**self.is_open, **opened})
 
     def with_more_branches(self, path: Path) -> "Folding":
         shown = self.n_branches.get(path, BRANCHES_AT_A_TIME)

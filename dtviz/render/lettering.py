@@ -26,6 +26,11 @@ def width(text: str, size: float) -> float:
     return size * sum(map(_ems, text))
 
 
+def columns_of(text: str) -> int:
+    """Its width in a terminal."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
 def shorten(text: str, size: float, most: float) -> str:
     if width(text[:200], size) <= most:
         return text

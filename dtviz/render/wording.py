@@ -36,3 +36,27 @@ def rule_message(rule: Sequence[Condition], most: int | None = None) -> Message:
     if not rule:
         return Message("tree.all_rows")
     return Message("tree.all_of", conditions=[condition.text(most) for condition in rule])
+
+
+def rule_in_words(rule: Sequence[Condition]) -> Message:
+    """``age is over 30 and at most 45``, for readers who would rather not meet symbols."""
+    if not rule:
+        return Message("tree.all_rows")
+    return Message("report.all_of", conditions=[_in_words(condition) for condition in rule])
+
+
+def _in_words(condition: Condition) -> Message:
+    name, labels = condition.column.name, condition.labels
+    if labels:
+        if len(labels) > MOST_CATEGORIES:
+            more = len(labels) - MOST_CATEGORIES
+            return Message("report.is_among", name=name, labels=labels[:MOST_CATEGORIES], more=more)
+        return Message("report.is", name=name, labels=labels)
+    kind = "date" if condition.column.kind == "date" else "number"
+    sides = ("from", "under") if condition.strict else ("over", "up_to")
+    limits = [
+        Message(f"report.{kind}.{side}", value=bound.text)
+        for side, bound in zip(sides, (condition.low, condition.high), strict=True)
+        if bound
+    ]
+    return Message("report.within", name=name, limits=limits)

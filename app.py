@@ -1,0 +1,5 @@
+"""The app's entry point: navigation only."""
+
+from dtviz.ui import shell
+
+shell.navigate().run()

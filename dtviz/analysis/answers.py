@@ -1,0 +1,131 @@
+"""Checks a student's figure, and recognises the slips that students commonly make."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from dtviz.analysis.division import Division, Group
+from dtviz.errors import DataError
+
+# Each quantity with its impurity, and whether it belongs to a feature rather than to the node.
+QUANTITIES = {
+    "entropy": ("entropy", False),
+    "conditional_entropy": ("entropy", True),
+    "gain": ("entropy", True),
+    "split_info": ("entropy", True),
+    "gain_ratio": ("entropy", True),
+    "gini": ("gini", False),
+    "gini_index": ("gini", True),
+    "gini_decrease": ("gini", True),
+    "variance": ("variance", False),
+    "variance_after": ("variance", True),
+    "variance_decrease": ("variance", True),
+}
+_AFTER = ("conditional_entropy", "gini_index", "variance_after")
+_DECREASES = ("gain", "gain_ratio", "gini_decrease", "variance_decrease")
+
+
+@dataclass(frozen=True)
+class Marking:
+    right: bool
+    expected: float
+    slip: str | None = None
+    by_rounding: bool = False  # right, but off in the last digit through rounded steps
+
+
+@dataclass(frozen=True)
+class _Working:
+    """A way to work a quantity out: the right one, or one with a slip in it."""
+
+    slip: str | None = None
+    rounded: Callable[[float], float] = float  # the impurities of the node and its branches
+    rounded_again: Callable[[float], float] = float  # the sums made from them
+
+
+def check_answer(typed: str, quantity: str, node: Group, split: Division | None) -> Marking:
+    value, decimals = _parse(typed)
+    expected = _work_out(quantity, node, split, _Working())
+    if _agrees(value, decimals, expected):
+        return Marking(True, expected)
+    for slip in (None, *_slips(quantity)):
+        for working in _roundings(_Working(slip), decimals):
+            if _agrees(value, decimals, _work_out(quantity, node, split, working)):
+                return Marking(slip is None, expected, slip, by_rounding=slip is None)
+    return Marking(False, expected)
+
+
+def _parse(typed: str) -> tuple[float, int]:
+    """The number, and how many decimals of it count."""
+    text = unicodedata.normalize("NFKC", typed).replace(" ", "").replace("。", ".")
+    text = text.replace("−", "-")
+    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+\.\d+", text):
+        text = text.replace(",", "")
+    if fraction := re.fullmatch(r"(\d{1,15})/([1-9]\d{0,14})", text):
+        return int(fraction[1]) / int(fraction[2]), 9
+    number = re.fullmatch(r"([+-]?\d{0,300}(?:[.,](\d{0,30}))?)(%?)", text)
+    if not number or not re.search(r"\d", text):
+        raise DataError("check.not_a_number", typed=typed[:40])
+    value, decimals = float(number[1].replace(",", ".")), len(number[2] or "")
+    if number[3]:
+        return value / 100, decimals + 2
+    # "0" or "1" is meant exactly, not as anything that rounds to it.
+    return value, decimals or (3 if abs(value) < 10 else 0)
+
+
+def _agrees(value: float, decimals: int, worked: float) -> bool:
+    return abs(value - worked) <= 0.5 * 10.0**-decimals + 1e-12 * max(1, abs(value))
+
+
+def _roundings(working: _Working, decimals: int) -> Iterator[_Working]:
+    yield working
+    for digits in sorted({max(decimals, 2), max(decimals, 3)}):
+
+        def rounded(value: float, digits: int = digits) -> float:
+            return round(value, digits)
+
+        yield replace(working, rounded=rounded)
+        yield replace(working, rounded=rounded, rounded_again=rounded)
+
+
+def _slips(quantity: str) -> Iterator[str]:
+    criterion, of_feature = QUANTITIES[quantity]
+    if quantity == "gain_ratio":
+        yield from ("target_entropy", "gain_for_ratio")
+    if quantity in _DECREASES:
+        yield from ("known_share", "penalty")
+    if quantity in (*_AFTER, *_DECREASES) and quantity != "gain_ratio":
+        yield f"swapped_{quantity}"
+    if criterion == "entropy":
+        yield from ("natural_log", "log_ten")
+    if criterion == "variance":
+        yield "n_minus_one"
+    if of_feature and quantity != "split_info":
+        yield from ("unweighted", "summed")
+
+
+def _work_out(quantity: str, node: Group, split: Division | None, working: _Working) -> float:
+    slip = working.slip
+    base = {"natural_log": math.log(2), "log_ten": math.log10(2)}.get(slip or "", 1.0)
+
+    def impurity(group: Group) -> float:
+        corrected = group.weight / (group.weight - 1) if group.weight > 1 else 1.0
+        return working.rounded(group.impurity * base * (corrected if slip == "n_minus_one" else 1))
+
+    if split is None or not QUANTITIES[quantity][1]:
+        return impurity(node)
+    if quantity == "split_info":
+        return split.split_info * base
+    branches = [branch for branch in split.branches if branch.weight]
+    after = sum(branch.weight / split.known.weight * impurity(branch) for branch in branches)
+    if slip in ("unweighted", "summed"):
+        after = sum(map(impurity, branches)) / (len(branches) if slip == "unweighted" else 1)
+    after = working.rounded_again(after)
+    share = 1.0 if slip == "known_share" else split.known.weight / split.weight
+    gain = share * (impurity(split.known) - after) - (0 if slip == "penalty" else split.penalty)
+    if quantity != "gain_ratio":
+        return after if (quantity in _AFTER) != (slip == f"swapped_{quantity}") else gain
+    divisor = {"target_entropy": node.impurity, "gain_for_ratio": 1.0}.get(slip or "")
+    divisor = working.rounded(split.split_info * base if divisor is None else divisor)
+    return working.rounded_again(gain) / divisor if divisor else 0.0

@@ -1,0 +1,56 @@
+"""The scores that features can be ranked by, and which of them a fit goes by."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from dtviz.analysis.explanation import Explanation
+from dtviz.i18n import Message
+from dtviz.learn.fitting import Fit
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    criterion: str
+    column: str = "gain"  # of Explanation.features
+
+    @property
+    def title(self) -> Message:
+        return Message(f"term.measure.{self.name}")
+
+    @property
+    def word(self) -> Message:
+        """Its name inside a sentence."""
+        return Message(f"term.word.{self.name}")
+
+
+MEASURES = {
+    measure.name: measure
+    for measure in (
+        Measure("gain", "entropy"),
+        Measure("gain_ratio", "entropy", "gain_ratio"),
+        Measure("gini", "gini"),
+        Measure("variance", "variance"),
+    )
+}
+
+
+def own_measure(fit: Fit) -> Measure:
+    if fit.grower.rules.by_ratio:
+        return MEASURES["gain_ratio"]
+    return next(m for m in MEASURES.values() if m.criterion == fit.options.criterion)
+
+
+def measures_for(fit: Fit) -> list[Measure]:
+    regression = fit.options.criterion == "variance"
+    return [m for m in MEASURES.values() if (m.criterion == "variance") == regression]
+
+
+def ranking(why: Explanation, measure: Measure | None = None) -> pd.DataFrame:
+    """The features from the highest ``score`` down. Equal scores keep their column order."""
+    measure = measure or own_measure(why.fit)
+    features = why.under(measure.criterion)
+    scores = features[measure.column]
+    order = -(scores / (scores.abs().max() or 1)).round(9).to_numpy()
+    return features.assign(score=scores).iloc[order.argsort(kind="stable")]

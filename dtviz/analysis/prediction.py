@@ -1,0 +1,80 @@
+"""Says how rows came by their predictions: the paths they took, and what stood in for gaps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtviz.i18n import Message
+from dtviz.kernels import Flags, Floats, Ints
+from dtviz.tree.arrays import Path, Tree, majority
+from dtviz.tree.node import Node
+from dtviz.tree.numbers import percent
+from dtviz.tree.routing import UNKNOWN, branch_of, descend, predict_outputs, ready_for, visits
+
+_MOST_TOLD = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    prediction: object
+    shares: Floats  # of the classes; empty for a numeric target
+    leaves: list[tuple[Node, float]]  # the heaviest few that it reached, with their weights
+    n_leaves: int
+    weights: dict[Path, float]  # at the nodes that it passed
+    detours: list[Message]  # what happened where it had no value
+
+
+def trace(tree: Tree, row: Floats) -> Trace:
+    x = np.ascontiguousarray(row[:, None])
+    tree = ready_for(tree, x)
+    arrivals, output = next(visits(tree, x)), predict_outputs(tree, x)[0]
+    heaviest = arrivals[np.argsort(-arrivals["weight"], kind="stable")]
+    passed = [(Node(tree, int(v["node"])), float(v["weight"])) for v in heaviest[:400]]
+    ends = heaviest[tree.is_leaf[heaviest["node"]]]
+    leaves = [(Node(tree, int(v["node"])), float(v["weight"])) for v in ends[:_MOST_TOLD]]
+    detours = [_detour(node, row) for node, _ in passed if _is_stuck(node, row)]
+    classes = tree.schema.classes
+    return Trace(
+        classes[int(majority(output))] if classes else float(output[0]),
+        output if classes else np.empty(0),
+        leaves,
+        len(ends),
+        {node.path: weight for node, weight in passed},
+        list(dict.fromkeys(detours))[:_MOST_TOLD],
+    )
+
+
+def main_leaves(tree: Tree, x: Floats) -> tuple[Ints, Flags]:
+    """Each row's leaf, or its heaviest one, and whether it lacked a value on the way."""
+    leaves = descend(tree, x)
+    lacking = ~tree.is_leaf[leaves]
+    stuck = np.flatnonzero(lacking)
+    for batch in visits(tree, x.take(stuck, axis=1)):
+        ends = batch[tree.is_leaf[batch["node"]]]
+        ends = ends[np.lexsort((-ends["weight"], ends["row"]))]
+        rows, firsts = np.unique(ends["row"], return_index=True)
+        leaves[stuck[rows]] = ends["node"][firsts]
+    return leaves, lacking
+
+
+def _is_stuck(node: Node, row: Floats) -> bool:
+    tree, test = node.tree, node.record
+    return not node.is_leaf and (
+        branch_of(test, row[test["feature"]], tree.groups, tree.strict) == UNKNOWN
+    )
+
+
+def _detour(node: Node, row: Floats) -> Message:
+    tree, record = node.tree, node.record
+    unknown = np.isnan(row[record["feature"]])
+    lack = Message("predict.unknown" if unknown else "predict.unmet", feature=node.feature)
+    if tree.blends:
+        return Message("predict.blended", lack=lack)
+    tests = tree.surrogates[record["surrogate_start"] :][: record["surrogate_count"]]
+    for test, surrogate in zip(tests, node.surrogates, strict=True):
+        branch = branch_of(test, row[test["feature"]], tree.groups, tree.strict)
+        if branch != UNKNOWN:
+            rule = surrogate.branches[branch ^ int(test["flipped"])].text(4)
+            agreement = percent(surrogate.agreement)
+            return Message("predict.surrogate", lack=lack, rule=rule, agreement=agreement)
+    return Message("predict.larger", lack=lack)

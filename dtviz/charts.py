@@ -1,0 +1,54 @@
+"""The app's Plotly figures, for use from Python."""
+
+from collections.abc import Sequence
+
+from dtviz.analysis.comparison import Comparison
+from dtviz.analysis.measures import measures_for
+from dtviz.analysis.pruning import confidence_curve, cost_complexity_curve, without_pruning
+from dtviz.analysis.regions import decision_regions
+from dtviz.errors import DataError
+from dtviz.model import Model
+from dtviz.render.charts import comparison as closer_looks
+from dtviz.render.charts import gains, pruning, thresholds
+from dtviz.render.charts.style import Figure
+
+
+def gain_bars(
+    model: Model, path: Sequence[int] = (), measure: str | None = None, language: str = "en"
+) -> Figure:
+    """Every feature at a node, by "gain", "gain_ratio", "gini" or "variance"."""
+    measures = {entry.name: entry for entry in measures_for(model.fitted)}
+    if measure is not None and measure not in measures:
+        raise DataError("fit.no_such_criterion", name=measure)
+    return gains.gain_bars(model.explain(path), measures.get(measure or ""), language)
+
+
+def gain_curve(
+    model: Model, feature: str, path: Sequence[int] = (), language: str = "en"
+) -> Figure:
+    """Gain against every cut of a numeric feature at a node."""
+    why = model.explain(path)
+    if why.curve(feature).empty:
+        raise DataError("thresholds.no_cuts", feature=feature)
+    return thresholds.gain_curve(why, feature, language)
+
+
+def error_curve(model: Model, language: str = "en") -> Figure:
+    """Error against size, over C4.5's confidence if the model is pruned by it, else over cp."""
+    trace = confidence_curve if model.options.prune == "error" else cost_complexity_curve
+    return pruning.error_curve(trace(without_pruning(model.fitted)), language)
+
+
+def mistakes(comparison: Comparison, name: str, language: str = "en") -> Figure:
+    """One contender's confusion matrix, or its predictions against the actual values."""
+    return closer_looks.mistakes(comparison.contenders[name].evaluation, language)
+
+
+def importance_bars(comparison: Comparison) -> Figure:
+    titles = [str(contender.title) for contender in comparison.contenders.values()]
+    return closer_looks.importance_bars(comparison.importance, titles)
+
+
+def regions(model: Model, across: str, up: str) -> Figure:
+    """What the model's settings predict when fitted on just two numeric features."""
+    return closer_looks.region_map(decision_regions(model.fitted, across, up))

@@ -1,0 +1,175 @@
+"""The ``dtviz`` command: starts the app, or fits, compares and predicts without it."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from dtviz.comparing import compare
+from dtviz.errors import DataError
+from dtviz.export import scored
+from dtviz.export.solution import worked_solution
+from dtviz.export.text import dict_text
+from dtviz.i18n import LANGUAGES, Message
+from dtviz.learn.recipes import PRESETS, RECIPES
+from dtviz.model import Model, fit, load
+from dtviz.render.lettering import columns_of
+from dtviz.render.scoreboard import method_sentence, scoreboard
+from dtviz.table.matching import read_like
+from dtviz.table.reading import read_table
+from dtviz.table.samples import SAMPLES, load_sample
+from dtviz.table.table import Table
+from dtviz.ui.launcher import launch
+
+Arguments = argparse.Namespace
+
+FORMATS: dict[str, Callable[[Model, Arguments], str]] = {
+    "text": lambda model, given: model.to_text(given.language),
+    "rules": lambda model, given: model.to_rules(given.language),
+    "dict": lambda model, _: dict_text(model.tree),
+    "dot": lambda model, given: model.to_dot(given.language),
+    "svg": lambda model, given: model.to_svg(given.language),
+    "html": lambda model, given: model.to_html(given.language),
+    "markdown": lambda model, given: worked_solution(model.fitted, given.language),
+    "sql": lambda model, given: model.to_sql(given.dialect),
+    "python": lambda model, _: model.to_python(),
+    "json": lambda model, _: model.to_json(),
+}
+_BY_SUFFIX = {"md": "markdown", "py": "python", "gv": "dot", "htm": "html"}
+_LIMITS = ("max_depth", "max_leaves", "min_samples_split", "min_samples_leaf")
+_OPTIONS = {
+    **dict.fromkeys((*_LIMITS, "max_surrogates", "threads"), int),
+    **dict.fromkeys(("min_gain", "confidence", "cp", "validation"), float),
+    **dict.fromkeys(("criterion", "prune", "cost"), str),
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    given = _parser().parse_args(arguments)
+    if given.command is None:
+        launch(given.host, given.port, headless=given.headless)
+        return 0
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # a Windows code page may lack the table's letters
+    try:
+        given.command(given)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (DataError, OSError) as error:
+        text = error.message.text(given.language) if isinstance(error, DataError) else error
+        print(f"dtviz: {text}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _fit(given: Arguments) -> None:
+    options = {name: value for name in _OPTIONS if (value := getattr(given, name)) is not None}
+    if options.get("prune") == "none":
+        options["prune"] = None
+    model = fit(_table(given), algorithm=given.algorithm, preset=given.preset, **options)
+    suffix = given.output.suffix.lower().lstrip(".") if given.output else ""
+    form = given.format or _BY_SUFFIX.get(suffix, suffix if suffix in FORMATS else "text")
+    _write(given, (FORMATS[form](model, given).rstrip("\n") + "\n").encode())
+
+
+def _compare(given: Arguments) -> None:
+    table, language = _table(given), given.language
+    test = None
+    if given.test:
+        rows = read_like(given.test, [table.columns[n] for n in (*table.features, table.target)])
+        test = rows.frame
+        _tell(rows.notices, language)
+    limits = {name: value for name in _LIMITS if (value := getattr(given, name)) is not None}
+    comparison = compare(table, preset=given.preset, test=test, **limits)
+    _tell(list(comparison.failures.values()), language)
+    header, rows_of_text = scoreboard(comparison, language)
+    lines = [header, *rows_of_text]
+    widths = [max(map(columns_of, column)) for column in zip(*lines, strict=True)]
+    for cells in lines:
+        padded = (c + " " * (w - columns_of(c)) for c, w in zip(cells, widths, strict=True))
+        print("  ".join(padded).rstrip())
+    evaluation = next(iter(comparison.contenders.values())).evaluation
+    print(f"\n{method_sentence(evaluation).text(language)}\n{comparison.verdict.text(language)}\n")
+    for difference in comparison.differences.values():
+        print(difference.sentence.text(language))
+
+
+def _predict(given: Arguments) -> None:
+    tree = load(given.model).tree
+    rows = scored.read_rows(tree, given.file, sheet=given.sheet, encoding=given.encoding)
+    _tell(rows.notices, given.language)
+    data = scored.to_csv(scored.scored(tree, rows, given.language))
+    _write(given, data if given.output else data.removeprefix("\ufeff".encode()))
+
+
+def _table(given: Arguments) -> Table:
+    if given.file in SAMPLES and not Path(given.file).exists():
+        table = load_sample(given.file)
+        if given.target or given.task:
+            table = table.with_target(given.target or table.target, given.task)
+    else:
+        names = ("target", "task", "sheet", "encoding", "separator", "header")
+        table = read_table(given.file, **{name: getattr(given, name) for name in names})
+    for column in given.use:
+        table = table.with_use(column, True)
+    for column in given.leave_out:
+        table = table.with_use(column, False)
+    _tell(table.notices, given.language)
+    return table
+
+
+def _tell(notices: Sequence[Message], language: str) -> None:
+    for notice in notices:
+        print(f"dtviz: {notice.text(language)}", file=sys.stderr)
+
+
+def _write(given: Arguments, data: bytes) -> None:
+    if given.output:
+        given.output.write_bytes(data)
+    else:
+        sys.stdout.buffer.write(data)
+        sys.stdout.flush()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("dtviz", description="With no command, starts the app.")
+    parser.add_argument("--port", type=int, help="default: the first free one from 8501")
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
+    parser.add_argument("--headless", action="store_true", help="do not open a browser")
+    parser.set_defaults(command=None)
+    commands = parser.add_subparsers(title="commands")
+    fitting = commands.add_parser("fit", help="print or write the tree of a table")
+    comparing = commands.add_parser("compare", help="compare ID3, C4.5 and CART on a table")
+    predicting = commands.add_parser("predict", help="add a saved model's predictions to a table")
+    predicting.add_argument("model", help="a file written by: dtviz fit FILE -o MODEL.json")
+
+    for command, run in ((fitting, _fit), (comparing, _compare), (predicting, _predict)):
+        command.set_defaults(command=run)
+        command.add_argument("file", help="a table" + " or a sample's name" * (run != _predict))
+        command.add_argument("--language", choices=LANGUAGES, default="en")
+        command.add_argument("--sheet")
+        command.add_argument("--encoding", help="such as gb18030")
+    for command in (fitting, comparing):
+        command.add_argument("--separator")
+        command.add_argument("--header", type=_header, metavar="ROW", help="from 1; 0 for none")
+        command.add_argument("--target", help="the column to predict")
+        command.add_argument("--task", choices=("classification", "regression"))
+        for name, purpose in (("--use", "put a column back"), ("--leave-out", "leave one out")):
+            command.add_argument(name, action="append", default=[], metavar="COLUMN", help=purpose)
+        command.add_argument("--preset", choices=PRESETS, default="auto")
+        for name in _OPTIONS if command is fitting else _LIMITS:
+            command.add_argument("--" + name.replace("_", "-"), type=_OPTIONS[name])
+    for command in (fitting, predicting):
+        command.add_argument("-o", "--output", type=Path, help="write here instead of printing")
+    fitting.add_argument("--algorithm", choices=RECIPES, default="cart")
+    fitting.add_argument("--format", choices=FORMATS, help="default: by the output's suffix")
+    fitting.add_argument("--dialect", choices=("sqlite", "postgresql", "duckdb"), default="sqlite")
+    comparing.add_argument("--test", metavar="FILE", help="score on these rows, not by folds")
+    return parser
+
+
+def _header(text: str) -> int:
+    return int(text) or False

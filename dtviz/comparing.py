@@ -1,0 +1,63 @@
+"""``compare``: several ways of fitting one table, side by side."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from dtviz.analysis.comparison import Comparison, Contender, Settings, usual_contenders
+from dtviz.analysis.evaluation import FOLDS, cross_validate, score_on
+from dtviz.errors import DataError
+from dtviz.i18n import Message
+from dtviz.learn.fitting import learn
+from dtviz.learn.options import resolve
+from dtviz.learn.recipes import RECIPES
+from dtviz.table.dataset import encode_like
+from dtviz.table.schema import Task
+from dtviz.table.table import Table
+from dtviz.table.training import dataset_of
+
+
+def compare(
+    data: Table | pd.DataFrame,
+    target: str | None = None,
+    *,
+    task: Task | None = None,
+    preset: str = "auto",
+    contenders: Mapping[str, Settings] | None = None,
+    test: Table | pd.DataFrame | None = None,
+    folds: int = FOLDS,
+    **options: Any,
+) -> Comparison:
+    """Fits ID3, C4.5 and CART, and scores them on the same folds or on the rows of ``test``.
+
+    ``contenders`` names other settings to compare, each as the keyword arguments of ``fit``.
+    ``options`` go to all of them.
+    """
+    if not isinstance(folds, int) or folds < 2:
+        wanted = Message("option.wanted.whole", least=2)
+        raise DataError("option.out_of_range", name="folds", value=repr(folds), wanted=wanted)
+    dataset = dataset_of(data, target, task)
+    held_out = None
+    if test is not None:
+        held_out = encode_like(test.frame if isinstance(test, Table) else test, dataset)
+    results, failures = {}, {}
+    for name, settings in (contenders or usual_contenders(dataset, preset)).items():
+        given = {**options, **settings}
+        resolved = resolve(
+            dataset, given.pop("algorithm", "cart"), given.pop("preset", preset), given
+        )
+        try:
+            start = time.perf_counter()
+            fit = learn(dataset, resolved)
+            seconds = time.perf_counter() - start
+            evaluation = score_on(fit, held_out) if held_out else cross_validate(fit, folds=folds)
+        except DataError as error:  # one that outgrows a limit should not take the others with it
+            failures[name], failure = error.message, error
+            continue
+        title = RECIPES[name].title if name in RECIPES else name
+        results[name] = Contender(title, fit, seconds, evaluation)
+    if not results:
+        raise failure
+    return Comparison(results, failures)

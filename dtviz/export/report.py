@@ -1,0 +1,88 @@
+"""One page for a manager: the tree, its rules, how well it does and what matters to it.
+
+The page asks for nothing from outside and holds no rows of the table.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from string import Template
+
+import numpy as np
+
+from dtviz.analysis.comparison import importance
+from dtviz.analysis.evaluation import Evaluation
+from dtviz.i18n import Message
+from dtviz.learn.options import Options
+from dtviz.render.folding import Folding, cards
+from dtviz.render.legend import Legend
+from dtviz.render.lettering import FONTS, markup
+from dtviz.render.palette import ACCENT
+from dtviz.render.scoreboard import held_out_sentence, method_sentence
+from dtviz.render.svg import draw
+from dtviz.render.wording import prediction_text, rule_in_words
+from dtviz.tree.arrays import Tree
+from dtviz.tree.node import Node
+from dtviz.tree.numbers import amount, percent
+
+_MOST_RULES, _MOST_FEATURES = 25, 6
+
+
+def to_html(
+    tree: Tree, options: Options, evaluation: Evaluation | None, language: str = "en"
+) -> str:
+    def say(message: str | Message, **values: object) -> str:
+        message = Message(message, **values) if isinstance(message, str) else message
+        return markup(message.text(language))
+
+    quality = f"<p>{say('report.not_scored')}</p>"
+    if evaluation:
+        notes = [method_sentence(evaluation)]
+        if evaluation.method == "leave_one_out":
+            notes.append(Message("score.proves_little", rows=evaluation.rows.n_rows))
+        if options.overrides:
+            notes.append(Message("score.optimistic"))
+        quality = f"<p class='lead'>{say(held_out_sentence(evaluation))}</p>"
+        quality += f"<p class='note'>{say('why.sentences', parts=notes)}</p>"
+
+    weights, legend = tree.nodes["weight"], Legend.of(tree)
+    leaves = np.flatnonzero(tree.is_leaf & (weights > 0))
+    largest = leaves[np.argsort(-weights[leaves], kind="stable")][:_MOST_RULES]
+    header = [say("report.when"), markup(tree.schema.target.name), say("term.rows")]
+    header += [say("report.holds")] if tree.schema.classes else []
+    rules = []
+    for leaf in (Node(tree, int(index)) for index in largest):
+        swatch = f"<i style='background:{legend.colour(leaf)}'></i>"
+        cells = [say(rule_in_words(leaf.rule)), swatch + markup(prediction_text(leaf))]
+        cells += [amount(leaf.weight), percent(1 - leaf.record["errors"] / leaf.weight)]
+        rules.append(_row("td", cells[: len(header)]))
+    more = say("report.more_rules", shown=len(largest), total=len(leaves))
+
+    shares = importance(tree).sort_values(ascending=False, kind="stable")[:_MOST_FEATURES]
+    features = [
+        _row("td", [markup(str(name)), f"<b style='width:{share:.1%}'></b>", percent(share)])
+        for name, share in shares[shares > 0].items()
+    ]
+    facts = {"rows": amount(weights[0]), "leaves": tree.n_leaves, "algorithm": options.recipe.title}
+    page = Template((Path(__file__).parent / "report.html").read_text("utf-8"))
+    return page.substitute(
+        language=language,
+        fonts=FONTS,
+        accent=ACCENT,
+        title=say("report.title", target=tree.schema.target.name),
+        subtitle=say("report.subtitle", **facts),
+        quality_title=say("report.quality"),
+        quality=quality,
+        features_title=say("report.features"),
+        features="".join(features),
+        features_note=say("score.importance_note" if features else "report.no_features"),
+        tree_title=say("report.tree"),
+        tree=draw(cards(tree, Folding(leaves=12, levels=8)), options.criterion, language),
+        rules_title=say("report.rules"),
+        rules_header=_row("th", header),
+        rules="".join(rules),
+        rules_note=more if len(leaves) > len(largest) else "",
+    )
+
+
+def _row(tag: str, cells: Sequence[str]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"

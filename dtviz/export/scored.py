@@ -1,0 +1,68 @@
+"""A file of rows handed back with a prediction, its probability and its rule on each."""
+
+import numpy as np
+import pandas as pd
+
+from dtviz.analysis.prediction import main_leaves
+from dtviz.i18n import Message, translate
+from dtviz.render.wording import MOST_CATEGORIES, rule_message
+from dtviz.table.dataset import encode_rows
+from dtviz.table.formats import Source
+from dtviz.table.matching import Matched, read_like
+from dtviz.table.schema import label
+from dtviz.tree.arrays import Tree, majority
+from dtviz.tree.node import Node
+from dtviz.tree.routing import predict_outputs
+
+_FORMULA = r"\s*(?:=|[+\-@]\s*\S)|[\t\r]"
+_SIGNED_NUMBER = r"\s*[+\-][$€£¥]?[\d.,\s]+(?:[eE][+\-]?\d+)?%?\s*"
+
+
+def read_rows(
+    tree: Tree, source: Source, *, sheet: str | None = None, encoding: str | None = None
+) -> Matched:
+    """A column that the tree never asks about may be absent."""
+    asked = {tree.schema.names[f] for f in np.unique(tree.nodes["feature"][~tree.is_leaf])}
+    optional = set(tree.schema.names) - asked
+    return read_like(
+        source, tree.schema.features, optional=optional, sheet=sheet, encoding=encoding
+    )
+
+
+def scored(tree: Tree, rows: Matched, language: str = "en") -> pd.DataFrame:
+    x = encode_rows(rows.frame.reindex(columns=tree.schema.names), tree.schema.features)
+    outputs, added = predict_outputs(tree, x), {}
+    if classes := tree.schema.classes:
+        added["prediction"] = np.array([label(c) for c in classes], object)[majority(outputs)]
+        added["probability"] = outputs.max(axis=1).round(4)
+    else:
+        added["prediction"] = outputs[:, 0]
+
+    leaves, lacking = main_leaves(tree, x)
+    kinds, kind_of = np.unique(2 * leaves.astype(np.int64) + lacking, return_inverse=True)
+    detour = "predict.rule_blended" if tree.blends else "predict.rule_stood_in"
+    rules = [rule_message(Node(tree, kind // 2).rule, MOST_CATEGORIES) for kind in kinds.tolist()]
+    rules = [Message(detour, rule=r) if k % 2 else r for r, k in zip(rules, kinds, strict=True)]
+    added["rule"] = np.array([rule.text(language) for rule in rules], object)[kind_of]
+
+    result = rows.cells.copy(deep=False)
+    for key, values in added.items():
+        name = translate(language, f"predict.column.{key}")
+        while name in result.columns:
+            name += "_"
+        result[name] = values
+    return result
+
+
+def to_csv(frame: pd.DataFrame) -> bytes:
+    """With the mark that tells Excel it is UTF-8, and no cell that a spreadsheet would run."""
+    safe = frame.apply(lambda cells: cells if cells.dtype.kind == "f" else _as_text(cells))
+    safe.columns = pd.Index(_as_text(pd.Series(frame.columns)))
+    text: str = safe.to_csv(index=False, lineterminator="\r\n")
+    return text.encode("utf-8-sig")
+
+
+def _as_text(cells: "pd.Series[str]") -> "pd.Series[str]":
+    cells = cells.astype("str")
+    runs = cells.str.match(f"(?:{_FORMULA})") & ~cells.str.fullmatch(_SIGNED_NUMBER)
+    return cells.mask(runs, "'" + cells) if runs.any() else cells

@@ -1,0 +1,1 @@
+"""Plotly figures, a module for each page that shows them."""

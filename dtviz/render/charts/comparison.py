@@ -1,0 +1,132 @@
+"""The closer looks at a comparison: mistakes, importance and decision regions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from dtviz.analysis.evaluation import Evaluation
+from dtviz.analysis.metrics import confusion
+from dtviz.analysis.regions import Regions
+from dtviz.i18n import translate
+from dtviz.render.charts import style
+from dtviz.render.charts.style import Figure, Spec, axis, figure, name_axis, on_axis, plain
+from dtviz.render.palette import ACCENT, MUTED, SEQUENTIAL, class_colour, translucent
+from dtviz.table.schema import label
+
+_MOST_CLASSES = 30
+_MOST_FEATURES = 15
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "pentagon")
+
+
+def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
+    """The confusion matrix, or predicted against actual for a numeric target."""
+    titles = [{"text": translate(language, f"score.{side}")} for side in ("predicted", "actual")]
+    actual, predicted = evaluation.actual, evaluation.predicted
+    if not (classes := evaluation.rows.schema.classes):
+        shown, ends = style.some_of(len(actual), 1500), [float(actual.min()), float(actual.max())]
+        dots: Spec = {"type": "scatter", "mode": "markers", "hoverinfo": "x+y"}
+        dots |= {"x": actual[shown].tolist(), "y": predicted[shown].tolist()}
+        dots["marker"] = {"color": ACCENT, "size": 6, "opacity": 0.5}
+        perfect: Spec = {"type": "scatter", "mode": "lines", "x": ends, "y": ends}
+        perfect |= {"line": {"color": MUTED, "dash": "dash"}, "hoverinfo": "skip"}
+        return figure(
+            [perfect, dots], 320, xaxis=axis(title=titles[1]["text"]), yaxis=axis(titles[0]["text"])
+        )
+
+    counts = confusion(actual, predicted, len(classes))
+    kept = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_MOST_CLASSES])
+    counts, names = counts[np.ix_(kept, kept)], [label(classes[index]) for index in kept]
+    cells = {
+        "type": "heatmap",
+        "z": (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).tolist(),
+        "text": [[f"{count:,}" for count in row] for row in counts.tolist()],
+        "hovertemplate": "%{y} → %{x}: %{text}<extra></extra>",
+        "texttemplate": "%{text}" if len(kept) <= 12 else "",
+        "colorscale": [[0, "#EEEEFB"], [1, ACCENT]],
+        "zmin": 0,
+        "zmax": 1,
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+    }
+    return figure(
+        [cells],
+        min(200 + 28 * len(kept), 560),
+        xaxis=name_axis(names, 90) | {"title": titles[0]},
+        yaxis=name_axis(names, 90, autorange="reversed") | {"title": titles[1]},
+    )
+
+
+def importance_bars(importance: pd.DataFrame, titles: Sequence[str]) -> Figure:
+    """One panel a tree, with the features in the same order."""
+    order = importance.mean(axis=1).sort_values(ascending=False, kind="stable").index
+    shown, width = importance.loc[order[:_MOST_FEATURES]], 1 / len(titles)
+    traces: list[Spec] = []
+    layout: Spec = {"annotations": []}
+    for place, (title, (_, shares)) in enumerate(zip(titles, shown.items(), strict=True)):
+        suffix = str(place + 1) if place else ""
+        bars: Spec = {"type": "bar", "orientation": "h", "xaxis": f"x{suffix}", "hoverinfo": "skip"}
+        bars |= {"x": shares.tolist(), "y": list(range(len(shown))), "marker": {"color": ACCENT}}
+        traces.append(
+            bars | {"texttemplate": "%{x:.0%}", "textposition": "outside", "cliponaxis": False}
+        )
+        layout[f"xaxis{suffix}"] = axis(
+            domain=[place * width, (place + 0.94) * width],
+            range=[0, 1.25 * (shown.to_numpy().max() or 1)],
+            visible=False,
+        )
+        heading = {"text": f"<b>{plain(title)}</b>", "showarrow": False, "xanchor": "left"}
+        heading |= {
+            "xref": "paper",
+            "x": place * width,
+            "yref": "paper",
+            "y": 1,
+            "yanchor": "bottom",
+        }
+        layout["annotations"].append(heading)
+    names = name_axis(shown.index.tolist(), range=[len(shown) - 0.5, -0.5])
+    return figure(traces, 50 + 30 * len(shown), yaxis=names, bargap=0.35, **layout)
+
+
+def region_map(regions: Regions) -> Figure:
+    rows, (across, up) = regions.rows, regions.rows.schema.features
+    classes, shown = rows.schema.classes, style.some_of(rows.n_rows, 800)
+    x, y = on_axis(across, rows.x[0, shown]), on_axis(up, rows.x[1, shown])
+    targets, size = rows.y[shown] * rows.unit, 8 if len(shown) < 100 else 5
+    area: Spec = {"type": "heatmap", "opacity": 0.3, "showscale": False, "hoverinfo": "skip"}
+    area |= {"x": on_axis(across, regions.across).tolist(), "y": on_axis(up, regions.up).tolist()}
+    area["z"] = regions.predicted.tolist()
+    dots: Spec = {"type": "scatter", "mode": "markers", "hoverinfo": "x+y+name"}
+    if classes:
+        colours = [class_colour(code) for code in range(len(classes))]
+        area |= {"zmin": -0.5, "zmax": len(classes) - 0.5}
+        area["colorscale"] = [
+            [(code + end) / len(classes), colour]
+            for code, colour in enumerate(colours)
+            for end in (0, 1)
+        ]
+        traces = [
+            dots
+            | {"x": x[targets == code].tolist(), "y": y[targets == code].tolist()}
+            | {"name": plain(label(classes[code]), 120)}
+            | {"marker": {"color": colours[code], "size": size, "symbol": _SYMBOLS[code % 8]}}
+            for code in np.unique(targets).astype(int).tolist()
+        ]
+    else:
+        scale = [[place / (len(SEQUENTIAL) - 1), colour] for place, colour in enumerate(SEQUENTIAL)]
+        low, high = float(targets.min()), float(targets.max())
+        area |= {"zmin": low, "zmax": high, "colorscale": scale}
+        marker = {"color": targets.tolist(), "colorscale": scale, "size": size, "showscale": True}
+        marker |= {
+            "colorbar": {"thickness": 10},
+            "line": {"width": 0.5, "color": translucent(MUTED, 0.8)},
+        }
+        traces = [dots | {"x": x.tolist(), "y": y.tolist(), "marker": marker, "name": ""}]
+    return figure(
+        [area, *traces],
+        360,
+        showlegend=0 < len(classes) <= 8,
+        xaxis=style.feature_axis(across, showgrid=False, range=[area["x"][0], area["x"][-1]]),
+        yaxis=style.feature_axis(up, showgrid=False, range=[area["y"][0], area["y"][-1]]),
+    )

@@ -1,0 +1,71 @@
+"""A bar for each feature's score at a node."""
+
+from dtviz.analysis.explanation import Explanation
+from dtviz.analysis.measures import Measure, own_measure, ranking
+from dtviz.i18n import translate
+from dtviz.render.charts.style import Figure, Spec, axis, figure, name_axis, plain, upright_line
+from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED
+from dtviz.tree.numbers import score
+
+_TAGGED = ("below_average", "too_few_rows", "penalty", "constant", "overruled")
+
+
+def gain_bars(
+    why: Explanation, measure: Measure | None = None, language: str = "en", most: int | None = None
+) -> Figure:
+    """The highest ``most`` bars and the winner's. A bar's custom data begins with its place
+    among the features."""
+    measure, names = measure or own_measure(why.fit), why.fit.tree.schema.names
+    ranked = ranking(why, measure)
+    ranked = ranked[
+        [bool(chosen) or not most or n < most for n, chosen in enumerate(ranked.chosen)]
+    ]
+    own, labels, colours, details = measure == own_measure(why.fit), [], [], []
+    for name, row in zip(ranked.index, ranked.to_dict("records"), strict=True):
+        tags = [score(row["score"])]
+        if measure.name == "gini" and row["known_share"]:
+            tags.append(translate(language, "gains.index", value=score(row["impurity_after"])))
+        if row["chosen"]:
+            tags[0] = f"<b>{tags[0]}</b>"
+            tags.append(
+                translate(language, "gains.tag.by_hand" if why.node.by_hand else "gains.tag.chosen")
+            )
+        elif row["tied"] and own:
+            tags.append(translate(language, "gains.tag.tied"))
+        elif measure.criterion == why.criterion and row["reason"] in _TAGGED:
+            tags.append(translate(language, f"gains.tag.{row['reason']}"))
+        labels.append(" " + "  ".join(tags))
+        colours.append(ACCENT if row["chosen"] else ACCENT_SOFT if row["tied"] and own else MUTED)
+        cut = translate(language, "gains.cut_at", cut=row["cut"]) if row["cut"] else ""
+        details.append([names.index(name), plain(name), score(row["score"]), cut])
+
+    lengths = ranked["score"].clip(lower=0)
+    places, title = list(range(len(ranked))), measure.title.text(language)
+    bars: Spec = {"type": "bar", "orientation": "h", "y": places, "customdata": details}
+    bars["hovertemplate"] = "%{customdata[1]}: %{customdata[2]} %{customdata[3]}<extra></extra>"
+    bars["unselected"] = {"marker": {"opacity": 1}}
+    traces = [bars | {"x": lengths.tolist(), "marker": {"color": colours}, "showlegend": False}]
+    layout: Spec = {}
+    if measure.name == "gain" and ranked["penalty"].any():
+        paid = (ranked["gain"] + ranked["penalty"] - lengths).clip(lower=0)
+        hatched = {"color": "rgba(0,0,0,0)", "line": {"color": MUTED, "width": 1}}
+        hatched["pattern"] = {"shape": "/", "fgcolor": MUTED, "size": 5}
+        name = translate(language, "gains.penalty")
+        traces.append(bars | {"x": paid.tolist(), "marker": hatched, "name": name})
+        lengths, layout["showlegend"] = lengths + paid, True
+    traces[-1] |= {"text": labels, "textposition": "outside", "cliponaxis": False}
+    if measure.name == "gain" and (average := why.average_gain) is not None:
+        name = translate(language, "gains.average", value=score(average))
+        line = upright_line(average, MUTED, "dash") | {"layer": "below"}
+        layout |= {"shapes": [line | {"name": name, "showlegend": True}], "showlegend": True}
+    room = 1.75 if measure.name == "gini" else 1.4
+    return figure(
+        traces,
+        96 + (34 if len(ranked) <= 12 else 24) * len(ranked),
+        barmode="stack",
+        bargap=0.3,
+        hovermode="y",
+        xaxis=axis(title, range=[0, room * (lengths.max() or 1)], fixedrange=True, showgrid=True),
+        yaxis=name_axis(ranked.index.tolist(), range=[len(ranked) - 0.5, -0.5]),
+        **layout,
+    )

@@ -1,0 +1,78 @@
+"""What all the charts share. They set no text or paper colour, so they suit either theme."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from dtviz.kernels import Floats, Longs
+from dtviz.render.lettering import printable, shorten
+from dtviz.table.schema import Column
+
+Figure = Any  # plotly.graph_objects.Figure, which ships no types
+Spec = dict[str, Any]
+
+LEGEND_ON_TOP = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom", "traceorder": "normal"}
+
+
+def figure(traces: Sequence[Spec], height: int, **layout: Any) -> Figure:
+    base = {
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
+        "showlegend": False,
+        "legend": LEGEND_ON_TOP,
+        "dragmode": False,
+    }
+    # Checking every property takes longer than all the rest, so only the tests do it.
+    return go.Figure({"data": list(traces), "layout": base | layout}, _validate=False)
+
+
+def plain(text: str, most: float = 600) -> str:
+    """Users' text, at most so many pixels wide. Plotly would read tags and LaTeX in it."""
+    return html.escape(shorten(printable(text), 13, most), quote=False).replace("$", "&#36;")
+
+
+def axis(title: str = "", **settings: Any) -> Spec:
+    return {"title": {"text": title}, "automargin": True, "zeroline": False, **settings}
+
+
+def feature_axis(column: Column, **settings: Any) -> Spec:
+    return axis(plain(column.name), type="date" if column.kind == "date" else "linear", **settings)
+
+
+def name_axis(names: Sequence[str], most: float = 190, **settings: Any) -> Spec:
+    """Names at the places 0, 1, …, so that two that shorten alike stay apart."""
+    ticks: Spec = {"tickvals": list(range(len(names))), "ticktext": [plain(n, most) for n in names]}
+    return axis(showgrid=False, fixedrange=True, **ticks, **settings)
+
+
+def on_axis(column: Column, values: Any) -> Any:
+    """Plotly counts time in milliseconds."""
+    return values * 1000 if column.kind == "date" else values
+
+
+def upright_line(at: float, colour: str, dash: str = "solid") -> Spec:
+    line = {"color": colour, "width": 2, "dash": dash}
+    return {"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+
+
+def some_of(count: int, most: int) -> Longs:
+    """Evenly spaced positions, for a scatter of too many points."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+
+
+def thinned(across: Floats, heights: Floats, stretches: int) -> Longs:
+    """The highest and lowest point of each stretch of a curve, so that no peak is lost."""
+    if len(heights) <= 4 * stretches:
+        return np.arange(len(heights))
+    # Stretches of equal count and of equal width: the first for where rows crowd, the second
+    # for the tails.
+    finite, steps = across[np.isfinite(across)], np.linspace(0, 1, stretches)
+    by_width = np.searchsorted(across, finite[0] * (1 - steps) + finite[-1] * steps)
+    edges = np.unique([0, *by_width, *some_of(len(heights), stretches), len(heights)])
+    kept = {0, len(heights) - 1}
+    for start, end in zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True):
+        kept |= {start + int(heights[start:end].argmax()), start + int(heights[start:end].argmin())}
+    return np.array(sorted(kept))

@@ -1,0 +1,159 @@
+"""Gain against every candidate cut of a numeric feature, over the rows on the same axis."""
+
+import numpy as np
+import pandas as pd
+
+from dtviz.analysis.distribution import histogram
+from dtviz.analysis.division import Division
+from dtviz.analysis.explanation import Explanation
+from dtviz.i18n import translate
+from dtviz.kernels import Longs
+from dtviz.render.charts import style
+from dtviz.render.charts.style import Figure, Spec, axis, on_axis, plain
+from dtviz.render.palette import ACCENT, MUTED, class_colour
+from dtviz.table.schema import Column, label
+from dtviz.tree.conditions import threshold_text
+from dtviz.tree.numbers import score
+
+_ONE_DOT_A_ROW = 60
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
+
+
+def drawn_cuts(curve: pd.DataFrame) -> Longs:
+    """The rows of a curve that are drawn: all of a short one, and always the best."""
+    kept = style.thinned(curve["threshold"].to_numpy(), curve["gain"].to_numpy(), 120)
+    return np.union1d(kept, np.flatnonzero(curve["best"]))
+
+
+def cut_texts(why: Explanation, feature: str, cuts: pd.DataFrame) -> list[str]:
+    column, strict = _column(why, feature), why.fit.tree.strict
+    ends = cuts[["threshold", "below", "above"]].to_numpy().tolist()
+    return [threshold_text(column, at, below, above, strict) for at, below, above in ends]
+
+
+def gain_curve(
+    why: Explanation, feature: str, language: str = "en", at: Division | None = None
+) -> Figure:
+    """``at`` is the cut to draw, if not the best. A point's custom data begins with its row of
+    ``why.curve``."""
+    column, curve = _column(why, feature), why.curve(feature)
+    cuts = curve.iloc[drawn_cuts(curve)]
+    cuts = cuts.assign(x=on_axis(column, cuts["threshold"]), text=cut_texts(why, feature, cuts))
+    measure = translate(language, f"term.measure.{why.criterion.replace('entropy', 'gain')}")
+    marks = "lines+markers" if len(cuts) <= 80 else "lines"
+
+    def points(some: pd.DataFrame, mode: str, colour: str, name: str, **marker: object) -> Spec:
+        return {
+            "type": "scatter",
+            "mode": mode,
+            "x": some["x"].tolist(),
+            "y": some["gain"].tolist(),
+            "customdata": [
+                list(pair) for pair in zip(some.index.tolist(), some["text"], strict=True)
+            ],
+            "hovertemplate": "%{customdata[1]}: %{y:.3f}<extra></extra>",
+            "line": {"color": colour, "width": 2},
+            "marker": {"color": colour, "size": 7, **marker},
+            "unselected": {"marker": {"opacity": 1}},
+            "name": name,
+            "showlegend": bool(name),
+        }
+
+    traces = []
+    if not cuts["allowed"].all():
+        name = translate(language, "thresholds.not_allowed")
+        traces.append(points(cuts, marks, MUTED, name, symbol="circle-open"))
+        traces[0]["line"] |= {"dash": "dot", "width": 1.5}
+    traces.append(points(cuts[cuts["allowed"]], marks, ACCENT, ""))
+    best = cuts[cuts["best"]]
+    traces.append(points(best, "markers", ACCENT, "", symbol="star", size=16))
+    notes = [
+        {
+            "x": x,
+            "y": gain,
+            "text": translate(language, "thresholds.best_at", cut=text, gain=score(gain)),
+            "showarrow": False,
+            "xanchor": "left" if x < (cuts["x"].iloc[0] + cuts["x"].iloc[-1]) / 2 else "right",
+            "yshift": 17,
+        }
+        for x, gain, text in best[["x", "gain", "text"]].to_numpy().tolist()
+    ]
+    at = at or why.division(feature)
+    bound = at.conditions[0].high if at else None
+    rows, rows_axis = (_targets if why.criterion == "variance" else _classes)(
+        why, column, at, language
+    )
+    return style.figure(
+        [*traces, *rows],
+        440,
+        showlegend=len(why.fit.tree.schema.classes) <= 16,
+        barmode="stack",
+        bargap=0.05,
+        hovermode="closest",
+        hoverdistance=40,
+        xaxis=style.feature_axis(column, anchor="y2", showgrid=True),
+        yaxis=axis(measure, domain=[0.42, 1], range=[0, 1.22 * (cuts["gain"].max() or 1)]),
+        yaxis2=rows_axis | {"domain": [0, 0.35]},
+        shapes=[style.upright_line(on_axis(column, bound.value), MUTED, "dash")] if bound else [],
+        annotations=notes,
+    )
+
+
+def _column(why: Explanation, feature: str) -> Column:
+    schema = why.fit.tree.schema
+    return schema.features[schema.names.index(feature)]
+
+
+def _classes(why: Explanation, column: Column, _: object, language: str) -> tuple[list[Spec], Spec]:
+    """A dot for each of a few rows, or a histogram of many."""
+    cells, targets, weights = why.values(column.name)
+    classes = why.fit.tree.schema.classes
+    present = np.flatnonzero(np.bincount(targets.astype(int), minlength=1)).tolist()
+    dots, traces = len(cells) <= _ONE_DOT_A_ROW and len(present) <= 6, []
+    edges, counts = histogram(cells, targets, weights, len(classes), 60)
+    for place, code in enumerate(present):
+        trace: Spec = {"yaxis": "y2", "name": plain(label(classes[code]), 140)}
+        trace["marker"] = {"color": class_colour(code)}
+        trace["unselected"] = {"marker": {"opacity": 0.85}}
+        if dots:
+            own = cells[targets == code]
+            # Rows of equal value pile up instead of hiding each other.
+            piled = np.arange(len(own)) - np.searchsorted(own, own)
+            heights = place - piled * min(0.16, 0.6 / max(piled.max(), 1))
+            trace["marker"] |= {"size": 11, "opacity": 0.85, "symbol": _SYMBOLS[place]}
+            trace |= {
+                "type": "scatter",
+                "mode": "markers",
+                "showlegend": False,
+                "y": heights.tolist(),
+            }
+            trace |= {"x": on_axis(column, own).tolist(), "hovertemplate": "%{x}"}
+        else:
+            middles = on_axis(column, edges[:-1] / 2 + edges[1:] / 2)
+            trace |= {"type": "bar", "x": middles.tolist(), "y": counts[:, code].tolist()}
+            trace["hovertemplate"] = "%{y:,.6~r}"
+        traces.append(trace)
+    if dots:
+        names = [label(classes[code]) for code in present]
+        return traces, style.name_axis(names, 90, range=[len(present) - 0.5, -0.8])
+    return traces, axis(translate(language, "term.rows"))
+
+
+def _targets(
+    why: Explanation, column: Column, at: Division | None, language: str
+) -> tuple[list[Spec], Spec]:
+    """The target against the feature, with the mean on each side of the cut."""
+    cells, targets, _ = why.values(column.name)
+    shown, few = style.some_of(len(cells), 1000), len(cells) < 200
+    scatter: Spec = {"type": "scatter", "mode": "markers", "yaxis": "y2", "showlegend": False}
+    scatter |= {"x": on_axis(column, cells[shown]).tolist(), "y": targets[shown].tolist()}
+    scatter["marker"] = {"color": class_colour(0), "size": 8 if few else 4, "opacity": 0.6}
+    traces = [scatter | {"hoverinfo": "x+y", "unselected": {"marker": {"opacity": 0.6}}}]
+    if at and (bound := at.conditions[0].high):
+        low, cut, high = (on_axis(column, float(x)) for x in (cells[0], bound.value, cells[-1]))
+        left, right = (branch.mean for branch in at.branches)
+        means: Spec = {"x": [low, cut, None, cut, high], "y": [left, left, None, right, right]}
+        means |= {"type": "scatter", "mode": "lines", "yaxis": "y2", "hoverinfo": "y"}
+        means["line"] = {"color": class_colour(4), "width": 3}
+        traces.append(means | {"name": translate(language, "thresholds.means")})
+    return traces, axis(plain(why.fit.tree.schema.target.name, 130))

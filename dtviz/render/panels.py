@@ -1,0 +1,87 @@
+"""Small pieces of HTML for the pages: shares and scores as bars, a legend, a table."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from dtviz.analysis.explanation import Explanation
+from dtviz.analysis.measures import own_measure, ranking
+from dtviz.i18n import translate
+from dtviz.kernels import Floats
+from dtviz.render.legend import Legend
+from dtviz.render.lettering import markup, shorten
+from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, class_colour
+from dtviz.table.schema import label
+from dtviz.tree.numbers import amount, percent, score
+
+_MOST_BARS = 6
+
+
+def class_bars(
+    classes: Sequence[object], weights: Floats, language: str, *, counts: bool = True
+) -> str:
+    """Of many classes, the largest."""
+    total = float(weights.sum()) or 1.0
+    shown = np.argsort(-weights, kind="stable")[:_MOST_BARS]
+    shown = np.sort(shown) if len(weights) <= _MOST_BARS else shown[weights[shown] > 0]
+    bars = [(label(classes[code]), float(weights[code]), class_colour(code)) for code in shown]
+    if (others := int(np.count_nonzero(weights)) - len(shown)) > 0:
+        rest = total - float(weights[shown].sum())
+        bars.append((translate(language, "tree.more", count=others), rest, MUTED))
+    return _bars(
+        (
+            markup(shorten(name, 14, 300)),
+            weight / total,
+            colour,
+            f"{amount(weight)} <small>{percent(weight / total)}</small>"
+            if counts
+            else percent(weight, 1),
+        )
+        for name, weight, colour in bars
+    )
+
+
+def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
+    """The best few features by the fit's own measure, each loser with its reason if it has one."""
+    ranked = ranking(why, own_measure(why.fit))
+    shown = pd.concat([ranked[:most], ranked[most:][ranked["chosen"][most:]]])
+    highest, bars = ranked["score"].max() or 1.0, []
+    for name, row in zip(shown.index, shown.to_dict("records"), strict=True):
+        text, figure, colour = markup(shorten(name, 14, 300)), score(row["score"]), MUTED
+        if row["chosen"]:
+            text, figure, colour = f"<b>{text} ✓</b>", f"<b>{figure}</b>", ACCENT
+        elif row["reason"] in ("tied", "below_average", "too_few_rows", "penalty", "overruled"):
+            text += f" <small>{markup(translate(language, 'gains.tag.' + row['reason']))}</small>"
+            colour = ACCENT_SOFT if row["tied"] else MUTED
+        bars.append((text, row["score"] / highest, colour, figure))
+    return _bars(bars)
+
+
+def legend_html(legend: Legend) -> str:
+    entries = (
+        f'<span><i style="background:{colour}"></i>{markup(shorten(text, 14, 220))}</span>'
+        for text, colour in legend.entries[:60]
+    )
+    more = "<span>…</span>" if len(legend.entries) > 60 else ""
+    return f"<b>{markup(shorten(legend.title, 14, 220))}</b>{''.join(entries)}{more}"
+
+
+def table_html(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def tagged(tag: str, cells: Sequence[str], scope: str = "") -> str:
+        return "".join(f"<{tag}{scope}>{markup(cell)}</{tag}>" for cell in cells)
+
+    head = tagged("th", header, ' scope="col"')
+    lines = (tagged("th", row[:1], ' scope="row"') + tagged("td", row[1:]) for row in rows)
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    return f'<div class="dt-table">{table}</div>'
+
+
+def _bars(bars: Iterable[tuple[str, float, str, str]]) -> str:
+    """From each bar's name, length, colour and figure; the texts are HTML already."""
+    cells = []
+    for name, length, colour, figure in bars:
+        bar = f'<div style="width:{length if length > 0 else 0:.1%};background:{colour}"></div>'
+        cells.append(f'<span>{name}</span><div class="dt-track">{bar}</div><span>{figure}</span>')
+    return f'<div class="dt-bars">{"".join(cells)}</div>'

@@ -1,0 +1,56 @@
+"""Held-out scores in words and as a table."""
+
+import math
+
+from dtviz.analysis.comparison import Comparison
+from dtviz.analysis.evaluation import Evaluation
+from dtviz.i18n import Message, translate
+from dtviz.table.schema import label
+from dtviz.tree.numbers import percent, quantity, score
+
+
+def metric_text(metric: str, value: float, evaluation: Evaluation) -> str:
+    if metric in ("rmse", "mae"):
+        return quantity(value, evaluation.baseline / 10)
+    return percent(value, 1) if "accuracy" in metric else score(value)
+
+
+def held_out_sentence(evaluation: Evaluation) -> Message:
+    """The main score against the baseline."""
+    metric, classes = evaluation.headline, evaluation.rows.schema.classes
+    guess = evaluation.guess
+    return Message(
+        f"score.line.{metric}",
+        value=metric_text(metric, evaluation.scores[metric], evaluation),
+        baseline=metric_text(metric, evaluation.baseline, evaluation),
+        guess=label(classes[int(guess)]) if classes else quantity(guess, evaluation.baseline),
+    )
+
+
+def method_sentence(evaluation: Evaluation) -> Message:
+    rows = evaluation.rows.n_rows
+    return Message(f"score.method.{evaluation.method}", folds=evaluation.n_groups, rows=rows)
+
+
+def scoreboard(comparison: Comparison, language: str = "en") -> tuple[list[str], list[list[str]]]:
+    """The header and the rows, as plain text. The last row is the baseline."""
+    evaluation = next(iter(comparison.contenders.values())).evaluation
+    metrics, headline = list(evaluation.scores), evaluation.headline
+    columns = [*metrics, f"training_{headline}", "leaves", "depth", "seconds"]
+    rows = []
+    for name, scores in comparison.scores.to_dict("index").items():
+        title = Message("score.name", name=comparison.contenders[str(name)].title)
+        cells = [title.text(language)]
+        for metric in metrics:
+            cells.append(metric_text(metric, scores[metric], evaluation))
+            if math.isfinite(spread := scores[f"{metric}_spread"]):
+                cells[-1] += " ± " + metric_text(metric, spread, evaluation)
+        cells.append(metric_text(headline, scores[f"training_{headline}"], evaluation))
+        seconds = scores["seconds"]
+        took = f"{seconds:.1f} s" if seconds >= 1 else f"{max(seconds * 1000, 1):.0f} ms"
+        rows.append([*cells, f"{scores['leaves']:,}", str(scores["depth"]), took])
+    baseline = metric_text(headline, evaluation.baseline, evaluation)
+    rows.append(
+        [translate(language, f"score.baseline.{headline}"), baseline, *[""] * (len(columns) - 1)]
+    )
+    return ["", *(translate(language, f"score.column.{name}") for name in columns)], rows

@@ -1,0 +1,157 @@
+"""The Compare page's three columns, and where their trees part ways."""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+
+import streamlit as st
+
+from dtviz.analysis.comparison import Comparison, Contender, usual_contenders
+from dtviz.analysis.difference import Difference, first_difference
+from dtviz.analysis.evaluation import Evaluation, part_of, score_on
+from dtviz.analysis.measures import own_measure
+from dtviz.errors import DataError
+from dtviz.i18n import Message
+from dtviz.learn.recipes import RECIPES
+from dtviz.render.legend import Legend
+from dtviz.render.panels import legend_html, rival_bars
+from dtviz.ui import session
+from dtviz.ui.picture import picture, view_of
+from dtviz.ui.session import plain, remembered, say, switch, working, workspace
+from dtviz.ui.settings import SIZE_LIMITS, Settings
+from dtviz.ui.settings_form import SettingsForm, describe
+from dtviz.ui.workspace import Fitted
+
+
+@dataclass(frozen=True)
+class Column:
+    place: int
+    settings: Settings
+    title: Message
+    fitted: Fitted
+
+
+class Board:
+    """The three columns, each fitted by its own settings."""
+
+    def __init__(self) -> None:
+        self.work = workspace()
+        self.settings = self.work.columns or self._usual()
+        self.titles = [self._title(place) for place in range(len(self.settings))]
+        self.columns: list[Column] = []
+        self.failures: dict[int, Message] = {}
+        for place, settings in enumerate(self.settings):
+            try:
+                fitted = session.fitted(settings)
+                self.columns.append(Column(place, settings, self.titles[place], fitted))
+            except DataError as error:
+                self.failures[place] = error.message
+        self.pairs = {f"{a.place}-{b.place}": (a, b) for a, b in combinations(self.columns, 2)}
+        self.pair = self.work.choice("pair", self.pairs, None) or self._first_to_differ()
+
+    def trees(self) -> None:
+        columns = {column.place: column for column in self.columns}
+        legend = Legend.of(*(c.fitted.fit.tree for c in self.columns)) if columns else None
+        if legend:
+            st.html(f'<div class="dt-legend">{legend_html(legend)}</div>')
+        parting = {}
+        if self.pair:
+            whys = self._difference(self.pair).explanations
+            parting = {c.place: why for c, why in zip(self.pairs[self.pair], whys, strict=False)}
+        for place, area in enumerate(st.columns(len(self.settings))):
+            with area:
+                self._header(place)
+                if place not in columns:
+                    session.show_error(self.failures[place])
+                    continue
+                fitted, why, key = columns[place].fitted, parting.get(place), f"column{place}"
+                path = why.node.path if why else None
+                view = view_of(fitted, key, path or (), leaves=4)
+                picture(fitted, view, key, selected=path, legend=legend, headroom=400)
+                if why:
+                    st.caption(say("compare.ranking", measure=own_measure(why.fit).word))
+                    st.html(rival_bars(why, self.work.language, most=4))
+
+    def where_they_part(self) -> None:
+        if self.work.desk.dataset.schema.task == "regression":
+            st.caption(say("compare.only_cart"))
+        if not self.pair:
+            return
+        if len(self.pairs) > 1:
+            names = {
+                k: say("compare.pair", a=a.title, b=b.title) for k, (a, b) in self.pairs.items()
+            }
+            binding = remembered("pair", self.pair, list(names))
+            switch(say("compare.parting"), names, **binding)
+        st.markdown(say(self._difference(self.pair).sentence))
+
+    def comparison(self) -> Comparison:
+        """Scores the columns, on the test file if there is one."""
+        test, contenders = self.work.desk.test_rows, {}
+        needed = not test and not all(column.fitted.is_scored for column in self.columns)
+        with working("score.scoring", needed) as progress:
+            for number, column in enumerate(self.columns):
+                fitted = column.fitted
+                evaluation: Evaluation = (
+                    fitted.memo.get(test, partial(score_on, fitted.fit, test))
+                    if test
+                    else fitted.evaluation(part_of(progress, number, len(self.columns)))
+                )
+                contenders[plain(column.title)] = Contender(
+                    column.title, fitted.fit, fitted.seconds, evaluation
+                )
+        key = ("comparison", test, tuple(self.settings), self.work.language)
+        return self.work.desk.memo.get(key, lambda: Comparison(contenders))
+
+    def _usual(self) -> list[Settings]:
+        """They follow the sidebar's preset and size limits, until one is set by hand."""
+        main = self.work.settings
+        limits = {name: value for name, value in main.chosen if name in SIZE_LIMITS}
+        usual = usual_contenders(self.work.desk.dataset, main.preset).values()
+        return [Settings.of(**(limits | dict(settings))) for settings in usual]
+
+    def _title(self, place: int) -> Message:
+        """The algorithm, and whatever tells this column from the others."""
+        settings = self.settings[place]
+        name = RECIPES[settings.algorithm].title
+        shared = tuple(
+            n for n, v in settings.chosen if all((n, v) in s.chosen for s in self.settings)
+        )
+        traits = describe(settings, skip=shared)
+        if len({other.preset for other in self.settings}) > 1 and settings.preset != "auto":
+            traits.insert(0, Message(f"settings.presets.{settings.preset}"))
+        if settings in self.settings[:place]:
+            traits.append(Message("score.name", name=str(place + 1)))
+        return Message("compare.variant" if traits else "score.name", name=name, traits=traits)
+
+    def _header(self, place: int) -> None:
+        def change(settings: Settings) -> None:
+            suited = settings.suited_to(self.work.desk.dataset)
+            self.work.columns = [*self.settings[:place], suited, *self.settings[place + 1 :]]
+
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            st.subheader(say(self.titles[place]), anchor=False)
+            menu = st.popover(
+                say("compare.settings"), type="tertiary", key=f"menu{place}", on_change="rerun"
+            )
+        if menu.open:
+            with menu:
+                form = SettingsForm(f"column{place}", self.settings[place], change)
+                form.main()
+                form.details()
+                st.button(
+                    say("compare.reset"),
+                    f"usual{place}",
+                    on_click=setattr,
+                    args=(self.work, "columns", None),
+                )
+
+    def _difference(self, pair: str) -> Difference:
+        a, b = self.pairs[pair]
+        key = "difference", a.settings, b.settings, str(a.title), str(b.title)
+        find = partial(first_difference, a.fitted.fit, b.fitted.fit, (a.title, b.title))
+        return self.work.desk.memo.get(key, find)
+
+    def _first_to_differ(self) -> str | None:
+        differing = (pair for pair in self.pairs if self._difference(pair).explanations)
+        return next(differing, next(iter(self.pairs), None))

@@ -1,0 +1,112 @@
+"""The tabs of the Compare page, each computed only when it is opened."""
+
+from functools import partial
+
+import streamlit as st
+
+from dtviz.analysis.regions import decision_regions
+from dtviz.errors import DataError
+from dtviz.render.charts.comparison import importance_bars, mistakes, region_map
+from dtviz.render.panels import table_html
+from dtviz.render.scoreboard import method_sentence, scoreboard
+from dtviz.table.dataset import Dataset, encode_like
+from dtviz.table.matching import read_like
+from dtviz.ui import session
+from dtviz.ui.comparison import Board
+from dtviz.ui.session import chart, remembered, say, working, workspace
+from dtviz.ui.uploads import uploader
+
+_MOST_ROWS = 500
+
+
+def _scores(board: Board) -> None:
+    comparison = board.comparison()
+    work = board.work
+    evaluation = next(iter(comparison.contenders.values())).evaluation
+    st.html(table_html(*scoreboard(comparison, work.language)))
+    st.markdown(say(comparison.verdict))
+    st.caption(f"{say(method_sentence(evaluation))} {say('score.spread')}")
+    if work.desk.test_rows:
+        st.button(say("compare.drop_test"), on_click=setattr, args=(work.desk, "test_rows", None))
+    elif (section := session.folded("compare.test_file", ":material/upload_file:")).open:
+        with section:
+            uploader("test_file", say("compare.test_label"), _open_test_file)
+
+
+def _open_test_file(data: bytes, _: str) -> None:
+    work = workspace()
+    schema = work.desk.dataset.schema
+    rows = read_like(data, [*schema.features, schema.target])
+    work.desk.test_rows = encode_like(rows.frame, work.desk.dataset)
+    work.notices += rows.notices
+
+
+def _mistakes(board: Board) -> None:
+    comparison = board.comparison()
+    contenders = list(comparison.contenders.values())
+    st.caption(say(f"compare.mistakes.{contenders[0].evaluation.task}"))
+    for place, (area, contender) in enumerate(
+        zip(st.columns(len(contenders)), contenders, strict=True)
+    ):
+        with area:
+            st.markdown(f"**{say('score.name', name=contender.title)}**")
+            chart(mistakes(contender.evaluation, board.work.language), f"mistakes{place}")
+
+
+def _importance(board: Board) -> None:
+    comparison = board.comparison()
+    st.caption(say("score.importance_note"))
+    chart(importance_bars(comparison.importance, list(comparison.contenders)), "importance")
+
+
+def _disagreements(board: Board) -> None:
+    comparison = board.comparison()
+    rows: Dataset = next(iter(comparison.contenders.values())).evaluation.rows
+    differing = comparison.disagreements
+    code = "compare.agree" if differing.empty else f"compare.disagree.{rows.schema.task}"
+    st.caption(say(code, count=len(differing), rows=rows.n_rows))
+    if not differing.empty:
+        shown = differing[:_MOST_ROWS]
+        cells = rows.frame.iloc[shown.index - 1].set_axis(shown.index)
+        cells = cells[[rows.schema.target.name, *rows.schema.names]]
+        session.grid(shown.add_prefix("→ ").join(cells, rsuffix=" "))
+
+
+def _regions(board: Board) -> None:
+    dataset = board.work.desk.dataset
+    names = [column.name for column in dataset.schema.features if column.kind != "categorical"]
+    if len(names) < 2:
+        st.info(say("compare.needs_two"))
+        return
+    with st.container(horizontal=True):
+        across = st.selectbox(say("compare.across"), names, **remembered("across", names[0], names))
+        names = [name for name in names if name != across]
+        up = st.selectbox(say("compare.up"), names, **remembered("up", names[0], names))
+    st.caption(say("compare.fitted_on", across=across, up=up))
+    for area, column in zip(st.columns(len(board.columns)), board.columns, strict=True):
+        fitted, key = column.fitted, ("regions", across, up)
+        with area:
+            st.markdown(f"**{say(column.title)}**")
+            with working("app.growing", key not in fitted.memo):
+                regions = fitted.memo.get(key, partial(decision_regions, fitted.fit, across, up))
+            chart(region_map(regions), f"regions{column.place}")
+
+
+_TABS = {
+    "scores": _scores,
+    "mistakes": _mistakes,
+    "importance": _importance,
+    "disagreements": _disagreements,
+    "regions": _regions,
+}
+
+
+def show_tabs(board: Board) -> None:
+    if not board.columns:
+        return
+    tab, place = session.tabs("compare.tab", list(_TABS))
+    with place:
+        try:
+            _TABS[tab](board)
+        except DataError as error:
+            session.show_error(error.message)

@@ -1,0 +1,75 @@
+"""The parts of the Gains page: the bars, and a closer look at one feature."""
+
+import streamlit as st
+
+from dtviz.analysis.explanation import Explanation
+from dtviz.analysis.measures import Measure, measures_for, own_measure, ranking
+from dtviz.analysis.reasons import under_other_measure, why_lost
+from dtviz.render.charts.gains import gain_bars
+from dtviz.ui.arithmetic import writer
+from dtviz.ui.own_split import take_button
+from dtviz.ui.pages import go_to
+from dtviz.ui.session import bound, chart, remembered, say, switch, workspace
+
+_MOST_BARS = 20
+
+
+def pick_measure(why: Explanation) -> Measure:
+    """The choice is kept for each fit's own measure, so that a new algorithm opens on its own."""
+    measures, own = {m.name: m for m in measures_for(why.fit)}, own_measure(why.fit)
+    if len(measures) == 1:
+        return own
+    names = {name: say(f"gains.switch.{name}") for name in measures}
+    binding = remembered(f"measure.{own.name}", own.name, list(names))
+    return measures[switch(say("gains.measure"), names, label_visibility="collapsed", **binding)]
+
+
+def bars(why: Explanation, measure: Measure) -> None:
+    work, features = workspace(), why.fit.tree.schema.features
+
+    def open_feature(index: int) -> None:
+        work.view |= {"feature": features[index].name, "cut": None}
+        if features[index].kind != "categorical":
+            go_to("thresholds")
+
+    most = None
+    if len(features) > _MOST_BARS:
+        show_all = st.toggle(
+            say("gains.show_all", count=len(features)), **remembered("all_bars", False)
+        )
+        most = None if show_all else _MOST_BARS
+    chart(gain_bars(why, measure, work.language, most), "bars", open_feature)
+    has_numbers = any(feature.kind != "categorical" for feature in features)
+    other = under_other_measure(why, measure)
+    st.caption(say(other or ("gains.click_numeric" if has_numbers else "gains.click")))
+
+
+def feature_card(why: Explanation, measure: Measure) -> str:
+    work, names = workspace(), ranking(why, measure).index.tolist()
+    feature = work.choice("feature", names, why.node.feature or names[0])
+    with st.container(border=True):
+        st.selectbox(
+            say("gains.feature"),
+            why.features.index,
+            **bound("feature", feature, work.setter("feature")),
+        )
+        st.markdown(say("gains.outcome", feature=feature, outcome=why_lost(why, feature)))
+        if split := why.division(feature, criterion=measure.criterion):
+            st.markdown(writer().branch_table(split))
+            with st.container(horizontal=True, gap="xsmall"):
+                if feature != why.node.feature:
+                    take_button(why, feature, say("own.take"), "take_feature")
+                if split.conditions[0].high:
+                    st.button(
+                        say("gains.see_cuts"),
+                        icon=":material/show_chart:",
+                        size="small",
+                        on_click=_open_curve,
+                        args=(feature,),
+                    )
+    return str(feature)
+
+
+def _open_curve(feature: str) -> None:
+    workspace().view |= {"feature": feature, "cut": None}
+    go_to("thresholds")

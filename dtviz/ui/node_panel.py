@@ -1,0 +1,114 @@
+"""The selected node: the way to it, what it holds, and why it is as it is."""
+
+import streamlit as st
+
+from dtviz.analysis.explanation import Explanation
+from dtviz.analysis.measures import own_measure
+from dtviz.analysis.reasons import verdict, where_missing_went
+from dtviz.i18n import Message
+from dtviz.render.lettering import shorten
+from dtviz.render.markdown import escape_for_page
+from dtviz.render.panels import class_bars, rival_bars
+from dtviz.render.wording import MOST_CATEGORIES, prediction_text, row_count, rule_message
+from dtviz.tree.node import Node
+from dtviz.tree.numbers import quantity, score
+from dtviz.ui.pages import page
+from dtviz.ui.session import folded, grid, plain, say, workspace
+
+_MOST_CRUMBS, _MOST_BRANCHES, _MOST_ROWS = 5, 30, 500
+
+
+def breadcrumb(node: Node) -> None:
+    """Each step back up is a button, and a menu leads down."""
+    work = workspace()
+    steps = [Node(node.tree, index) for index in node.tree.lineage(node.index)]
+    shown = steps if len(steps) <= _MOST_CRUMBS else [steps[0], *steps[1 - _MOST_CRUMBS :]]
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="crumbs"):
+        for place, step in enumerate(shown):
+            text = _crumb(step)
+            lead = (
+                "" if place == 0 else "› … › " if step.depth != shown[place - 1].depth + 1 else "› "
+            )
+            label = lead + (f"**{text}**" if step is shown[-1] else text)
+            st.button(
+                label, f"crumb{place}", type="tertiary", on_click=work.select, args=(step.path,)
+            )
+        children = sorted(node.children, key=lambda child: -child.weight)[:_MOST_BRANCHES]
+        if labels := {c.index: _crumb(c) for c in sorted(children, key=lambda child: child.index)}:
+            st.menu_button(
+                say("node.go_down"),
+                labels,
+                key="go_down",
+                type="tertiary",
+                format_func=labels.__getitem__,
+                on_click=lambda: work.select(node.tree.path(st.session_state["go_down"])),
+            )
+
+
+def _crumb(node: Node) -> str:
+    if condition := node.condition:
+        return escape_for_page(shorten(condition.text(3), 14, 260))
+    return say("node.root")
+
+
+def node_panel(why: Explanation) -> None:
+    node, language = why.node, workspace().language
+    title = Message("node.leaf", prediction=prediction_text(node))
+    with st.container(gap="xsmall"):
+        st.subheader(
+            say(title if node.is_leaf else Message("node.split", feature=node.feature)),
+            anchor=False,
+        )
+        st.markdown(say(rule_message(node.rule, MOST_CATEGORIES)))
+        contents(why)
+    st.markdown(say(verdict(why)))
+    if not node.weight:
+        return
+    if missing := where_missing_went(why):
+        st.caption(say(missing))
+    if node.stop != "pure":
+        with st.container(gap="xsmall"):
+            st.caption(say("node.rivals", measure=own_measure(why.fit).word))
+            st.html(rival_bars(why, language))
+            st.page_link(
+                page("gains"),
+                label=say("node.see_gains"),
+                icon=":material/arrow_forward:",
+                icon_position="right",
+            )
+
+
+def contents(why: Explanation) -> None:
+    node, tree = why.node, why.node.tree
+    impurity = Message(f"term.{why.criterion}")
+    if node.weight:
+        st.caption(
+            say(
+                "node.facts",
+                rows=row_count(node.weight),
+                impurity=impurity,
+                value=score(node.impurity),
+            )
+        )
+    if node.weight and tree.schema.classes:
+        st.html(class_bars(tree.schema.classes, tree.values[node.index], workspace().language))
+    elif node.weight:
+        spread = quantity(node.impurity**0.5, tree.spread)
+        st.markdown(say("node.mean", mean=prediction_text(node), spread=spread))
+
+
+def rows_of(why: Explanation) -> None:
+    if why.node.weight and (section := folded("node.rows", ":material/table_rows:")).open:
+        with section:
+            show_rows(why)
+
+
+def show_rows(why: Explanation) -> None:
+    frame, weights = why.rows(_MOST_ROWS + 1)
+    schema = why.node.tree.schema
+    frame = frame[[schema.target.name, *schema.names]]
+    if (weights < 1).any():
+        frame.insert(0, f"({plain('node.weight')})", weights.round(3))
+    grid(frame[:_MOST_ROWS])
+    if len(frame) > _MOST_ROWS:
+        st.caption(say("node.first_rows", count=_MOST_ROWS))

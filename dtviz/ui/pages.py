@@ -1,0 +1,34 @@
+"""The app's pages, each with its icon."""
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from dtviz.paths import APP_ROOT
+from dtviz.ui.session import plain
+
+PAGES = {
+    "data": "table",
+    "tree": "account_tree",
+    "gains": "bar_chart",
+    "thresholds": "show_chart",
+    "compare": "compare",
+    "prune": "content_cut",
+    "predict": "alt_route",
+    "share": "share",
+}
+HOME = "tree"
+
+
+def page(name: str) -> StreamlitPage:
+    return st.Page(
+        APP_ROOT / "pages" / f"{name}.py",
+        title=plain(f"app.page.{name}"),
+        icon=f":material/{PAGES[name]}:",
+        url_path=name,
+        default=name == HOME,
+    )
+
+
+def go_to(name: str) -> None:
+    """From a callback: the next run opens that page."""
+    st.session_state["destination"] = name if name in PAGES else HOME

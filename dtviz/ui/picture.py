@@ -1,0 +1,125 @@
+"""The tree picture on a page: it can be panned, zoomed, folded and clicked."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path as File
+from typing import Any
+
+import streamlit as st
+
+from dtviz.analysis.distribution import cut_histograms
+from dtviz.render.folding import Card, Folding, cards
+from dtviz.render.legend import Legend
+from dtviz.render.panels import legend_html
+from dtviz.render.svg import draw, path_text
+from dtviz.tree.arrays import Path, Tree
+from dtviz.tree.numbers import percent
+from dtviz.ui.session import plain, workspace
+from dtviz.ui.workspace import Fitted
+
+MAIN = "tree"
+_MARKUP = {
+    "tree": '<div class="frame"><div class="top"><div class="legend"></div>'
+    '<div class="tools"></div></div><div class="port"></div></div>',
+    "png": "<button></button>",
+}
+
+
+def view_of(
+    fitted: Fitted,
+    key: str = MAIN,
+    reveal: Path = (),
+    *,
+    leaves: int = 10,
+    grown: Tree | None = None,
+) -> list[Card]:
+    """The boxes that the picture with this key shows."""
+    folding = fitted.foldings.setdefault(key, Folding(leaves=leaves))
+    view = cards(fitted.fit.tree, folding, reveal, grown)
+    # What was opened to reveal a node stays open, so that the picture holds still.
+    fitted.foldings[key] = folding.keeping_open(view)
+    return view
+
+
+def picture(
+    fitted: Fitted,
+    view: Sequence[Card],
+    key: str = MAIN,
+    *,
+    selected: Path | None = None,
+    on_select: Callable[[Path], None] | None = None,
+    lit: Mapping[Path, float] | None = None,
+    grown: Sequence[Path] | None = None,
+    legend: Legend | None = None,
+    detailed: bool = False,
+    headroom: int = 230,
+) -> None:
+    """``lit`` marks the paths of a row, and ``grown`` the only splits that have been made.
+
+    Given a ``legend``, the picture is one of several and the page shows it for them all.
+    ``headroom`` is how much of the window's height the rest of the page needs.
+    """
+    fit, language = fitted.fit, workspace().language
+    own_legend = fitted.memo.get("legend", lambda: Legend.of(fit.tree))
+
+    def drawn() -> str:
+        nodes = [card.node.index for card in view if not card.faint]
+        histograms = cut_histograms(fit, nodes) if detailed else None
+        colours = legend or own_legend
+        return draw(
+            view,
+            fit.options.criterion,
+            language,
+            legend=colours,
+            histograms=histograms,
+            interactive=True,
+        )
+
+    def on_event() -> None:
+        event = st.session_state[key].get("event") or {}
+        path = next((c.path for c in view if path_text(c.path) == event.get("path")), None)
+        if path is None:
+            return
+        folding, action = fitted.foldings[key], event.get("action")
+        if action == "more":
+            fitted.foldings[key] = folding.with_more_branches(path)
+            return
+        if action in ("fold", "unfold"):
+            fitted.foldings[key] = folding.set(path, action == "unfold")
+        if on_select:
+            on_select(path)
+
+    shape = tuple((card.node.index, card.folded, card.more, card.faint) for card in view)
+    shares = {path_text(p): "" if w > 0.9999 else percent(w) for p, w in (lit or {}).items()}
+    data = {
+        "svg": fitted.memo.get((shape, language, detailed, legend), drawn),
+        "tree": str(id(fitted)),
+        "legend": "" if legend else legend_html(own_legend),
+        "selected": None if selected is None else path_text(selected),
+        "selectable": on_select is not None and grown is None,
+        "lit": shares or None,
+        "grown": None if grown is None else [path_text(path) for path in grown],
+        "whole": legend is not None,
+        "headroom": headroom,
+        "labels": {
+            name: plain(f"app.picture.{name}") for name in ("in", "out", "fit", "undecided")
+        },
+    }
+    _component("tree")(key=key, data=data, on_event_change=on_event)
+
+
+def png_button(label: str, svg: str, file_name: str) -> None:
+    _component("png")(
+        key="png", data={"label": label, "svg": svg, "name": file_name}, width="content"
+    )
+
+
+def _component(name: str) -> Any:
+    # Registered on each use: the registry belongs to the running server, not to this module.
+    css, js = _asset(f"{name}.css"), _asset(f"{name}.js")
+    return st.components.v2.component(f"dtviz_{name}", html=_MARKUP[name], css=css, js=js)
+
+
+@cache
+def _asset(name: str) -> str:
+    return (File(__file__).parent / "assets" / name).read_text("utf-8")

@@ -1,0 +1,174 @@
+"""The parts of the Predict page."""
+
+import math
+import sys
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtviz.analysis.prediction import trace
+from dtviz.errors import DataError
+from dtviz.export.scored import read_rows, scored, to_csv
+from dtviz.i18n import Message
+from dtviz.kernels import Floats
+from dtviz.render.markdown import escape_for_page
+from dtviz.render.panels import class_bars
+from dtviz.render.wording import prediction_text, rule_in_words
+from dtviz.table.dataset import decode_date, encode_column
+from dtviz.table.schema import Column, label
+from dtviz.tree.numbers import date_text, percent, quantity
+from dtviz.ui import session
+from dtviz.ui.picture import picture, view_of
+from dtviz.ui.session import bound, plain, say, working, workspace
+from dtviz.ui.uploads import uploader
+from dtviz.ui.workspace import Fitted
+
+_MOST_FIELDS, _PREVIEW_ROWS = 8, 200
+
+
+def row_form(fitted: Fitted) -> Floats:
+    """The features that the tree asks about first; the others are folded away."""
+    work, dataset, tree = workspace(), fitted.fit.source, fitted.fit.tree
+    desk, features = work.desk, tree.schema.features
+
+    def fill(number: int | None) -> None:
+        work.view["row"], desk.typed_row = number or 1, None
+
+    number = work.choice("row", range(1, dataset.n_rows + 1), 1)
+    if desk.typed_row is None:
+        desk.typed_row = dataset.x[:, number - 1].copy()
+    row = desk.typed_row
+    st.number_input(say("predict.fill"), 1, dataset.n_rows, **bound("row", number, fill))
+    if np.array_equal(row, dataset.x[:, number - 1], equal_nan=True):
+        actual = dataset.frame[tree.schema.target.name].iloc[dataset.positions[number - 1]]
+        st.caption(say("predict.actual", target=tree.schema.target.name, value=label(actual)))
+    else:
+        st.caption(say("predict.edited"))
+    asked = pd.unique(tree.nodes["feature"][~tree.is_leaf]).tolist()[:_MOST_FIELDS]
+    for index in asked:
+        _field(features[index], index, row)
+    others = [index for index in range(len(features)) if index not in asked]
+    if others and (section := session.folded("predict.others", count=len(others))).open:
+        with section:
+            for index in others:
+                _field(features[index], index, row)
+    return row
+
+
+def _field(column: Column, index: int, row: Floats) -> None:
+    """An empty field is an unknown value."""
+    name, unknown = escape_for_page(column.name), plain("predict.empty")
+    key, value = f"field.{id(workspace().desk)}.{index}", float(row[index])
+    known = not math.isnan(value)
+
+    def store(new: Any) -> None:
+        if column.kind == "date":
+            new = encode_column(
+                pd.Series([new or None], dtype=object), replace(column, day_first=False)
+            )[0]
+        row[index] = math.nan if new is None else new
+
+    if column.kind == "categorical":
+        labels = [label(category) for category in column.categories]
+        binding = bound(key, int(value) if known else None, store)
+        st.selectbox(
+            name, range(len(labels)), None, labels.__getitem__, placeholder=unknown, **binding
+        )
+    elif column.kind == "date":
+        text = date_text(decode_date(value)) if known else ""
+        st.text_input(name, placeholder=unknown, **bound(key, text, store))
+    else:
+        finite = min(max(value, -sys.float_info.max), sys.float_info.max) if known else None
+        st.number_input(
+            name,
+            value=None,
+            step=1.0,
+            format="%g",
+            placeholder=unknown,
+            **bound(key, finite, store),
+        )
+
+
+def answer(fitted: Fitted, row: Floats) -> None:
+    tree, language = fitted.fit.tree, workspace().language
+    result = trace(tree, row)
+    left, right = st.columns([2, 3], gap="medium")
+    with left, st.container(gap="xsmall"):
+        classes = tree.schema.classes
+        text = (
+            label(result.prediction)
+            if classes
+            else quantity(float(str(result.prediction)), tree.spread)
+        )
+        st.header(say("predict.answer", target=tree.schema.target.name, value=text), anchor=False)
+        if classes:
+            st.html(class_bars(classes, result.shares, language, counts=False))
+    with right, st.container(gap="xsmall"):
+        if result.n_leaves == 1:
+            st.markdown(say("predict.because", rule=rule_in_words(result.leaves[0][0].rule)))
+        else:
+            lines = [
+                Message(
+                    "predict.part",
+                    share=percent(weight),
+                    rule=rule_in_words(leaf.rule),
+                    value=prediction_text(leaf),
+                )
+                for leaf, weight in result.leaves
+            ]
+            st.markdown(
+                say("predict.several", count=result.n_leaves)
+                + "".join(f"\n- {say(line)}" for line in lines)
+            )
+        for detour in result.detours:
+            st.caption(say(detour))
+    for leaf, _ in result.leaves:
+        view = view_of(fitted, "route", leaf.path)
+    picture(
+        fitted, view, "route", selected=result.leaves[0][0].path, lit=result.weights, headroom=350
+    )
+
+
+def whole_file(fitted: Fitted) -> None:
+    work, tree = workspace(), fitted.fit.tree
+
+    def take(data: bytes, name: str) -> None:
+        read_rows(tree, data)  # so that a file that cannot be used leaves the earlier one in place
+        work.desk.new_rows = name, data
+
+    uploader("new_rows", say("predict.upload"), take)
+    if work.desk.new_rows is None:
+        return
+    name, data = work.desk.new_rows
+
+    def predicted() -> tuple[pd.DataFrame, list[Message]]:
+        rows = read_rows(tree, data)
+        return scored(tree, rows, work.language), [*rows.notices]
+
+    key = "file", name, hash(data), work.language
+    try:
+        with working("predict.working", key not in fitted.memo):
+            frame, notices = fitted.memo.get(key, predicted)
+    except DataError as error:
+        session.refuse(error)
+    for notice in notices:
+        st.warning(say(notice), icon=":material/warning:")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        file_name = f"{PurePath(name).stem}-predicted.csv"
+        st.download_button(
+            say("predict.download"),
+            lambda: to_csv(frame),
+            file_name,
+            "text/csv",
+            type="primary",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+        st.markdown(say("predict.done", rows=len(frame), name=name))
+    added = 3 if tree.schema.classes else 2
+    order = [*frame.columns[-added:], *frame.columns[:-added]]
+    st.dataframe(frame[:_PREVIEW_ROWS], hide_index=True, column_order=order, placeholder="")

@@ -1,0 +1,175 @@
+"""A page's way to the visitor's workspace, language and widgets."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NoReturn, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from dtviz.errors import DataError
+from dtviz.i18n import Message
+from dtviz.learn.grower import Progress
+from dtviz.render.charts.style import Figure
+from dtviz.render.markdown import escape_for_page
+from dtviz.ui.settings import Settings
+from dtviz.ui.workspace import Fitted, Workspace
+
+Option = TypeVar("Option")
+
+_PATIENCE = 0.3  # seconds between signs of progress
+
+
+def workspace() -> Workspace:
+    found: Workspace = st.session_state["workspace"]
+    return found
+
+
+def say(message: str | Message, /, **values: Any) -> str:
+    """A message as Markdown, for labels and paragraphs."""
+    message = Message(message, **values) if isinstance(message, str) else message
+    return message.text(workspace().language, escape_for_page)
+
+
+def plain(message: str | Message, /, **values: Any) -> str:
+    """A message as it is, for the places that do not read Markdown."""
+    message = Message(message, **values) if isinstance(message, str) else message
+    return message.text(workspace().language)
+
+
+def bound(name: str, value: Any, change: Callable[[Any], object]) -> dict[str, Any]:
+    """The arguments that make a widget show ``value``, and report a new one to ``change``.
+
+    The workspace holds the truth, so a widget can vanish with its page and lose nothing.
+    """
+    key = f"{name}:{workspace().language}"  # the browser knows an option by its label
+    st.session_state[key] = value
+    return {"key": key, "on_change": guarded(lambda: change(st.session_state[key]))}
+
+
+def guarded(action: Callable[..., object], *arguments: Any) -> Callable[[], None]:
+    """A callback whose refusal becomes a message on the page, with everything left as it was."""
+
+    def run() -> None:
+        try:
+            action(*arguments)
+        except DataError as error:
+            st.session_state["refusal"] = error.message
+
+    return run
+
+
+def remembered(name: str, default: Any, allowed: Sequence[Any] = (False, True)) -> dict[str, Any]:
+    """Binds a widget to one of the page choices that a link carries."""
+    work = workspace()
+    return bound(name, work.choice(name, allowed, default), work.setter(name))
+
+
+def switch(label: str, names: dict[Option, str], **binding: Any) -> Option:
+    """A row of buttons of which exactly one is pressed."""
+    picked: Option = st.segmented_control(
+        label, list(names), format_func=names.__getitem__, required=True, **binding
+    )
+    return picked
+
+
+@contextmanager
+def working(code: str, needed: bool = True) -> Iterator[Progress | None]:
+    """Shows progress once work turns out to be long.
+
+    Drawing it also lets Streamlit end the work when the visitor has changed something.
+    """
+    place = st.empty()
+    if not needed:
+        yield None
+        return
+    area, last = place.container(), time.monotonic()
+    bar = area.empty()
+
+    def progress(done: float) -> None:
+        nonlocal last
+        if time.monotonic() - last > _PATIENCE:
+            bar.progress(min(done, 1.0))
+            last = time.monotonic()
+
+    try:
+        with area, st.spinner(say(code), show_time=True):
+            yield progress
+    finally:
+        place.empty()
+
+
+def fitted(settings: Settings | None = None) -> Fitted:
+    """The tree in use, or one by other settings."""
+    work = workspace()
+    with working("app.growing", (settings or work.settings) not in work.desk.fits) as progress:
+        return work.desk.fitted(settings, progress) if settings else work.fitted(progress)
+
+
+def fitted_or_stop() -> Fitted:
+    try:
+        result = fitted()
+    except DataError as error:
+        refuse(error)
+    tell_notices()
+    return result
+
+
+def tell_notices() -> None:
+    notices = workspace().notices
+    with st.container() if notices else st.empty():
+        while notices:
+            st.info(say(notices.pop(0)), icon=":material/info:")
+
+
+def refuse(error: DataError) -> NoReturn:
+    show_error(error.message)
+    st.stop()
+
+
+def show_error(message: Message) -> None:
+    st.error(say(message), icon=":material/error:")
+
+
+def chart(figure: Figure, key: str, on_click: Callable[[int], object] | None = None) -> None:
+    """``on_click`` gets the first item of the clicked point's custom data."""
+    config = {"displayModeBar": False, "scrollZoom": False, "doubleClick": False}
+    if on_click is None:
+        st.plotly_chart(figure, key=key, config=config)
+        return
+
+    def clicked() -> None:
+        points = st.session_state[key]["selection"]["points"]
+        if data := next((point["customdata"] for point in points if point.get("customdata")), None):
+            on_click(int(data["0"] if isinstance(data, dict) else data[0]))
+
+    st.plotly_chart(figure, key=key, config=config, on_select=clicked, selection_mode="points")
+
+
+def grid(frame: pd.DataFrame) -> None:
+    """A few rows of a table. Categories go as text, or all those of the column would be sent."""
+    columns = {}
+    for name, cells in frame.items():
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            cells = cells.astype(object)
+        elif cells.dtype.kind == "M" and (cells.dropna().dt.normalize() == cells.dropna()).all():
+            cells = cells.dt.date
+        columns[name] = cells
+    st.dataframe(pd.DataFrame(columns), height=min(38 + 35 * len(frame), 353), placeholder="")
+
+
+def folded(code: str, icon: str | None = None, **values: Any) -> Any:
+    """An expander that knows whether it is open, so that a closed one costs nothing."""
+    name = f"open.{code}"
+    binding = remembered(name, False)
+    return st.expander(say(code, **values), st.session_state[binding["key"]], icon=icon, **binding)
+
+
+def tabs(name: str, codes: Sequence[str]) -> tuple[str, Any]:
+    """Returns the open tab's code and its container. The others stay empty."""
+    work, labels = workspace(), {say(f"{name}.{code}"): code for code in codes}
+    current = work.choice(name, codes, codes[0])
+    label = say(f"{name}.{current}")
+    binding = bound(name, label, lambda picked: work.setter(name)(labels.get(picked)))
+    return current, st.tabs(list(labels), **binding)[codes.index(current)]

@@ -1,0 +1,42 @@
+"""The sidebar of every page: the table in use, how to fit it, and the language."""
+
+import streamlit as st
+
+from dtviz.i18n import LANGUAGES, Message
+from dtviz.render.lettering import shorten
+from dtviz.table.samples import SAMPLES
+from dtviz.table.table import Table
+from dtviz.ui.pages import page
+from dtviz.ui.session import bound, say, switch, workspace
+from dtviz.ui.settings_form import SettingsForm
+
+
+def table_title(table: Table) -> Message:
+    if table.sample:
+        return SAMPLES[table.sample].title
+    return Message("score.name", name=shorten(table.name, 14, 320))
+
+
+def sidebar() -> None:
+    work = workspace()
+    dataset = work.desk.dataset
+    with st.sidebar:
+        with st.container(gap=None):
+            st.page_link(
+                page("data"),
+                label=f"**{say(table_title(work.table))}**",
+                help=say("app.change_table"),
+            )
+            target = shorten(work.table.target, 14, 240)
+            st.caption(
+                say("app.table_facts", rows=dataset.n_rows, features=len(dataset.x), target=target)
+            )
+        form = SettingsForm("settings", work.settings, work.configure)
+        form.main()
+        more = st.expander(say("settings.more"), key="more_settings", on_change="rerun")
+        if more.open:
+            with more:
+                form.details()
+        form.summary()
+        language = bound("language", work.language, lambda code: setattr(work, "language", code))
+        switch("Language · 语言", LANGUAGES, label_visibility="collapsed", **language)

@@ -1,0 +1,135 @@
+"""What was understood of the table in use, with every guess one click from undone."""
+
+from typing import get_args
+
+import pandas as pd
+import streamlit as st
+
+from dtviz.errors import DataError
+from dtviz.render.palette import ACCENT_SOFT
+from dtviz.table.notices import Notice
+from dtviz.table.samples import SAMPLES
+from dtviz.table.schema import Kind, Task
+from dtviz.table.summary import remarks, summarise
+from dtviz.table.table import Table
+from dtviz.ui.pages import go_to
+from dtviz.ui.session import bound, grid, guarded, plain, say, switch, workspace
+from dtviz.ui.sidebar import table_title
+
+_PREVIEW_ROWS, _MOST_NOTICES = 200, 8
+_ROLES = ("feature", "target", "left_out")
+
+
+def heading() -> None:
+    work = workspace()
+    table = work.table
+    with st.container(gap=None):
+        size = say("data.size", rows=len(table.frame), columns=len(table.columns))
+        st.title(f"{say(table_title(table))} :gray[:small[{size}]]", anchor=False)
+        if sample := SAMPLES.get(table.sample or ""):
+            st.markdown(say(sample.teaches), help=f"{say(sample.source)} {say(sample.licence)}")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        binding = bound("target", table.target, lambda name: work.revise(table.with_target(name)))
+        st.selectbox(say("data.target"), table.columns, width=260, **binding)
+        tasks = {task: say(f"data.task.{task}") for task in get_args(Task)}
+        binding = bound("task", table.task, lambda task: work.revise(table.with_task(task)))
+        switch(say("data.task.title"), tasks, **binding)
+        st.space("stretch")
+        st.button(
+            say("data.see_tree"),
+            type="primary",
+            icon=":material/account_tree:",
+            on_click=go_to,
+            args=("tree",),
+        )
+
+
+def columns() -> None:
+    """A row for each column. Its name, kind and role can be changed in place."""
+    work = workspace()
+    summary = work.desk.memo.get("summary", lambda: summarise(work.table)).reset_index()
+    kinds = {kind: plain(f"data.kind.{kind}") for kind in get_args(Kind)}
+    roles = {role: plain(f"data.role.{role}") for role in _ROLES}
+    key = f"columns.{st.session_state.get('column_edits', 0)}"
+
+    def changed() -> None:
+        st.session_state["column_edits"] = st.session_state.get("column_edits", 0) + 1
+        for row, edits in st.session_state[key]["edited_rows"].items():
+            name, table = summary["column"][int(row)], work.table
+            kind = next((k for k, text in kinds.items() if text == edits.get("kind")), None)
+            role = next((r for r, text in roles.items() if text == edits.get("role")), None)
+            if kind:
+                table = table.with_kind(name, kind)
+            if role:
+                table = (
+                    table.with_target(name) if role == "target" else _with_role(table, name, role)
+                )
+            if new_name := (edits.get("column") or "").strip():
+                table = table.with_cells(table.cells.rename(columns={name: new_name}))
+            work.revise(table)
+
+    config = st.column_config
+    titles = {name: plain(f"data.column.{name}") for name in summary.columns}
+    st.data_editor(
+        summary.assign(kind=summary["kind"].map(kinds), role=summary["role"].map(roles)),
+        key=key,
+        on_change=guarded(changed),
+        hide_index=True,
+        height=min(38 + 35 * len(summary), 528),
+        disabled=("missing", "distinct", "distribution"),
+        column_config={
+            "column": config.TextColumn(titles["column"], required=True),
+            "kind": config.SelectboxColumn(
+                titles["kind"], options=list(kinds.values()), required=True
+            ),
+            "role": config.SelectboxColumn(
+                titles["role"], options=list(roles.values()), required=True
+            ),
+            "missing": config.NumberColumn(titles["missing"], format="percent", step=0.001),
+            "distinct": config.NumberColumn(titles["distinct"], format="localized"),
+            "distribution": config.BarChartColumn(
+                titles["distribution"], y_min=0, color=ACCENT_SOFT
+            ),
+        },
+    )
+    st.caption(say("data.edit_hint"))
+
+
+def _with_role(table: Table, name: str, role: str) -> Table:
+    if name == table.target:
+        raise DataError("table.error.target_left_out", column=name)
+    return table.with_use(name, role == "feature")
+
+
+def notices() -> None:
+    work = workspace()
+    found = [*work.desk.memo.get("remarks", lambda: remarks(work.table)), *work.table.notices]
+    if not found:
+        return
+    with st.container(
+        border=True, gap="xsmall", height=320 if len(found) > _MOST_NOTICES else "content"
+    ):
+        for place, notice in enumerate(found):
+            _notice(notice, f"undo{place}")
+
+
+def _notice(notice: Notice, key: str) -> None:
+    work = workspace()
+    icon = "warning" if ".remark." in notice.code else "info"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":gray[:material/{icon}:] {say(notice)}", width="stretch")
+        if undo := notice.undo:
+            st.button(
+                say(undo.label),
+                key,
+                size="small",
+                on_click=guarded(lambda: work.revise(undo.apply(work.table))),
+            )
+
+
+def preview() -> None:
+    frame = workspace().table.frame
+    shown = frame[:_PREVIEW_ROWS].set_axis(pd.RangeIndex(1, min(len(frame), _PREVIEW_ROWS) + 1))
+    grid(shown)
+    if len(frame) > _PREVIEW_ROWS:
+        st.caption(say("node.first_rows", count=_PREVIEW_ROWS))

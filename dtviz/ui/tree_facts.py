@@ -1,0 +1,32 @@
+"""The line above the tree: its size, and how it does on rows that it has not seen."""
+
+import streamlit as st
+
+from dtviz.errors import DataError
+from dtviz.render.scoreboard import held_out_sentence, method_sentence
+from dtviz.ui.session import say, working
+from dtviz.ui.workspace import Fitted
+
+_QUICK_FIT = 5_000_000  # cells; a larger table is cross-validated only when asked
+
+
+def size_line(fitted: Fitted) -> None:
+    tree, title = fitted.fit.tree, fitted.fit.options.recipe.title
+    facts = say("app.tree_facts", leaves=tree.n_leaves, depth=tree.depth)
+    heading = say("app.tree_title", algorithm=title, target=tree.schema.target.name)
+    st.title(f"{heading} :gray[:small[{facts}]]", anchor=False)
+
+
+def held_out_line(fitted: Fitted) -> None:
+    if fitted.fit.source.x.size > _QUICK_FIT and not fitted.is_scored:
+        place = st.empty()
+        if not place.button(say("score.measure"), type="tertiary", icon=":material/speed:"):
+            return
+        place.empty()
+    try:
+        with working("score.scoring", not fitted.is_scored) as progress:
+            evaluation = fitted.evaluation(progress)
+    except DataError as error:
+        st.caption(say(error.message))
+        return
+    st.markdown(say(held_out_sentence(evaluation)), help=say(method_sentence(evaluation)))

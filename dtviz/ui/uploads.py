@@ -1,0 +1,38 @@
+"""Takes a file from the visitor, and says truthfully where it goes."""
+
+import os
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from dtviz.limits import limits
+from dtviz.ui.launcher import LOCAL_FLAG, LOOPBACK
+from dtviz.ui.session import guarded, say
+
+
+def uploader(name: str, label: str, on_file: Callable[[bytes, str], None]) -> None:
+    """Hands each file over once, and is then empty again for the next."""
+    count = st.session_state.get(f"{name}.count", 0)
+    key = f"{name}.{count}"
+
+    def received() -> None:
+        if file := st.session_state[key]:
+            st.session_state[f"{name}.count"] = count + 1
+            on_file(file.getvalue(), file.name)
+
+    most = min(limits().upload_mb, st.get_option("server.maxUploadSize"))
+    st.file_uploader(
+        label, key=key, on_change=guarded(received), max_upload_size=most, help=privacy()
+    )
+
+
+def is_local() -> bool:
+    return LOCAL_FLAG in os.environ and urlsplit(st.context.url or "").hostname in LOOPBACK
+
+
+def privacy() -> str:
+    text = say("data.privacy.local" if is_local() else "data.privacy.hosted")
+    if st.get_option("browser.gatherUsageStats"):
+        text += " " + say("data.privacy.statistics")
+    return text

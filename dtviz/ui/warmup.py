@@ -1,0 +1,48 @@
+"""Compiles the kernels in the background, so that they are ready when a large table comes."""
+
+import os
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+from functools import cache
+
+from dtviz import kernels
+from dtviz.learn.fitting import learn, prune
+from dtviz.learn.options import resolve
+from dtviz.paths import PACKAGE_PARENT
+from dtviz.table.samples import load_sample
+from dtviz.table.training import dataset_of
+from dtviz.tree.routing import predict
+
+_DELAY = 3  # seconds, in which the first page has the processor to itself
+
+
+@cache
+def start() -> None:
+    if "DTVIZ_COMPILE" not in os.environ:
+        timer = threading.Timer(_DELAY, _prepare)
+        timer.daemon = True
+        timer.start()
+
+
+def _prepare() -> None:
+    # The compiler would hold this process's interpreter lock, so another fills the cache.
+    command = [sys.executable, "-m", __name__]
+    subprocess.run(command, cwd=PACKAGE_PARENT, stdin=subprocess.DEVNULL, check=False)
+    run_every_kernel()
+
+
+def run_every_kernel() -> None:
+    kernels.compile_in_this_thread()
+    dataset = dataset_of(load_sample("penguins"))
+    fit = learn(dataset, resolve(dataset, "c45", "practical", {"prune": None, "max_leaves": 3}))
+    predict(fit.tree, dataset.x)
+    prune(fit, replace(fit.options, prune="error"))
+    learn(dataset, replace(fit.options, prune="holdout", validation=0.3))
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(10)
+    run_every_kernel()

@@ -1,0 +1,17 @@
+"""The three trees side by side, where they part ways, and how they score."""
+
+import streamlit as st
+
+from dtviz.ui import session, shell
+from dtviz.ui.comparison import Board
+from dtviz.ui.comparison_tabs import show_tabs
+from dtviz.ui.session import say
+
+shell.enter("compare")
+session.tell_notices()
+
+st.title(say("compare.title"), anchor=False)
+board = Board()
+board.where_they_part()
+board.trees()
+show_tabs(board)

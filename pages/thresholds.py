@@ -1,0 +1,25 @@
+"""For a numeric feature, gain against every candidate cut."""
+
+import streamlit as st
+
+from dtviz.ui import arithmetic, node_panel, own_split, session, shell, thresholds
+from dtviz.ui.session import say
+
+work = shell.enter("thresholds")
+fitted = session.fitted_or_stop()
+why = fitted.explain(work.node)
+
+with st.container(gap="xsmall"):
+    node_panel.breadcrumb(why.node)
+    feature = thresholds.heading(why)
+own_split.banner(fitted)
+
+if feature:
+    left, right = st.columns([5, 3], gap="medium")
+    with right, st.container(border=True):
+        split = thresholds.cut_card(why, feature)
+    with left:
+        thresholds.curve(why, feature, split)
+    if split and (section := session.folded("working.show", ":material/function:")).open:
+        section.markdown(arithmetic.writer().split(split, ratio=why.ranked_by == "gain_ratio"))
+    st.caption(say("thresholds.how"))

@@ -1,0 +1,51 @@
+"""The tree, and beside it the selected node."""
+
+import streamlit as st
+
+from dtviz.ui import node_panel, own_split, session, shell, tree_facts
+from dtviz.ui.picture import picture, view_of
+from dtviz.ui.session import remembered, say
+from dtviz.ui.stepper import Stepper
+
+work = shell.enter("tree")
+fitted = session.fitted_or_stop()
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(gap=None):
+        tree_facts.size_line(fitted)
+        held_out = st.container(key="held_out")
+    stepping = st.toggle(say("steps.title"), **remembered("stepping", False))
+    detailed = st.toggle(say("app.histograms"), **remembered("detailed", False))
+own_split.banner(fitted)
+
+view = view_of(fitted, reveal=work.node)
+left, right = st.columns([5, 3], gap="medium")
+if stepping:
+    steps = Stepper(view)
+    with left:
+        steps.controls()
+        picture(
+            fitted,
+            view,
+            selected=work.node,
+            on_select=steps.go_to,
+            grown=steps.grown,
+            detailed=detailed,
+            headroom=260,
+        )
+    with right:
+        steps.panel(fitted.explain(work.node))
+else:
+    why = fitted.explain(work.node)
+    with left:
+        node_panel.breadcrumb(why.node)
+        picture(
+            fitted, view, selected=work.node, on_select=work.select, detailed=detailed, headroom=260
+        )
+    with right:
+        node_panel.node_panel(why)
+        own_split.node_choices(why)
+    node_panel.rows_of(why)
+
+with held_out:  # last, since it takes longest
+    tree_facts.held_out_line(fitted)
