@@ -105,12 +105,12 @@ def _sized(entries: list[Any], size: int) -> list[Any]:
 
 
 def _starts(counts: Longs) -> Longs:
-    return counts.cumsum() - counts
+    return np.asarray(counts.cumsum() - counts)
 
 
 def _runs(starts: Ints, counts: Longs) -> Longs:
     """The positions in each run, one run after another."""
-    return np.asarray(np.repeat(starts - _starts(counts), counts) + np.arange(counts.sum()))
+    return np.repeat(starts - _starts(counts), counts) + np.arange(counts.sum())
 
 
 def _pack_groups(tests: Records, groups: Ints) -> dict[str, Any]:

@@ -117,7 +117,7 @@ class PostgreSQL(Dialect):
 
 class DuckDB(Dialect):
     title = "DuckDB"
-    most_tests, most_blended = 50_000, 15_000
+    most_tests, most_blended = 50_000, 10_000
 
     def real(self, value: float) -> str:
         """Without an exponent it would be a decimal, and rounded twice."""

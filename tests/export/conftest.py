@@ -97,8 +97,8 @@ def _edge_cases():
     many = [f"c{number}" for number in range(2000)]
     return {
         "one leaf": ({"a": [1.0, 2.0], "y": ["p", "p"]}, {"a": [np.nan]}),
-        # The second class's ten shares of 0.05 add up to a hair more than a half.
-        "tied classes": ({"a": ["z"] * 10 + list("abcdefghij"), "y": [3] * 10 + [1] * 10}, {}),
+        # The first class's ten shares of 0.05 add up to a hair less than a half.
+        "tied classes": ({"a": list("abcdefghij") + ["z"] * 10, "y": [3] * 10 + [1] * 10}, {}),
         "empty branch": (
             {"a": pd.Categorical(list("uvv"), list("wuv")), "y": [True, False, False]},
             {"a": ["w", "unseen"]},
