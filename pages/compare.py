@@ -10,8 +10,10 @@ from dtviz.ui.session import say
 shell.enter("compare")
 session.tell_notices()
 
-st.title(say("compare.title"), anchor=False)
 board = Board()
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title(say("compare.title"), anchor=False)
+    board.pick_pair()
 board.where_they_part()
 board.trees()
 show_tabs(board)

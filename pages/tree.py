@@ -42,6 +42,7 @@ else:
         picture(
             fitted, view, selected=work.node, on_select=work.select, detailed=detailed, headroom=260
         )
+        st.caption(say("app.picture.hint"))
     with right:
         node_panel.node_panel(why)
         own_split.node_choices(why)

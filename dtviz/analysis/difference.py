@@ -79,7 +79,7 @@ def _explain(*sides: tuple[Name, Explanation]) -> tuple[str, Message]:
 
     # Either tree may hold the telling reason for passing over the other's feature.
     found = [_passed_over(*sides), _passed_over(*sides[::-1])]
-    order = ("tie", "ratio", "barred", "measure")
+    order = ("tie", "barred", "ratio", "measure")
     kind, sentence = min(found, key=lambda entry: order.index(entry[0]))
     if kind == "measure" and first.fit.grower.rules.subsets != second.fit.grower.rules.subsets:
         columns = first.node.branches[0].column, second.node.branches[0].column

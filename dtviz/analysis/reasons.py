@@ -81,7 +81,8 @@ def why_leaf(fit: Fit, leaf: Node) -> Message:
     options, record, stop = fit.options, leaf.record, leaf.stop
     regression = leaf.tree.schema.task == "regression"
     replaced = int(fit.grown.leaves_below[record["origin"]])
-    figures = [float(record[field]) * leaf.tree.unit**2 for field in ("as_leaf", "as_subtree")]
+    unit = leaf.tree.unit
+    figures = [float(record[field]) * unit * unit for field in ("as_leaf", "as_subtree")]
     if stop == "holdout_pruned" and fit.held_out:
         kind = "before" if options.prune == "holdout-pre" else "after"
         as_leaf, as_subtree = (held_out_score(fit, record[f]) for f in ("as_leaf", "as_subtree"))

@@ -38,7 +38,7 @@ class Face:
 
     @property
     def height(self) -> int:
-        return 36 + LINE_HEIGHT * len(self.title) + HISTOGRAM_HEIGHT * self.has_histogram
+        return 37 + LINE_HEIGHT * len(self.title) + HISTOGRAM_HEIGHT * self.has_histogram
 
     @property
     def answer_width(self) -> int:

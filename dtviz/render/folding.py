@@ -91,7 +91,7 @@ def _usually_open(tree: Tree, folding: Folding) -> set[int]:
     level, across = [0], 1
     widest = max(BRANCHES_AT_A_TIME, folding.leaves // 2) + 2
     # A tree that nearly fits is better seen whole.
-    room = folding.leaves * (1.2 if tree.n_leaves <= 1.2 * folding.leaves else 0.8)
+    room = folding.leaves * (1.2 if tree.n_leaves <= 1.2 * folding.leaves else 0.85)
     for _ in range(folding.levels):
         following: list[int] = []
         for node in sorted(level, key=lambda node: -tree.nodes["weight"][node]):

@@ -7,25 +7,20 @@ from dtviz.render.lettering import printable
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _PLAIN_NUMBER = re.compile(r"\d[\d,]*(\.\d+)?%?")
+# Where Streamlit finds a link, an emoji, an icon or an arrow even in escaped text.
+_STILL_ACTIVE = re.compile(r"(?=[:@])|(?<=[wW]{3})(?=\.)|(?<=[-<>=~])(?=[-<>=~])")
 
 
 def escape(text: str) -> str:
     """For a Markdown file."""
-    return _escaped(text, "\\\\\\g<0>")
+    if _PLAIN_NUMBER.fullmatch(text):
+        return text
+    return _PUNCTUATION.sub(r"\\\g<0>", printable(text).strip())
 
 
 def escape_for_page(text: str) -> str:
-    """For Streamlit, which finds links, arrows and emoji even in escaped text.
-
-    An invisible word joiner keeps it from doing so.
-    """
-    return _escaped(text, "\u2060\\\\\\g<0>")
-
-
-def _escaped(text: str, replacement: str) -> str:
-    if _PLAIN_NUMBER.fullmatch(text):
-        return text
-    return _PUNCTUATION.sub(replacement, printable(text).strip())
+    """For Streamlit, whose further patterns are broken up by an invisible word joiner."""
+    return escape(_STILL_ACTIVE.sub("\u2060", text))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> str:

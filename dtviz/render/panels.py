@@ -34,7 +34,7 @@ def class_bars(
             markup(shorten(name, 14, 300)),
             weight / total,
             colour,
-            f"{amount(weight)} <small>{percent(weight / total)}</small>"
+            f"{amount(weight)}<small class=dt-share>{percent(weight / total)}</small>"
             if counts
             else percent(weight, 1),
         )
@@ -46,7 +46,7 @@ def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
     """The best few features by the fit's own measure, each loser with its reason if it has one."""
     ranked = ranking(why, own_measure(why.fit))
     shown = pd.concat([ranked[:most], ranked[most:][ranked["chosen"][most:]]])
-    highest, bars = ranked["score"].max() or 1.0, []
+    highest, bars = float(ranked["score"].max()) or 1.0, []
     for name, row in zip(shown.index, shown.to_dict("records"), strict=True):
         text, figure, colour = markup(shorten(name, 14, 300)), score(row["score"]), MUTED
         if row["chosen"]:

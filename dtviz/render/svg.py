@@ -221,8 +221,8 @@ def _corner(card: Card, face: Face, language: str, interactive: bool) -> str:
         parts.append(
             f'<g class="decided {"unfold" if face.fold else "fold"}"><title>{hint}</title>'
         )
-        parts.append(_rect(-wide / 2, face.height - 4, wide, 16, style, 8))
-        parts.append(_text(0, face.height + 8, face.fold or "−", NOTE_SIZE, "soft") + "</g>")
+        parts.append(_rect(-wide / 2, face.height - 2, wide, 15, style, 8))
+        parts.append(_text(0, face.height + 9.5, face.fold or "−", NOTE_SIZE, "soft") + "</g>")
     return "".join(parts)
 
 

@@ -22,6 +22,7 @@ class _Draft:
     cells: pd.DataFrame
     table: Table | None  # what the edits so far have made; None until there is enough
     is_new: bool = False
+    target: str = ""  # of a new table
     key: str = field(default_factory=lambda: f"cells.{uuid4()}")
     applied: pd.DataFrame | None = None
 
@@ -32,9 +33,8 @@ def ask_for_columns() -> None:
         names = list(dict.fromkeys(filter(None, names)))
         if len(names) < 2:
             raise DataError("data.needs_two_columns")
-        st.session_state["draft"] = _Draft(
-            pd.DataFrame("", range(_BLANK_ROWS), names, "str"), None, True
-        )
+        blank = pd.DataFrame("", range(_BLANK_ROWS), names, "str")
+        st.session_state["draft"] = _Draft(blank, None, True, names[-1])
 
     with (
         st.form("new_table", border=False),
@@ -86,7 +86,8 @@ def editor() -> None:
         return
     try:
         if draft.table is None:
-            work.open(Table.from_cells(edited, plain("data.typed")))
+            table = Table.from_cells(edited, plain("data.typed"))
+            work.open(table.with_target(draft.target))
             work.view["data.tab"] = "type"
         else:
             work.revise(draft.table.with_cells(edited))

@@ -66,24 +66,25 @@ class Board:
                     continue
                 fitted, why, key = columns[place].fitted, parting.get(place), f"column{place}"
                 path = why.node.path if why else None
-                view = view_of(fitted, key, path or (), leaves=4)
-                picture(fitted, view, key, selected=path, legend=legend, headroom=400)
+                view = view_of(fitted, key, path or (), leaves=5)
+                picture(fitted, view, key, selected=path, legend=legend)
                 if why:
                     st.caption(say("compare.ranking", measure=own_measure(why.fit).word))
                     st.html(rival_bars(why, self.work.language, most=4))
 
-    def where_they_part(self) -> None:
-        if self.work.desk.dataset.schema.task == "regression":
-            st.caption(say("compare.only_cart"))
-        if not self.pair:
-            return
+    def pick_pair(self) -> None:
         if len(self.pairs) > 1:
             names = {
                 k: say("compare.pair", a=a.title, b=b.title) for k, (a, b) in self.pairs.items()
             }
             binding = remembered("pair", self.pair, list(names))
-            switch(say("compare.parting"), names, **binding)
-        st.markdown(say(self._difference(self.pair).sentence))
+            switch(say("compare.parting"), names, label_visibility="collapsed", **binding)
+
+    def where_they_part(self) -> None:
+        if self.pair:
+            st.markdown(say(self._difference(self.pair).sentence))
+        if self.work.desk.dataset.schema.task == "regression":
+            st.caption(say("compare.only_cart"))
 
     def comparison(self) -> Comparison:
         """Scores the columns, on the test file if there is one."""

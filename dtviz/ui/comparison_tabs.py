@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from dtviz.analysis.regions import decision_regions
@@ -69,7 +70,7 @@ def _disagreements(board: Board) -> None:
         shown = differing[:_MOST_ROWS]
         cells = rows.frame.iloc[shown.index - 1].set_axis(shown.index)
         cells = cells[[rows.schema.target.name, *rows.schema.names]]
-        session.grid(shown.add_prefix("→ ").join(cells, rsuffix=" "))
+        session.grid(pd.concat([shown.add_prefix("→ "), cells], axis="columns"))
 
 
 def _regions(board: Board) -> None:

@@ -99,7 +99,7 @@ def picture(
         "selectable": on_select is not None and grown is None,
         "lit": shares or None,
         "grown": None if grown is None else [path_text(path) for path in grown],
-        "whole": legend is not None,
+        "height": 340 if legend else None,
         "headroom": headroom,
         "labels": {
             name: plain(f"app.picture.{name}") for name in ("in", "out", "fit", "undecided")

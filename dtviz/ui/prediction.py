@@ -2,7 +2,6 @@
 
 import math
 import sys
-from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -67,9 +66,7 @@ def _field(column: Column, index: int, row: Floats) -> None:
 
     def store(new: Any) -> None:
         if column.kind == "date":
-            new = encode_column(
-                pd.Series([new or None], dtype=object), replace(column, day_first=False)
-            )[0]
+            new = encode_column(pd.Series([new or None], dtype=object), column)[0]
         row[index] = math.nan if new is None else new
 
     if column.kind == "categorical":

@@ -33,6 +33,8 @@ def navigate() -> StreamlitPage:
             load_sample(sample.name), sample.algorithm, language
         )
     _open_link()
+    # Said first, or the browser would fetch the page's own icon from Google.
+    st.set_page_config(page_icon=str(_ASSETS / "icon.svg"), layout="wide")
     return st.navigation([page(name) for name in PAGES], position="top")
 
 
@@ -42,8 +44,7 @@ def enter(name: str) -> Workspace:
         # A link to a page of a freshly started server skips app.py, until this has run once.
         navigate()
         st.rerun()
-    title = f"{plain(f'app.page.{name}')} · dtviz"
-    st.set_page_config(title, str(_ASSETS / "icon.svg"), "wide")
+    st.set_page_config(f"{plain(f'app.page.{name}')} · dtviz")
     st.logo(str(_ASSETS / "logo.svg"))
     st.html(_STYLE)
     if (destination := st.session_state.pop("destination", name)) != name:

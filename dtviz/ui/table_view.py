@@ -60,6 +60,8 @@ def columns() -> None:
             role = next((r for r, text in roles.items() if text == edits.get("role")), None)
             if kind:
                 table = table.with_kind(name, kind)
+            if "used" in edits:
+                role = "feature" if edits["used"] else "left_out"
             if role:
                 table = (
                     table.with_target(name) if role == "target" else _with_role(table, name, role)
@@ -69,6 +71,7 @@ def columns() -> None:
             work.revise(table)
 
     config = st.column_config
+    summary.insert(0, "used", summary["role"] != "left_out")
     titles = {name: plain(f"data.column.{name}") for name in summary.columns}
     st.data_editor(
         summary.assign(kind=summary["kind"].map(kinds), role=summary["role"].map(roles)),
@@ -78,6 +81,7 @@ def columns() -> None:
         height=min(38 + 35 * len(summary), 528),
         disabled=("missing", "distinct", "distribution"),
         column_config={
+            "used": config.CheckboxColumn(titles["used"], width=72, pinned=True),
             "column": config.TextColumn(titles["column"], required=True),
             "kind": config.SelectboxColumn(
                 titles["kind"], options=list(kinds.values()), required=True

@@ -24,6 +24,7 @@ def figure(traces: Sequence[Spec], height: int, **layout: Any) -> Figure:
         "showlegend": False,
         "legend": LEGEND_ON_TOP,
         "dragmode": False,
+        "font": {"size": 13},
     }
     # Checking every property takes longer than all the rest, so only the tests do it.
     return go.Figure({"data": list(traces), "layout": base | layout}, _validate=False)
@@ -35,7 +36,8 @@ def plain(text: str, most: float = 600) -> str:
 
 
 def axis(title: str = "", **settings: Any) -> Spec:
-    return {"title": {"text": title}, "automargin": True, "zeroline": False, **settings}
+    usual = {"automargin": True, "zeroline": False, "tickfont": {"size": 13}}
+    return {"title": {"text": title}, **usual, **settings}
 
 
 def feature_axis(column: Column, **settings: Any) -> Spec:

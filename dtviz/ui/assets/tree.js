@@ -42,7 +42,7 @@ class View {
 
   update(data, send) {
     const before = this.data;
-    Object.assign(this, { data, send, floor: data.whole ? 0 : SMALLEST_READABLE });
+    Object.assign(this, { data, send, floor: SMALLEST_READABLE * (data.height ? 0.85 : 1) });
     for (const button of this.buttons) button.title = button.ariaLabel = data.labels[button.name];
     this.legend.innerHTML = data.legend;
     const redrawn = before?.svg !== data.svg;
@@ -164,9 +164,10 @@ class View {
   fit(floor) {
     const [wide, high] = this.size;
     const width = (this.width = this.port.clientWidth);
-    const tallest = Math.max(360, window.innerHeight - this.data.headroom);
-    this.scale = Math.max(Math.min(width / wide, tallest / high, 1.25), floor);
-    const height = Math.max(Math.min(high * this.scale, tallest), this.data.whole ? 0 : 300);
+    const { headroom, height: fixed } = this.data; // pictures side by side have one height
+    const tallest = fixed ?? Math.max(360, window.innerHeight - headroom);
+    this.scale = Math.max(Math.min(width / wide, tallest / high, fixed ? 1 : 1.25), floor);
+    const height = fixed ?? Math.max(Math.min(high * this.scale, tallest), 300);
     this.port.style.height = `${height}px`;
     this.touched = false;
     [this.x, this.y] = [(width - wide * this.scale) / 2, 0];

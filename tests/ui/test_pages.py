@@ -1,0 +1,203 @@
+"""Every page under AppTest, with every fold and tab opened, on tables of every kind."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dtviz
+from dtviz.ui.lessons import LESSONS
+from dtviz.ui.pages import PAGES
+from dtviz.ui.settings import Settings
+from tests.made_up import awkward, csv_bytes, customers
+
+VIEWS = [
+    *((page, {}) for page in PAGES),
+    ("data", {"editing": True, "data.tab": "samples", "open.data.reading.title": True}),
+    ("tree", {"detailed": True, "open.node.rows": True}),
+    ("tree", {"stepping": True}),
+    ("tree", {"stepping": True, "guess_first": True}),
+    ("gains", {"open.working.show": True, "open.check.title": True}),
+    ("gains", {"measure.gain": "gini", "measure.gain_ratio": "gini", "gini_form": "against_rest"}),
+    ("thresholds", {}),
+    *(
+        ("compare", {"compare.tab": tab})
+        for tab in ("mistakes", "importance", "disagreements", "regions")
+    ),
+    *(
+        ("prune", {f"pruning.{a}": kind for a in ("id3", "c45", "cart")})
+        for kind in ("error", "holdout")
+    ),
+    ("predict", {"open.predict.others": True}),
+    *(("share", {"share.tab": tab}) for tab in ("text", "code", "files")),
+]
+
+
+def _table(task=None, **columns):
+    return dtviz.Table.from_frame(pd.DataFrame(columns), "y", task)
+
+
+def _odd_numbers():
+    x = [-np.inf, -1.7e308, -1.0, 0.0, 1e-300, 5.0, 1.7e308, np.inf] * 2
+    return _table("regression", x=x, none=[np.nan] * 16, y=1e9 + np.arange(16) % 8 // 3)
+
+
+TABLES = {
+    "gaps": (lambda: dtviz.load_sample("watermelon-2.0-alpha"), "id3", "zh"),
+    "j48": (lambda: dtviz.load_sample("penguins"), "c45", "en"),
+    "regression": (lambda: dtviz.load_sample("fuel-economy"), "cart", "zh"),
+    "dates": (lambda: dtviz.read_table(csv_bytes(customers(150))), "cart", "en"),
+    "awkward": (lambda: dtviz.read_table(csv_bytes(awkward())), "c45", "zh"),
+    "one row": (lambda: _table("classification", x=[1.0], y=pd.Categorical(["a"])), "id3", "en"),
+    "one class": (
+        lambda: _table(x=[1.0, 2, 3], z=[3.0, 1, 1], y=pd.Categorical(["a"] * 3)),
+        "c45",
+        "en",
+    ),
+    "odd numbers": (_odd_numbers, "cart", "en"),
+    "huge target": (
+        lambda: _table(
+            "regression",
+            x=np.arange(6.0),
+            z=np.ones(6),
+            y=1e308 * np.array([1, 1.5, 1, -1, -1.5, 0]),
+        ),
+        "cart",
+        "en",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_view_opens(start, name):
+    make, algorithm, language = TABLES[name]
+    app = start(lang=language)
+    app.work.open(make(), algorithm)
+    for page, view in VIEWS:
+        app.go(page, **view)
+        assert app.test.title, page
+    tree = app.work.fitted().fit.tree
+    app.work.view["stepping"] = False
+    for node in {len(tree) - 1, int(tree.nodes["weight"].argmin()), len(tree) // 2}:
+        app.work.select(tree.path(node))
+        for page in ("tree", "gains", "thresholds"):
+            assert app.go(page).work.node == tree.path(node)
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence"),
+    [("en", "texture has the highest gain, 0.381"), ("zh", "纹理 的信息增益最大，为 0.381")],
+)
+def test_it_opens_on_a_drawn_sample_in_each_language(start, language, sentence):
+    app = start(lang=language)
+    assert sentence in app.text
+    for page in PAGES:
+        title = app.go(page).test.title[0].value
+        assert bool(re.search("[\u4e00-\u9fff]", title)) == (language == "zh")
+
+
+def test_pages_nodes_and_language_never_refit(start, monkeypatch):
+    app = start()
+    monkeypatch.setattr("dtviz.ui.workspace.learn", None)
+    app.work.select((0,))
+    for page in ("gains", "thresholds", "predict", "share", "data", "tree"):
+        app.go(page)
+    app.set("button_group", "language", "zh")
+    assert "density 的信息增益最大" in app.text
+
+
+def test_a_file_that_cannot_be_used_leaves_the_table_in_place(start):
+    app = start().go("data").upload("empty.csv", b"a,b\n")
+    assert "no data rows" in app.test.error[0].value
+    assert app.work.table.sample == "watermelon-3.0-en"
+
+
+def test_a_damaged_link_gets_a_message(start):
+    app = start(data="not-a-table", v="1")
+    assert "link" in app.test.error[0].value
+    assert "texture has the highest gain" in app.text
+
+
+def test_a_wrong_encoding_is_one_choice_from_mended(start):
+    frame = pd.DataFrame({"x": range(10, 50, 4), "y": ["是", "否"] * 5})
+    app = (
+        start()
+        .go("data", **{"open.data.reading.title": True})
+        .upload("t.csv", csv_bytes(frame, "gbk"))
+    )
+    app.work.view["open.data.reading.title"] = True
+    app.run().set("selectbox", "encoding", "gb18030")
+    assert app.work.desk.dataset.schema.classes == ("是", "否")
+
+
+def test_an_identifier_can_be_put_back_to_trap_id3(start):
+    melons = dtviz.load_sample("watermelon-2.0").frame
+    melons.insert(0, "编号", range(1, 18))
+    app = (
+        start()
+        .go("data")
+        .upload("melons.csv", csv_bytes(melons))
+        .press("Put it back as a category")
+    )
+    assert "编号 has the highest gain, 0.998" in app.go("tree").text
+    assert (
+        "纹理 has the highest gain ratio"
+        in app.set("button_group", "settings.algorithm", "c45").text
+    )
+
+
+def test_a_file_is_read_once(start, monkeypatch):
+    app = start().go("data").upload("t.csv", csv_bytes(awkward()))
+    monkeypatch.setattr("dtviz.ui.sources.read_table", None)
+    assert "40 rows" in app.go("tree").go("data").run().text
+
+
+def test_zhous_holdout_pruning_step_by_step(start):
+    app = start(sample="watermelon-2.0")
+    app.work.configure(Settings.of("id3", overrides={(): "脐部"}))
+    app.go("prune", **{"pruning.id3": "holdout"}).set(
+        "text_input", "holdout_rows", "4、5, 8 9，11-13"
+    )
+    assert "71.4% right (5 of 7)" in app.text
+    assert "The whole tree gives 42.9% right (3 of 7)" in app.go("prune", decision=0).text
+    assert "42.9% right (3 of 7) with the split on 纹理, and 57.1% right" in app.press("Next").text
+    app.press("Use this tree")
+    assert app.work.settings.options["validation"] == (4, 5, 8, 9, 11, 12, 13)
+
+
+def test_a_test_file_replaces_the_folds(start):
+    app = start().go("data").upload("train.csv", csv_bytes(customers(200)))
+    app.go("compare", **{"open.compare.test_file": True}).upload(
+        "test.csv", csv_bytes(customers(70, seed=1))
+    )
+    assert "Scored on 70 rows of a separate test file" in app.text
+
+
+def test_a_file_to_predict_reports_what_is_wrong_with_it(start):
+    app = start(sample="tennis").go("predict", **{"predict.tab": "file"})
+    assert "humidity" in app.upload("new.csv", b"outlook,wind\nsunny,weak\n").test.error[0].value
+    app.upload("new.csv", b"wind,humidity,outlook\nweak,high,snow\nweak,high,sunny\n")
+    assert "snow" in app.test.warning[0].value
+    assert app.test.dataframe[0].value["prediction"].tolist() == ["yes", "no"]
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_each_lesson_opens_its_page(start, language):
+    app = start(lang=language)
+    for place, (name, lesson) in enumerate(LESSONS.items()):
+        app.go("data", **{"data.tab": "lessons"}).test.main.button[place].click()
+        app.run()
+        assert (app.work.lesson, app.test.session_state["last_page"]) == (name, lesson.page)
+        assert app.work.fitted().fit.tree.n_leaves > 1
+
+
+def test_the_folded_options_reach_the_fit(start):
+    app = start(sample="penguins", algorithm="cart")
+    for name, value in (("max_depth", 3), ("min_samples_leaf", 30), ("cp", 0.1)):
+        app.test.session_state["more_settings"] = True
+        app.run().test.session_state["more_settings"] = True
+        app.set("number_input", f"settings.{name}", value)
+    options = app.work.fitted().fit.options
+    assert (options.max_depth, options.min_samples_leaf, options.cp) == (3, 30, 0.1)
+    assert app.press("Back to the preset").work.settings == Settings.of("cart", max_depth=3)
