@@ -30,8 +30,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _STEPS_TO_LOAD, _STEPS_TO_COMPILE = 50_000, 1_500_000
 # No reference counts and no checks for division by zero: kernels need neither.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_INLINE = {"forceinline": True}
 
-_unregistered: list[Callable[..., Any]] = []
+_unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 _compiled: dict[Callable[..., Any], Any] = {}
 _steps: Counter[Callable[..., Any]] = Counter()
 _local = threading.local()
@@ -40,7 +41,13 @@ _lock = threading.Lock()
 
 def kernel(function: Function) -> Function:
     """Marks a function that compiled code may call."""
-    _unregistered.append(function)
+    _unregistered.append((function, {}))
+    return function
+
+
+def inline_kernel(function: Function) -> Function:
+    """A kernel that is compiled into its caller, for one called often and with many arrays."""
+    _unregistered.append((function, _INLINE))
     return function
 
 
@@ -73,7 +80,8 @@ def _compile(function: Callable[..., Any]) -> Any:
 
     with _lock:
         while _unregistered:
-            register_jitable(**_OPTIONS)(_unregistered.pop())
+            callee, options = _unregistered.pop()
+            register_jitable(**_OPTIONS, **options)(callee)
         if function not in _compiled:
             # Numba's cache watches only the file of the function called, not those of its
             # callees. The name is part of its key, so the name stands for them all.
@@ -87,7 +95,8 @@ def _compile(function: Callable[..., Any]) -> Any:
 
 @cache
 def _source_digest() -> str:
-    here = Path(__file__)
-    files = [here, *sorted(here.parent.glob("tree/*.py")), *sorted(here.parent.glob("learn/*.py"))]
-    sources = [source for file in files if b"dtviz.kernels" in (source := file.read_bytes())]
+    """Stands for every kernel, and for every constant that is compiled into one."""
+    package = Path(__file__).parent
+    patterns = ("kernels.py", "tree/arrays.py", "tree/routing.py", "learn/*.py")
+    sources = [file.read_bytes() for pattern in patterns for file in sorted(package.glob(pattern))]
     return "_" + hashlib.sha256(b"".join(sources)).hexdigest()[:8]

@@ -199,4 +199,4 @@ class Model:
 
     def _encoded(self, rows: pd.DataFrame | Table) -> list[Floats]:
         frame = with_text_names(rows.frame if isinstance(rows, Table) else rows)
-        return [encode_rows(frame, self.tree.schema.features)]
+        return [encode_rows(frame, self.tree.schema.features, borrow=True)]

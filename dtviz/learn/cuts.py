@@ -10,9 +10,12 @@ also writes down the gain of every cut.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from dtviz.kernels import Floats, Longs, kernel
 from dtviz.learn.impurity import n_log_n
-from dtviz.learn.sorting import RANK, ROW
+from dtviz.learn.places import is_cut
+from dtviz.learn.sorting import ROW
 
 _TINY = 1e-300
 _LN_2 = math.log(2)
@@ -79,12 +82,12 @@ def gini_cuts(
     for place in range(scan.last):
         row = column[place] & ROW
         weight = weights[row] if scan.weighted else 1.0
-        index = int(targets[row])
-        had = lefts[index]
-        lefts[index] = had + weight
+        code = np.uint32(targets[row])  # unsigned, to spare the check for a negative index
+        had = lefts[code]
+        lefts[code] = had + weight
         left += weight
         left_squares += weight * (2 * had + weight)
-        right_squares -= weight * (2 * (totals[index] - had) - weight)
+        right_squares -= weight * (2 * (totals[code] - had) - weight)
         right = scan.known - left
         after = left_squares * right + right_squares * left
         if after >= bar * left * right and is_cut(column, place + 1, scan.first):
@@ -122,49 +125,28 @@ def entropy_cuts(
         before -= n_log_n(totals[index], logs, epsilon)
     best, found = scan.best, -1
     bar = -math.inf if len(curve) else best * _LN_2 / known
-    left, squares = 0.0, 0.0
-    for place in range(scan.last):
-        row = column[place] & ROW
-        weight = weights[row] if scan.weighted else 1.0
-        index = int(targets[row])
-        had = lefts[index]
-        lefts[index] = had + weight
-        left += weight
-        squares += weight * (2 * had + weight) * inverses[index]
-        right = known - left
-        hopeless = squares - left * left < bar * max(left * right, _TINY)
-        if not hopeless and is_cut(column, place + 1, scan.first):
-            gain = before - n_log_n(left, logs, epsilon) - n_log_n(right, logs, epsilon)
+    left, squares, cut = 0.0, 0.0, 0
+    while cut < scan.last:
+        promising = False
+        while cut < scan.last and not promising:
+            row = column[cut] & ROW
+            weight = weights[row] if scan.weighted else 1.0
+            code = np.uint32(targets[row])
+            had = lefts[code]
+            lefts[code] = had + weight
+            left += weight
+            squares += weight * (2 * had + weight) * inverses[code]
+            cut += 1
+            promising = squares - left * left >= bar * max(left * (known - left), _TINY)
+        if promising and is_cut(column, cut, scan.first):
+            gain = before - n_log_n(left, logs, epsilon) - n_log_n(known - left, logs, epsilon)
             for index in range(len(totals)):
                 gain += n_log_n(lefts[index], logs, epsilon)
                 gain += n_log_n(totals[index] - lefts[index], logs, epsilon)
             if gain > best + scan.tolerance:
-                best, found = gain, place + 1
+                best, found = gain, cut
             if len(curve):
-                curve[place + 1] = gain
+                curve[cut] = gain
             else:
                 bar = best * _LN_2 / known
     return best, found
-
-
-@kernel
-def is_cut(column: Longs, cut: int, first: int) -> bool:
-    """A cut must fall between two different values."""
-    return bool(cut >= first and column[cut - 1] >> RANK != column[cut] >> RANK)
-
-
-@kernel
-def allowed_cuts(column: Longs, weights: Floats, least: float) -> tuple[int, int]:
-    """The first and last cut that leave at least this weight on each side."""
-    first, last = 1, len(column) - 1
-    if least <= 0:
-        return first, last
-    weight = weights[column[0] & ROW]
-    while first <= last and weight < least:
-        weight += weights[column[first] & ROW]
-        first += 1
-    weight = weights[column[last] & ROW]
-    while last >= first and weight < least:
-        last -= 1
-        weight += weights[column[last] & ROW]
-    return first, last

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dtviz.errors import DataError
 from dtviz.kernels import Flags, Floats, Ints, Record, Records, kernel, runner
 from dtviz.learn import partition
 from dtviz.learn.grower import Grower
@@ -14,9 +15,11 @@ from dtviz.learn.impurity import measure
 from dtviz.learn.partition import SIZE, START, block
 from dtviz.learn.rules import Rules
 from dtviz.learn.workspace import Data, Rows, Scratch
+from dtviz.limits import limits
 from dtviz.tree.arrays import Stop, Tree
 
 _EPSILON = 1e-6
+_BYTES_A_ROW = 20  # its number, weight and target
 _FAVOUR = 0.1  # errors by which the smaller tree may be worse and still be taken
 
 # A node, where its rows lie on the stack, and the stack's top when its turn comes.
@@ -55,7 +58,9 @@ def prune_by_errors(
             *(stack, frames, np.zeros(len(tree)), nodes[:1].copy(), scratch),
         ):
             return replace(tree, nodes=nodes, values=values).in_level_order()
-        room *= 4
+        if room >= (most := max(limits().tree_mb * 1_000_000 // _BYTES_A_ROW, 32 * n_rows)):
+            raise DataError("fit.pruning_too_large")
+        room = min(4 * room, most)
 
 
 @kernel
@@ -102,7 +107,7 @@ def _prune(
             # Measured afresh, since raising a subtree brings more rows to its nodes.
             _measure(node, values[index], frame, stack, rules, scratch)
             frame["opened"] = 1
-            count = _open(nodes, frames, count, count, True, groups, data, rules, stack, scratch)
+            count = _open(nodes, frames, count, True, groups, data, rules, stack, scratch)
             if count < 0:
                 return False
             continue
@@ -118,25 +123,23 @@ def _prune(
             count -= 1
             continue
 
-        # What if the heaviest branch took this node's place, and all of its rows?
         as_branch = math.inf
         if pruning.raising and nodes[heaviest]["n_children"]:
-            as_branch, waiting, poured = 0.0, count + 1, frames[count]
-            poured["node"], poured["top"] = heaviest, frame["top"]
-            poured["start"], poured["size"] = frame["start"], frame["size"]
-            while waiting > count:
-                poured = frames[waiting - 1]
-                if nodes[poured["node"]]["n_children"] == 0:
-                    leaf = trial[0]
-                    _measure(leaf, scratch.sums[0], poured, stack, rules, scratch)
-                    as_branch += estimated_errors(
-                        leaf["weight"], leaf["errors"], pruning.confidence, pruning.z
-                    )
-                waiting = _open(
-                    nodes, frames, waiting, waiting - 1, False, groups, data, rules, stack, scratch
-                )
-                if waiting < 0:
-                    return False
+            as_branch = _estimate_if_raised(
+                heaviest,
+                nodes,
+                frames,
+                count,
+                trial[0],
+                pruning,
+                groups,
+                data,
+                rules,
+                stack,
+                scratch,
+            )
+            if as_branch < 0:
+                return False
 
         if as_leaf < min(as_subtree, as_branch) + _FAVOUR + _EPSILON:
             node["n_children"], node["stop"] = 0, Stop.ERROR_PRUNED.value
@@ -154,6 +157,38 @@ def _prune(
 
 
 @kernel
+def _estimate_if_raised(
+    branch: int,
+    nodes: Records,
+    frames: Records,
+    count: int,
+    leaf: Record,
+    pruning: _Pruning,
+    groups: Ints,
+    data: Data,
+    rules: Rules,
+    stack: Rows,
+    scratch: Scratch,
+) -> float:
+    """The errors to expect if a branch took the top frame's place, and all of its rows.
+
+    Returns -1 if there is no room for the rows.
+    """
+    frames[count] = frames[count - 1]
+    frames[count]["node"] = branch
+    estimate, waiting = 0.0, count + 1
+    while waiting > count:
+        frame = frames[waiting - 1]
+        if nodes[frame["node"]]["n_children"] == 0:
+            _measure(leaf, scratch.sums[0], frame, stack, rules, scratch)
+            estimate += estimated_errors(
+                leaf["weight"], leaf["errors"], pruning.confidence, pruning.z
+            )
+        waiting = _open(nodes, frames, waiting, False, groups, data, rules, stack, scratch)
+    return estimate if waiting >= 0 else -1.0
+
+
+@kernel
 def _measure(
     node: Record, totals: Floats, frame: Record, stack: Rows, rules: Rules, scratch: Scratch
 ) -> None:
@@ -168,19 +203,19 @@ def _open(
     nodes: Records,
     frames: Records,
     count: int,
-    at: int,
-    keep_shares: bool,
+    for_good: bool,
     groups: Ints,
     data: Data,
     rules: Rules,
     stack: Rows,
     scratch: Scratch,
 ) -> int:
-    """Divides the top frame's rows, and writes its children's frames from ``at`` on.
+    """Divides the top frame's rows among new frames, one for each child.
 
+    Done ``for_good``, the children keep their new shares and the frame stays, to be returned to.
     Returns the number of frames, or -1 if there is no room for the rows.
     """
-    frame = frames[count - 1]
+    frame, at = frames[count - 1], count if for_good else count - 1
     node = nodes[frame["node"]]
     if node["n_children"] == 0:
         return at
@@ -194,7 +229,7 @@ def _open(
         frame["node"], frame["opened"] = node["first_child"] + branch, 0
         frame["start"], frame["size"] = scratch.counts[START, branch], scratch.counts[SIZE, branch]
         frame["top"] = frame["start"] + frame["size"]
-        if keep_shares:
+        if for_good:
             nodes[frame["node"]]["share"] = scratch.amounts[0, branch]
         at += 1
     return at

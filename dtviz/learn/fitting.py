@@ -18,7 +18,7 @@ from dtviz.learn.options import Options
 from dtviz.table.dataset import Dataset, encode_like
 from dtviz.tree.arrays import Path, Tree
 
-_MOST_THREADS = 4
+_USUAL_THREADS, _MOST_THREADS = 4, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ def learn(dataset: Dataset, options: Options, progress: Progress | None = None) 
     rules = rules._replace(min_gain=rules.min_gain / dataset.unit / dataset.unit)
     if not rules.fractional:
         training = _without_blank_rows(training)
-    threads = options.threads or min(os.cpu_count() or 1, _MOST_THREADS)
+    threads = min(options.threads or min(os.cpu_count() or 1, _USUAL_THREADS), _MOST_THREADS)
     grower = Grower(training, rules, _forced(dataset, options), threads)
     grown = grower.grow(progress)
     return prune(Fit(options, dataset, grower, held_out, grown, grown), options)

@@ -7,14 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from dtviz.errors import DataError
 from dtviz.kernels import Floats, Longs
 from dtviz.learn.impurity import class_impurity, errors_of
+from dtviz.learn.parts import Parts
 from dtviz.learn.piece import Piece
 from dtviz.learn.rules import VARIANCE, Rules
-from dtviz.learn.sorting import first_rows, sort_features
-from dtviz.learn.workspace import Data, Output, Request, Rows
-from dtviz.limits import limits
+from dtviz.learn.sorting import first_rows, reach, sort_features
+from dtviz.learn.workspace import Data, Request, Rows
 from dtviz.table.dataset import Dataset
 from dtviz.tree.arrays import Path, Stop, Tree
 
@@ -43,9 +42,11 @@ class Grower:
             rules = rules._replace(leaf_price=rules.leaf_price * self._root_cost(rules))
         self.rules = rules
         n_categories = dataset.n_categories
+        # A piece for each of thousands of branches would cost more than the threads save.
+        self._can_share = self.threads > 1 and (rules.subsets or int(n_categories.max()) <= 100)
         many = n_categories > rules.many_valued * dataset.n_rows - rules.epsilon
-        no_rows = np.empty(0, np.int32), np.empty(0, np.int64)
-        self.data = Data(dataset.x, n_categories, ~many | many.all(), *no_rows)
+        reaches, no_rows = np.zeros(len(dataset.x), np.int64), np.empty(0, np.int32)
+        self.data = Data(dataset.x, n_categories, ~many | many.all(), reaches, no_rows, reaches)
 
     def grow(self, progress: Progress | None = None) -> Tree:
         tree = self._grow(self.rules, progress)
@@ -98,40 +99,57 @@ class Grower:
         return None
 
     def _grow(self, rules: Rules, progress: Progress | None) -> Tree:
-        rows = self.sorted_rows(None)
-        if rules.snap_thresholds:
-            firsts, starts = first_rows(rows.lists.reshape(self.dataset.x.shape))
-            self.data = self.data._replace(first_rows=firsts, first_starts=starts)
-        todo, parts = [self._job((), rows, None, rules, (-1, 0))], _Parts()
-        del rows  # so that the stacks are freed with the last piece
+        parts = Parts(self.dataset, rules)
+        todo = [self._job((), self._root_rows(), None, rules, (-1, 0))]
         running: dict[Future[None], _Job] = {}
         with ThreadPoolExecutor(self.threads) as pool:
             while todo or running:
-                if self.threads == 1:
-                    done = [todo.pop()]
-                    done[0].piece.advance()
-                else:
-                    todo.sort(key=lambda job: job.piece.size)
-                    while todo and len(running) <= self.threads:
-                        job = todo.pop()
-                        running[pool.submit(job.piece.advance)] = job
-                    futures = wait(running, return_when=FIRST_COMPLETED).done
-                    done = [future.result() or running.pop(future) for future in futures]
-                while done:
-                    todo += self._after_turn(done.pop(), rules, parts)
+                todo += [
+                    following
+                    for job in self._take_turns(todo, running, pool)
+                    for following in self._after_turn(job, rules, parts)
+                ]
                 pieces = [job.piece for job in (*todo, *running.values())]
                 parts.check_limits(pieces)
                 if progress:
-                    waiting = sum(piece.waiting_weight or piece.size for piece in pieces)
+                    waiting = sum(piece.waiting_weight for piece in pieces)
                     progress(max(0.0, 1 - waiting / self.dataset.n_rows))
-        return parts.join(self.dataset, rules)
+        return parts.join()
+
+    def _root_rows(self) -> Rows:
+        """Sorts the table, and notes what J48's rules need to know of its distinct values."""
+        rows, x = self.sorted_rows(None), self.dataset.x
+        if self.rules.snap_thresholds or self.rules.min_gap:
+            firsts, starts = first_rows(rows.lists.reshape(x.shape))
+            distinct = (
+                cells[ids] for cells, ids in zip(x, np.split(firsts, starts[1:-1]), strict=True)
+            )
+            reaches = np.array([reach(values, self.rules.min_gap) for values in distinct])
+            self.data = self.data._replace(reaches=reaches, first_rows=firsts, first_starts=starts)
+        return rows
+
+    def _take_turns(
+        self, todo: list[_Job], running: dict[Future[None], _Job], pool: ThreadPoolExecutor
+    ) -> list[_Job]:
+        """Starts waiting jobs, the largest first, and returns those whose turn is over."""
+        if self.threads == 1:
+            todo[-1].piece.advance()
+            return [todo.pop()]
+        todo.sort(key=lambda job: job.piece.size)
+        while todo and len(running) <= self.threads:
+            job = todo.pop()
+            running[pool.submit(job.piece.advance)] = job
+        over = wait(running, return_when=FIRST_COMPLETED).done
+        for future in over:
+            future.result()  # raises what the thread raised
+        return [running.pop(future) for future in over]
 
     def _job(
         self, path: Path, rows: Rows, spare: Rows | None, rules: Rules, slot: tuple[int, int]
     ) -> _Job:
         """Large nodes, and those on the way to an override, are split one at a time."""
-        large = len(rows.lists) > max(_WORTH_A_THREAD, self.dataset.x.size / (2 * self.threads))
-        request = Request(alone=self.threads > 1 and large and len(path) < 12)
+        large = len(rows.lists) > max(_WORTH_A_THREAD, self.dataset.x.size / (4 * self.threads))
+        request = Request(alone=self._can_share and large and len(path) < 12)
         if any(target[: len(path)] == path for target in self.forced):
             request, rules = Request(alone=True), rules._replace(leaf_price=-1.0)
         by_hand = False
@@ -144,7 +162,7 @@ class Grower:
         piece = Piece(self.data, rules, self.n_values, rows, request, depth=len(path), spare=spare)
         return _Job(path, piece, slot, by_hand)
 
-    def _after_turn(self, job: _Job, rules: Rules, parts: "_Parts") -> list[_Job]:
+    def _after_turn(self, job: _Job, rules: Rules, parts: Parts) -> list[_Job]:
         """The jobs that follow from this one."""
         if not job.piece.finished:
             return [job]
@@ -171,50 +189,3 @@ class Grower:
 def unlimited(rules: Rules) -> Rules:
     """The same measures, with every cut allowed."""
     return rules._replace(min_leaf=0.0, side_share=0.0, min_gap=0.0)
-
-
-class _Parts:
-    """The finished pieces of one tree."""
-
-    def __init__(self) -> None:
-        self.outputs: list[Output] = []
-        self.slots: list[tuple[int, int]] = []
-        self.tree_bytes, self.fractional_cells, self.limits = 0, 0.0, limits()
-
-    def add(self, piece: Piece, slot: tuple[int, int]) -> int:
-        self.outputs.append(piece.result())
-        self.slots.append(slot)
-        self.tree_bytes += piece.tree_bytes
-        self.fractional_cells += piece.tally["fractional_cells"]
-        return len(self.outputs) - 1
-
-    def check_limits(self, growing: list[Piece]) -> None:
-        cells = self.fractional_cells + sum(piece.tally["fractional_cells"] for piece in growing)
-        if cells > self.limits.fractional_cells:
-            raise DataError("fit.too_many_fractions")
-        if self.tree_bytes + sum(piece.tree_bytes for piece in growing) > self.limits.tree_mb * 1e6:
-            raise DataError("fit.tree_too_large", limit=self.limits.tree_mb)
-
-    def join(self, dataset: Dataset, rules: Rules) -> Tree:
-        starts = np.cumsum([[0] * 5, *([len(a) for a in out] for out in self.outputs)], axis=0)
-        for out, (nodes_at, _, groups_at, surrogates_at, _) in zip(
-            self.outputs[1:], starts[1:], strict=False
-        ):
-            out.nodes["first_child"] += nodes_at
-            out.nodes["group_start"] += groups_at
-            out.nodes["surrogate_start"] += surrogates_at
-            out.surrogates["group_start"] += groups_at
-        nodes, values, groups, surrogates, _ = (
-            arrays[0] if len(arrays) == 1 else np.concatenate(arrays, dtype=arrays[0].dtype)
-            for arrays in zip(*self.outputs, strict=True)
-        )
-        for start, (part, node) in zip(starts[1:, 0], self.slots[1:], strict=False):
-            slot = starts[part, 0] + node
-            nodes["share"][start] = nodes["share"][slot]
-            nodes[slot] = nodes[start]
-        tree = Tree(
-            *(dataset.schema, nodes, values, groups.copy(), surrogates.copy()),
-            *(rules.strict, rules.fractional, dataset.unit),
-        ).in_level_order()
-        tree.nodes["origin"] = np.arange(len(tree))
-        return tree

@@ -6,7 +6,7 @@ lie on two stacks, and a node's children are always written to the other one.
 
 import math
 
-from dtviz.kernels import Floats, Longs, Record, Records, kernel
+from dtviz.kernels import Floats, Ints, Longs, Record, Records, inline_kernel
 from dtviz.learn import partition
 from dtviz.learn.categories import write_groups
 from dtviz.learn.impurity import measure
@@ -16,7 +16,7 @@ from dtviz.learn.search import place_threshold, search
 from dtviz.learn.selection import choose, reason_to_stop
 from dtviz.learn.sorting import count_known
 from dtviz.learn.surrogates import find_surrogates
-from dtviz.learn.workspace import Data, Output, Request, Rows, Scratch
+from dtviz.learn.workspace import Data, Output, Request, Rows, Scratch, Verdict
 from dtviz.tree.arrays import NOT_SOUGHT, Stop
 
 _CELLS_PER_CALL = 20_000_000  # then Python gets a turn, to show progress or give up
@@ -35,55 +35,53 @@ def grow_nodes(
 ) -> None:
     """Splits waiting nodes until none is left, its turn is over, or an array is too short."""
     tally, n_features, cells = tallies[0], len(data.x), 0
-    most_groups = 0
+    most_branches, most_groups = scratch.counts.shape[1], 0
     for feature in range(n_features):
         most_groups += data.n_categories[feature]
 
-    while tally["pending"] > 0 and cells < _CELLS_PER_CALL:
-        if (
-            tally["nodes"] + scratch.counts.shape[1] > len(out.nodes)
-            or tally["groups"] + most_groups > len(out.groups)
-            or tally["surrogates"] + rules.max_surrogates > len(out.surrogates)
-        ):
-            return
+    while (
+        tally["pending"] > 0
+        and cells < _CELLS_PER_CALL
+        and tally["nodes"] + most_branches <= len(out.nodes)
+        and tally["pending"] + most_branches <= len(out.pending)
+        and tally["groups"] + most_groups <= len(out.groups)
+        and tally["surrogates"] + rules.max_surrogates <= len(out.surrogates)
+    ):
         waiting = out.pending[tally["pending"] - 1]
-        index, side, release = waiting["node"], waiting["side"], waiting["release"]
-        node, totals = out.nodes[index], out.values[index]
+        index, side = waiting["node"], waiting["side"]
+        node, totals, other = out.nodes[index], out.values[index], 1 - side
         rows = block(stacks[side], waiting["start"], waiting["size"], n_features)
         if index == 0 and node["weight"] == 0:
             measure(node, totals, rows.weights, rows.targets, rules, scratch.logs)
         cells += len(rows.lists)
 
-        n_groups, unknown = tally["groups"], 0
-        if _pick_test(node, totals, rows, data, rules, request, scratch, out, tally, curve):
-            unknown = _find_branches(node, rows, data, rules, scratch, out, tally)
-            needed = partition.lay_out(node["n_children"], unknown, tops[1 - side], scratch)
-            if needed > len(stacks[1 - side].ids) and not request.explain:
-                tally["rows_needed"], tally["groups"], node["n_children"] = needed, n_groups, 0
-                return
-        tally["pending"] -= 1
-        tops[side] = release
+        n_groups, n_surrogates, unknown = tally["groups"], tally["surrogates"], 0
+        feature = _pick_feature(node, totals, rows, data, rules, request, scratch, tally, curve)
+        if feature >= 0:
+            _set_test(node, feature, rows, data, rules, request, scratch, out.groups, tally)
         if request.explain:
             return
-        if node["n_children"]:
-            _add_children(
-                node, rows, 1 - side, stacks[1 - side], tops, rules, request, scratch, out, tally
-            )
-            if (
-                tally["pending"]
-                and out.pending[tally["pending"] - 1]["node"] >= node["first_child"]
-            ):
-                lists = stacks[1 - side].lists
-                partition.hand_down_lists(
-                    rows, n_features, node["n_children"], unknown, lists, scratch
-                )
+        if feature >= 0:
+            unknown = _find_branches(node, rows, data, rules, scratch, out, tally)
+            needed = partition.lay_out(node["n_children"], unknown, tops[other], scratch)
+            if needed > len(stacks[other].ids):  # the node is taken up again when there is room
+                tally["rows_needed"], node["n_children"] = needed, 0
+                tally["groups"], tally["surrogates"] = n_groups, n_surrogates
+                return
+        tally["pending"] -= 1
+        tops[side] = waiting["release"]
+        if feature >= 0:
+            stack = stacks[other]
+            partition.hand_down_rows(rows, node["n_children"], stack, scratch)
+            if _add_children(node, other, stack, tops, rules, request, scratch, out, tally):
+                partition.hand_down_lists(rows, node["n_children"], unknown, stack.lists, scratch)
             tally["fractional_cells"] += (len(rows.ids) - node["weight"]) * n_features
         if request.alone:
             return
 
 
-@kernel
-def _pick_test(
+@inline_kernel
+def _pick_feature(
     node: Record,
     totals: Floats,
     rows: Rows,
@@ -91,11 +89,10 @@ def _pick_test(
     rules: Rules,
     request: Request,
     scratch: Scratch,
-    out: Output,
     tally: Record,
     curve: Floats,
-) -> bool:
-    """Gives the node its test, or its reason to be a leaf."""
+) -> int:
+    """The feature to split on, or -1 once the node has been given its reason to be a leaf."""
     feature, stop = request.feature, reason_to_stop(node, rules)
     if feature < 0:
         if stop == Stop.NONE.value or request.explain:
@@ -104,18 +101,33 @@ def _pick_test(
             stop = stop or verdict
         node["stop"] = stop
         if stop != Stop.NONE.value:
-            return False
-    candidate, n_categories = scratch.candidates[feature], data.n_categories[feature]
-    if request.feature >= 0 or (n_categories and rules.subsets):
+            return -1
+    candidate = scratch.candidates[feature]
+    if request.feature >= 0 or (data.n_categories[feature] and rules.subsets):
         # Searching the winner again brings its groups back into the scratch arrays.
-        verdict = candidate["verdict"]
         search(node, totals, rows, feature, feature + 1, data, rules, request, scratch, curve)
         if request.feature < 0:
-            candidate["verdict"] = verdict
+            candidate["verdict"] = Verdict.CHOSEN.value
     if candidate["cut"] < 0:
         node["stop"] = Stop.NO_VALID_SPLIT.value
-        return False
+        return -1
+    return feature
 
+
+@inline_kernel
+def _set_test(
+    node: Record,
+    feature: int,
+    rows: Rows,
+    data: Data,
+    rules: Rules,
+    request: Request,
+    scratch: Scratch,
+    groups: Ints,
+    tally: Record,
+) -> None:
+    """Writes the feature's best split into the node."""
+    candidate, n_categories = scratch.candidates[feature], data.n_categories[feature]
     node["feature"], node["gain"], node["stop"] = feature, candidate["gain"], Stop.NONE.value
     node["n_children"], node["threshold"] = 2, math.nan
     if not n_categories:
@@ -125,14 +137,13 @@ def _pick_test(
     elif rules.subsets:
         column = rows.lists[feature * len(rows.ids) : (feature + 1) * len(rows.ids)]
         column, start = column[: count_known(column)], tally["groups"]
-        count = write_groups(column, rows, data.x[feature], scratch.counts[0], out.groups, start)
+        count = write_groups(column, rows, data.x[feature], scratch.counts[0], groups, start)
         node["group_start"], node["group_count"], tally["groups"] = start, count, start + count
     else:
         node["n_children"] = n_categories
-    return True
 
 
-@kernel
+@inline_kernel
 def _find_branches(
     node: Record, rows: Rows, data: Data, rules: Rules, scratch: Scratch, out: Output, tally: Record
 ) -> int:
@@ -149,10 +160,9 @@ def _find_branches(
     return 0
 
 
-@kernel
+@inline_kernel
 def _add_children(
     node: Record,
-    rows: Rows,
     side: int,
     stack: Rows,
     tops: Longs,
@@ -161,10 +171,9 @@ def _add_children(
     scratch: Scratch,
     out: Output,
     tally: Record,
-) -> None:
-    """Measures the children, and lets those wait that may be split in their turn."""
-    partition.hand_down_rows(rows, node["n_children"], stack, scratch)
-    node["first_child"] = tally["nodes"]
+) -> bool:
+    """Measures the children, and lets those wait that may be split. Returns whether any do."""
+    node["first_child"], waited_before = tally["nodes"], tally["pending"]
     tally["nodes"] += node["n_children"]
     for branch in range(node["n_children"] - 1, -1, -1):
         index = node["first_child"] + branch
@@ -180,3 +189,4 @@ def _add_children(
             waiting["start"], waiting["size"], waiting["release"] = start, size, tops[side]
             tops[side] = end
             tally["pending"] += 1
+    return bool(tally["pending"] > waited_before)

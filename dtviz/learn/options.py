@@ -1,6 +1,7 @@
 """Checks the options of a fit, fills in the preset's, and turns them into the grower's rules."""
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
@@ -78,8 +79,8 @@ class Options:
             cut_penalty=self.cut_penalty,
             max_surrogates=min(surrogates, n_features - 1),
             max_depth=NO_LIMIT if self.max_depth is None else min(self.max_depth, NO_LIMIT),
-            min_split=float(self.min_samples_split or 0),
-            min_leaf=float(self.min_samples_leaf or 0),
+            min_split=float(min(self.min_samples_split or 0, NO_LIMIT)),
+            min_leaf=float(min(self.min_samples_leaf or 0, NO_LIMIT)),
             min_gain=self.min_gain or 0.0,
             needs_gain=self.min_gain is None,
             leaf_price=self.cp if self.prune == "cost-complexity" else -1.0,
@@ -158,7 +159,9 @@ def _checked(name: str, value: Any, recipe: Recipe, schema: Schema) -> Any:
     if name == "confidence":
         _require(name, value, _is_number(value) and 1e-9 <= value <= 0.5, "confidence")
     else:
-        _require(name, value, _is_number(value) and 0 <= value < math.inf, "not_negative")
+        _require(
+            name, value, _is_number(value) and 0 <= value <= sys.float_info.max, "not_negative"
+        )
     return float(value)
 
 
@@ -189,7 +192,8 @@ def _validation(value: Any) -> pd.DataFrame | float | tuple[int, ...] | None:
     if _is_number(value):
         _require("validation", value, 0 < value < 1, "validation")
         return float(value)
-    is_list = isinstance(value, list | tuple | range | np.ndarray) and len(value) > 0
+    value = value.tolist() if isinstance(value, np.ndarray) else value
+    is_list = isinstance(value, list | tuple | range) and len(value) > 0
     is_rows = is_list and all(_is_whole(row) and row > 0 for row in value)
     _require("validation", value, is_rows, "validation")
     return tuple(sorted({int(row) for row in value}))

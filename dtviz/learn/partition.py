@@ -28,12 +28,14 @@ def apply_test(
 ) -> int:
     """Finds each row's branch and each branch's share. Returns how many rows have no branch."""
     cells, shares, sent = data.x[node["feature"]], scratch.amounts[0], scratch.counts[SENT]
+    # The cells lie far apart. In a loop of their own, many are fetched at the same time.
+    for row in range(len(rows.ids)):
+        scratch.cells[row] = cells[np.uint32(rows.ids[row])]
     for branch in range(node["n_children"]):
         shares[branch], sent[branch] = 0.0, 0
     unknown = 0
     for row in range(len(rows.ids)):
-        branch = branch_of(node, cells[rows.ids[row]], groups, rules.strict)
-        scratch.branches[row] = branch
+        branch = scratch.branches[row] = branch_of(node, scratch.cells[row], groups, rules.strict)
         if branch == UNKNOWN:
             unknown += 1
         else:
@@ -110,9 +112,10 @@ def _copy_row(rows: Rows, row: int, share: float, stack: Rows, at: int) -> None:
 
 @kernel
 def hand_down_lists(
-    rows: Rows, n_features: int, n_branches: int, unknown: int, lists: Longs, scratch: Scratch
+    rows: Rows, n_branches: int, unknown: int, lists: Longs, scratch: Scratch
 ) -> None:
     size, counts, places = len(rows.ids), scratch.counts, scratch.places
+    n_features = len(rows.lists) // size
     for feature in range(n_features):
         column = rows.lists[feature * size : (feature + 1) * size]
         for branch in range(n_branches):

@@ -30,19 +30,20 @@ class Piece:
         self.data, self.rules, self.request = data, rules, request
         self.size = size = len(rows.ids)
         self.stacks = (rows, spare or Rows.empty(0 if request.explain else size, len(data.x)))
+        self._weight = float(rows.weights.sum())
         self.tops = np.array([size, 0])
         self.scratch = Scratch.sized(data, rules, size, n_values)
         self.tallies = np.zeros(1, TALLY)
         self.tally = self.tallies[0]
         self.tally["nodes"] = self.tally["pending"] = 1
-        room = 1 + self.scratch.counts.shape[1]
-        room += 0 if request.alone else min(2 * size, (1 << 19) // n_values)
+        widest = self.scratch.counts.shape[1]
+        room = 1 + widest + (0 if request.alone else min(2 * size, (1 << 20) // n_values))
         self.out = Output(
             np.zeros(room, NODE),
             np.zeros((room, n_values)),
-            np.zeros(int(data.n_categories.sum()), np.int32),
+            np.zeros(int(data.n_categories.sum()) + room, np.int32),
             np.zeros(rules.max_surrogates, SURROGATE),
-            np.zeros(room, PENDING),
+            np.zeros(widest + 256, PENDING),
         )
         self.out.nodes["depth"][0], self.out.nodes["share"][0] = depth, 1.0
         self.out.pending[0] = (0, 0, 0, size, 0)
@@ -54,6 +55,8 @@ class Piece:
 
     @property
     def waiting_weight(self) -> float:
+        if self.tally["nodes"] == 1:
+            return self._weight
         return float(self.out.nodes["weight"][self._pending["node"]].sum())
 
     @property
@@ -103,31 +106,34 @@ class Piece:
         return self.out.pending[: self.tally["pending"]]
 
     def _make_room(self) -> None:
-        tally, out = self.tally, self.out
-        n_nodes = tally["nodes"] + self.scratch.counts.shape[1]
+        """For one more split, however many branches, groups and surrogates it may have."""
+        tally, out, widest = self.tally, self.out, self.scratch.counts.shape[1]
+        # Doubling is quickest, but near the limit on a tree's size it would overshoot by far.
+        growth = 2.0 if self.tree_bytes < 2e8 else 1.3
         self.out = Output(
-            _at_least(out.nodes, n_nodes),
-            _at_least(out.values, n_nodes),
+            _at_least(out.nodes, tally["nodes"] + widest, growth),
+            _at_least(out.values, tally["nodes"] + widest, growth),
             _at_least(out.groups, tally["groups"] + self.data.n_categories.sum()),
             _at_least(out.surrogates, tally["surrogates"] + self.rules.max_surrogates),
-            _at_least(out.pending, n_nodes),
+            _at_least(out.pending, tally["pending"] + widest),
         )
         if needed := int(tally["rows_needed"]):
             tally["rows_needed"] = 0
-            n_features, side = len(self.data.x), 1 - self._pending[-1]["side"]
-            if (needed - 2 * self.size) * (n_features + 3) * 8 > limits().tree_mb * 1e6:
-                raise DataError("fit.too_many_fractions")
-            larger = Rows.empty(needed + needed // 2, n_features)
-            for new, old in zip(
-                larger, block(self.stacks[side], 0, self.tops[side], n_features), strict=True
-            ):
-                np.asarray(new)[: np.size(old)] = old  # type: ignore[arg-type]
-            self.stacks = (self.stacks[0], larger) if side else (larger, self.stacks[1])
+            self._enlarge_stack(1 - self._pending[-1]["side"], needed)
+
+    def _enlarge_stack(self, side: int, needed: int) -> None:
+        n_features = len(self.data.x)
+        if (needed - 2 * self.size) * (n_features + 3) * 8 > limits().tree_mb * 1e6 / 2:
+            raise DataError("fit.too_many_fractions")
+        larger, in_use = Rows.empty(needed + needed // 2, n_features), self.tops[side]
+        for new, old in zip(larger, block(self.stacks[side], 0, in_use, n_features), strict=True):
+            np.asarray(new)[: np.size(old)] = old  # type: ignore[arg-type]
+        self.stacks = (self.stacks[0], larger) if side else (larger, self.stacks[1])
 
 
-def _at_least(array: NDArray[Any], length: int) -> NDArray[Any]:
+def _at_least(array: NDArray[Any], length: int, growth: float = 2.0) -> NDArray[Any]:
     if length <= len(array):
         return array
-    larger = np.zeros((max(length, 2 * len(array), 4096), *array.shape[1:]), array.dtype)
+    larger = np.zeros((max(int(length * growth), 4096), *array.shape[1:]), array.dtype)
     larger.view(np.uint8)[: len(array.view(np.uint8))] = array.view(np.uint8)
     return larger

@@ -1,15 +1,26 @@
 """Finds each feature's best split at a node. Choosing among them is ``selection``'s job."""
 
 import math
+from typing import NamedTuple
 
-from dtviz.kernels import Floats, Ints, Longs, Record, kernel
+from dtviz.kernels import Floats, Longs, Record, inline_kernel, kernel
 from dtviz.learn.categories import add_run, many_branches, two_groups
-from dtviz.learn.cuts import Scan, allowed_cuts, entropy_cuts, gini_cuts, is_cut, variance_cuts
+from dtviz.learn.cuts import Scan, entropy_cuts, gini_cuts, variance_cuts
 from dtviz.learn.impurity import class_impurity, n_log_n
+from dtviz.learn.places import count_cuts, cut_range, lowest_cut, space_out, weight_below
 from dtviz.learn.rules import ENTROPY, VARIANCE, Rules
 from dtviz.learn.sorting import RANK, ROW, count_known
 from dtviz.learn.thresholds import set_threshold
 from dtviz.learn.workspace import Data, Request, Rows, Scratch, Verdict
+
+
+class _Here(NamedTuple):
+    """What all the features of one node share."""
+
+    weight: float
+    mean: float  # see _centre
+    drift: float
+    tolerance: float  # of a gain times the weight
 
 
 @kernel
@@ -35,96 +46,145 @@ def search(
 ) -> None:
     """Fills in ``scratch.candidates`` for a range of features."""
     size, weight, sums, logs = len(rows.ids), node["weight"], scratch.sums, scratch.logs
-    tolerance = tie_tolerance(node, rules) * weight
-    weighted = weight != size
     mean, drift = _centre(totals, rows, weight, rules)
-    # Where only the highest gain matters, a scan need not look below the leader's.
-    races = not (request.explain or rules.by_ratio or rules.average_gain or rules.cut_penalty)
+    here = _Here(weight, mean, drift, tie_tolerance(node, rules) * weight)
     leader = 0.0
 
     for feature in range(first_feature, end_feature):
         candidate = scratch.candidates[feature]
-        candidate["verdict"], candidate["cut"], candidate["n_cuts"] = Verdict.CONSTANT.value, -1, 0
-        candidate["gain"] = candidate["penalty"] = 0.0
-        candidate["split_info"] = candidate["gain_ratio"] = 0.0
-        candidate["threshold"] = math.nan
-
         whole = rows.lists[feature * size : (feature + 1) * size]
         column = whole[: count_known(whole)]
-        missing = 0.0
-        if len(column) < size:
-            missing = add_run(whole, len(column), size, rows, sums[1], mean, rules)
-        known = candidate["known"] = max(weight - missing, 0.0) if len(column) else 0.0
-        if known <= 0:
-            continue
-        for index in range(len(totals)):
-            total = drift * weight if rules.impurity == VARIANCE else totals[index]
-            sums[0, index] = total - sums[1, index] if missing else total
-        if request.explain:
+        known = _total_known(whole, len(column), totals, rows, here, rules, sums)
+        _clear(candidate, known)
+        if known > 0 and request.explain:
             candidate["known_impurity"] = _impurity(column, rows, known, mean, rules, sums, logs)
-        if column[0] >> RANK == column[len(column) - 1] >> RANK:
+        if known <= 0 or column[0] >> RANK == column[len(column) - 1] >> RANK:
             continue
 
-        if data.n_categories[feature] and not rules.subsets:
+        if not data.n_categories[feature]:
+            gain, left, cut = _best_cut(
+                feature, column, rows, here, leader, data, rules, request, scratch, curve
+            )
+            branch_terms, allowed = _two_terms(left, known, rules, request, logs), cut >= 0
+        elif rules.subsets:
+            gain, left, cut = two_groups(column, rows, mean, here.tolerance, rules, scratch)
+            branch_terms, allowed = _two_terms(left, known, rules, request, logs), cut >= 0
+        else:
             gain, branch_terms, allowed = many_branches(column, rows, known, rules, sums, logs)
             cut = 0
-        else:
-            if data.n_categories[feature]:
-                gain, left, cut = two_groups(column, rows, mean, tolerance, rules, scratch)
-            else:
-                cells = data.x[feature]
-                first, last = _cut_range(column, rows, cells, known, len(totals), rules, request)
-                if rules.min_gap > 0 or rules.cut_penalty:
-                    spaced = scratch.spaced[: len(column)]
-                    candidate["n_cuts"] = _space_out(
-                        column, rows.ids, cells, first, last, rules.min_gap, spaced
-                    )
-                    column = spaced
-                floor = max(leader - 3 * tolerance, 0.0) if races else 0.0
-                scan = Scan(first, last, known, weighted, floor, tolerance)
-                if rules.impurity == ENTROPY:
-                    gain, cut = entropy_cuts(
-                        column, rows.weights, rows.targets, scan, sums, curve, logs, rules.epsilon
-                    )
-                elif len(totals) > 2:
-                    gain, cut = gini_cuts(column, rows.weights, rows.targets, scan, sums, curve)
-                else:
-                    two_classes = rules.impurity != VARIANCE
-                    shift, scale = sums[0, len(totals) - 1] / known, 2.0 if two_classes else 1.0
-                    gain, cut = variance_cuts(
-                        column, rows.weights, rows.targets, scan, mean, shift, curve, scale
-                    )
-                if cut < 0:
-                    gain, cut = 0.0, _lowest_cut(column, first, last)
-                left = 0.0
-                if rules.by_ratio or request.explain:
-                    left = _weight_below(column, cut, rows.weights, weighted)
-            allowed, branch_terms = cut >= 0, 0.0
-            if rules.by_ratio or request.explain:
-                branch_terms = n_log_n(left, logs, rules.epsilon)
-                branch_terms += n_log_n(known - left, logs, rules.epsilon)
 
         candidate["cut"] = cut
         candidate["verdict"] = Verdict.LOWER.value if allowed else Verdict.TOO_FEW_ROWS.value
-        if cut < 0:
-            continue
-        nothing = gain * known < rules.epsilon * weight if rules.epsilon else gain <= tolerance
-        candidate["gain"] = 0.0 if nothing else gain / weight
         if allowed:
             leader = max(leader, gain)
-        if rules.cut_penalty and candidate["n_cuts"]:
-            candidate["penalty"] = math.log2(candidate["n_cuts"]) / weight
-            candidate["gain"] -= candidate["penalty"]
-            if candidate["gain"] < rules.tolerance:
-                candidate["verdict"] = Verdict.PENALTY.value
-        if rules.by_ratio or request.explain:
-            # The entropy of the branch weights, with the missing rows as one more branch.
-            terms = n_log_n(weight, logs, rules.epsilon) - n_log_n(missing, logs, rules.epsilon)
-            if terms - branch_terms > rules.epsilon:
-                candidate["split_info"] = (terms - branch_terms) / weight
-                candidate["gain_ratio"] = candidate["gain"] / candidate["split_info"]
-        if request.explain and not data.n_categories[feature]:
-            place_threshold(candidate, feature, rows, data, rules, request)
+        if cut >= 0:
+            _record_gain(candidate, gain, here, rules)
+            if rules.by_ratio or request.explain:
+                _record_ratio(candidate, branch_terms, weight, rules, logs)
+            if request.explain and not data.n_categories[feature]:
+                place_threshold(candidate, feature, rows, data, rules, request)
+
+
+@kernel
+def _clear(candidate: Record, known: float) -> None:
+    candidate["verdict"], candidate["known"] = Verdict.CONSTANT.value, known
+    candidate["cut"], candidate["n_cuts"], candidate["threshold"] = -1, 0, math.nan
+    candidate["gain"] = candidate["penalty"] = 0.0
+    candidate["split_info"] = candidate["gain_ratio"] = 0.0
+
+
+@inline_kernel
+def _total_known(
+    whole: Longs, n_known: int, totals: Floats, rows: Rows, here: _Here, rules: Rules, sums: Floats
+) -> float:
+    """The weight of the rows that have a value. Their totals go into ``sums[0]``."""
+    missing = 0.0
+    if n_known < len(whole):
+        missing = add_run(whole, n_known, len(whole), rows, sums[1], here.mean, rules)
+    for index in range(len(totals)):
+        total = here.drift * here.weight if rules.impurity == VARIANCE else totals[index]
+        sums[0, index] = total - sums[1, index] if missing else total
+    return max(here.weight - missing, 0.0) if n_known else 0.0
+
+
+@inline_kernel
+def _best_cut(
+    feature: int,
+    column: Longs,
+    rows: Rows,
+    here: _Here,
+    leader: float,
+    data: Data,
+    rules: Rules,
+    request: Request,
+    scratch: Scratch,
+    curve: Floats,
+) -> tuple[float, float, int]:
+    """A numeric feature's gain, the weight below its best cut, and that cut (-1 if it has none)."""
+    candidate, cells, sums = scratch.candidates[feature], data.x[feature], scratch.sums
+    known, n_classes, weighted = candidate["known"], sums.shape[1], here.weight != len(rows.ids)
+    first, last = cut_range(column, rows, cells, known, n_classes, rules, request)
+    if rules.min_gap > 0 or rules.cut_penalty:
+        spaced = scratch.spaced[: len(column)]
+        space_out(column, rows.ids, cells, rules.min_gap, data.reaches[feature], spaced)
+        column, candidate["n_cuts"] = spaced, count_cuts(spaced, first, last)
+
+    # A scan is much quicker when it knows what a cut must gain in order to matter.
+    floor, competes = 0.0, request.feature < 0 and not request.explain
+    if competes and rules.cut_penalty:
+        floor = math.log2(max(candidate["n_cuts"], 1))
+    elif competes and not (rules.by_ratio or rules.average_gain):
+        floor = leader
+    scan = Scan(first, last, known, weighted, max(floor - 3 * here.tolerance, 0.0), here.tolerance)
+
+    weights, targets = rows.weights, rows.targets
+    if rules.impurity == ENTROPY:
+        logs, epsilon = scratch.logs, rules.epsilon
+        gain, cut = entropy_cuts(column, weights, targets, scan, sums, curve, logs, epsilon)
+    elif n_classes > 2:
+        gain, cut = gini_cuts(column, weights, targets, scan, sums, curve)
+    else:
+        drift, scale = sums[0, n_classes - 1] / known, 1.0 if rules.impurity == VARIANCE else 2.0
+        gain, cut = variance_cuts(column, weights, targets, scan, here.mean, drift, curve, scale)
+    if cut < 0:
+        gain, cut = 0.0, lowest_cut(column, first, last)
+    needs_weight = weighted and (rules.by_ratio or request.explain)
+    return gain, weight_below(column, cut, weights) if needs_weight else float(cut), cut
+
+
+@kernel
+def _two_terms(left: float, known: float, rules: Rules, request: Request, logs: Floats) -> float:
+    """Σ w log w over two branches, where the split information is wanted."""
+    if not (rules.by_ratio or request.explain):
+        return 0.0
+    return n_log_n(left, logs, rules.epsilon) + n_log_n(known - left, logs, rules.epsilon)
+
+
+@kernel
+def _record_gain(candidate: Record, gain: float, here: _Here, rules: Rules) -> None:
+    """Per unit of the node's weight, which also scales it by the share of known rows."""
+    if rules.epsilon:
+        nothing = gain * candidate["known"] < rules.epsilon * here.weight
+    else:
+        nothing = gain <= here.tolerance
+    candidate["gain"] = 0.0 if nothing else gain / here.weight
+    if rules.cut_penalty and candidate["n_cuts"]:
+        candidate["penalty"] = math.log2(candidate["n_cuts"]) / here.weight
+        candidate["gain"] -= candidate["penalty"]
+        if candidate["gain"] < rules.tolerance:
+            candidate["verdict"] = Verdict.PENALTY.value
+
+
+@kernel
+def _record_ratio(
+    candidate: Record, branch_terms: float, weight: float, rules: Rules, logs: Floats
+) -> None:
+    """Split information is the entropy of the branch weights, the missing rows being one more."""
+    missing = n_log_n(weight - candidate["known"], logs, rules.epsilon)
+    information = n_log_n(weight, logs, rules.epsilon) - missing - branch_terms
+    if information > rules.epsilon:
+        candidate["split_info"] = information / weight
+        candidate["gain_ratio"] = candidate["gain"] / candidate["split_info"]
 
 
 @kernel
@@ -163,64 +223,3 @@ def _impurity(
         row = column[place] & ROW
         squares += rows.weights[row] * (rows.targets[row] - mean) * (rows.targets[row] - mean)
     return float(squares - sums[0, 0] * sums[0, 0] / known)
-
-
-@kernel
-def _cut_range(
-    column: Longs,
-    rows: Rows,
-    cells: Floats,
-    known: float,
-    n_classes: int,
-    rules: Rules,
-    request: Request,
-) -> tuple[int, int]:
-    """The first and last cut that may be tried."""
-    if request.threshold == request.threshold:
-        cut = 0
-        for place in range(len(column)):
-            value = cells[rows.ids[column[place] & ROW]]
-            cut += value < request.threshold if rules.strict else value <= request.threshold
-        return (cut, cut) if 0 < cut < len(column) else (1, 0)
-    least = rules.min_leaf
-    if rules.side_share:
-        scaled = rules.side_share * known / n_classes
-        if scaled - least >= rules.tolerance:
-            least = min(scaled, 25.0)
-        if len(column) < 2 * least - rules.tolerance:
-            return 1, 0
-    return allowed_cuts(column, rows.weights, least - rules.tolerance)
-
-
-@kernel
-def _space_out(
-    column: Longs, ids: Ints, cells: Floats, first: int, last: int, gap: float, spaced: Longs
-) -> int:
-    """Copies a list so that neighbours within ``gap`` share a rank, and counts the cuts left."""
-    rank, n_cuts, previous = 0, 0, math.inf
-    for place in range(len(column)):
-        row = column[place] & ROW
-        value = cells[ids[row]]
-        apart = int(previous + gap < value)
-        rank += apart
-        n_cuts += apart if first <= place <= last else 0
-        spaced[place], previous = (rank << RANK) | row, value
-    return n_cuts
-
-
-@kernel
-def _lowest_cut(column: Longs, first: int, last: int) -> int:
-    for cut in range(first, last + 1):
-        if is_cut(column, cut, first):
-            return cut
-    return -1
-
-
-@kernel
-def _weight_below(column: Longs, cut: int, weights: Floats, weighted: bool) -> float:
-    if not weighted:
-        return float(cut)
-    weight = 0.0
-    for place in range(cut):
-        weight += weights[column[place] & ROW]
-    return weight

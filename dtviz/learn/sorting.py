@@ -73,9 +73,19 @@ def first_rows(lists: Longs) -> tuple[Ints, Longs]:
     """The first row that holds each distinct value, ascending, and where each feature starts."""
     found = []
     for column in lists:
-        ranks = column >> RANK
-        found.append(column[(np.diff(ranks, prepend=-1) > 0) & (ranks != MISSING)] & ROW)
-    return np.concatenate(found).astype(np.int32), np.cumsum([0, *map(len, found)])
+        known = column[: np.searchsorted(column, MISSING << RANK)]
+        is_first = np.ones(len(known), bool)
+        is_first[1:] = known[1:] ^ known[:-1] > ROW
+        found.append((known[is_first] & ROW).astype(np.int32))
+    return np.concatenate(found), np.cumsum([0, *map(len, found)])
+
+
+def reach(values: Floats, gap: float) -> int:
+    """Of these distinct, ascending values, two that are more ranks apart differ by over ``gap``."""
+    ranks = 0
+    while (values[: -ranks - 1] + gap >= values[ranks + 1 :]).any():
+        ranks = 2 * ranks + 1
+    return ranks
 
 
 @kernel

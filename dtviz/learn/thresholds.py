@@ -36,7 +36,8 @@ def snap(middle: float, cells: Floats, firsts: Ints, epsilon: float) -> tuple[fl
     """C4.5's threshold, the table's largest value up to the midpoint, and the value after it.
 
     J48 reads the table in row order and moves on only to a value more than epsilon higher.
-    So among values that close together, it matters which row comes first.
+    So among values that close together, it matters which row comes first. It also lets values
+    less than epsilon above its threshold go left, so the last of those is the threshold here.
     """
     top, high = 0, len(firsts) - 1
     while top < high:
@@ -57,5 +58,8 @@ def snap(middle: float, cells: Floats, firsts: Ints, epsilon: float) -> tuple[fl
         low = held + 1
         while low <= top and cells[firsts[low]] - cells[firsts[held]] <= epsilon:
             low += 1
-    following = cells[firsts[held + 1]] if held + 1 < len(firsts) else math.inf
-    return cells[firsts[held]], following
+    last = held
+    while last + 1 < len(firsts) and cells[firsts[last + 1]] - cells[firsts[held]] < epsilon:
+        last += 1
+    following = cells[firsts[last + 1]] if last + 1 < len(firsts) else math.inf
+    return cells[firsts[last]], following

@@ -58,6 +58,7 @@ class Data(NamedTuple):
     x: Floats
     n_categories: Ints
     in_average: Flags  # whether a feature counts towards the average gain
+    reaches: Longs  # see sorting.reach
     first_rows: Ints  # see sorting.first_rows; needed only to snap thresholds
     first_starts: Longs
 
@@ -99,6 +100,7 @@ class Scratch(NamedTuple):
     logs: Floats
     sums: Floats  # (6, classes); the first row is for the rows whose value is known
     spaced: Longs  # (rows,) a list in which close values share a rank
+    cells: Floats  # (rows,) of the feature that is tested
     branches: Ints  # (rows,)
     places: Ints  # (rows,) each row's number within its child
     table: Floats  # (categories, classes)
@@ -113,7 +115,8 @@ class Scratch(NamedTuple):
             np.zeros(n_features, SURROGATE),
             log_table(data.x.shape[1] + 1) if rules.impurity == ENTROPY else np.empty(0),
             np.empty((6, n_classes)),
-            np.empty(n_rows, np.int64),
+            np.empty(n_rows if rules.min_gap or rules.cut_penalty else 0, np.int64),
+            np.empty(n_rows),
             np.empty(n_rows, np.int32),
             np.empty(n_rows, np.int32),
             np.empty((min(widest, n_rows) if rules.subsets else 0, n_classes)),

@@ -85,17 +85,22 @@ def encode_like(frame: pd.DataFrame, training: Dataset) -> Dataset:
     return held_out.take(np.flatnonzero(target.notna()))
 
 
-def encode_rows(frame: pd.DataFrame, columns: Sequence[Column]) -> Floats:
-    """(features, rows), with the columns matched by name. An unseen category is missing."""
+def encode_rows(frame: pd.DataFrame, columns: Sequence[Column], *, borrow: bool = False) -> Floats:
+    """(features, rows), with the columns matched by name. An unseen category is missing.
+
+    With ``borrow`` the result may be a read-only view of the frame's own cells.
+    """
     if absent := [column.name for column in columns if column.name not in frame.columns]:
         raise DataError("fit.absent_columns", names=absent)
     x = np.empty((len(columns), len(frame)))
     dtypes = dict(zip(frame.columns, frame.dtypes, strict=True))
     if all(c.kind == "numeric" and dtypes[c.name] == np.float64 for c in columns):
         names = [column.name for column in columns]
-        matrix = (frame if names == list(dtypes) else frame[names]).to_numpy()
+        matrix: Floats = (frame if names == list(dtypes) else frame[names]).to_numpy().T
+        if matrix.flags.c_contiguous:
+            return matrix if borrow else matrix.copy()
         for start in range(0, len(frame), _BLOCK):
-            x[:, start : start + _BLOCK] = matrix[start : start + _BLOCK].T
+            x[:, start : start + _BLOCK] = matrix[:, start : start + _BLOCK]
         return x
     for feature, column in enumerate(columns):
         x[feature] = encode_column(frame[column.name], column)
@@ -105,6 +110,8 @@ def encode_rows(frame: pd.DataFrame, columns: Sequence[Column]) -> Floats:
 def encode_column(cells: "pd.Series[Any]", column: Column) -> Floats:
     if column.kind == "categorical":
         return _codes(cells, column)
+    if column.kind == "numeric" and isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iuf":
+        return np.array(cells, float)
     try:
         if column.kind == "date":
             if types.is_numeric_dtype(cells) and cells.notna().any():
@@ -141,7 +148,7 @@ def _codes(cells: "pd.Series[Any]", column: Column) -> Floats:
     if any(math.isnan(code) for code in found):
         spelt = {_spelling(category): code for category, code in reversed(exact.items())}
         found = [exact.get(value, spelt.get(_spelling(value), math.nan)) for value in values]
-    return np.array([*found, math.nan]).take(codes)
+    return np.asarray(np.array([*found, math.nan]).take(codes))
 
 
 def _spelling(value: Any) -> str:

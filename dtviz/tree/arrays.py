@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from dtviz.errors import DataError
-from dtviz.kernels import Flags, Floats, Ints, Longs, Records
+from dtviz.kernels import Flags, Floats, Ints, Longs, Records, runner
 from dtviz.table.schema import Schema
 
 Path = tuple[int, ...]
@@ -193,19 +193,26 @@ class Tree:
 
     def in_level_order(self) -> "Tree":
         """Renumbers the nodes that can be reached from the root, and drops the others."""
-        first, count = self.nodes["first_child"], self.nodes["n_children"]
-        levels = [np.zeros(1, np.int64)]
-        while (sizes := count[levels[-1]]).any():
-            ends = sizes.cumsum()
-            levels.append(np.repeat(first[levels[-1]] - ends + sizes, sizes) + np.arange(ends[-1]))
-        order = np.concatenate(levels)
-        nodes = self.nodes.take(order)
-        sizes = nodes["n_children"]
-        nodes["first_child"] = 1 + sizes.cumsum() - sizes
-        nodes["parent"][0] = -1
-        nodes["parent"][1:] = np.repeat(np.arange(len(nodes)), sizes)
-        nodes["depth"] = np.repeat(np.arange(len(levels)), [len(level) for level in levels])
-        return replace(self, nodes=nodes, values=self.values.take(order, axis=0))
+        nodes, order = np.empty(len(self), NODE), np.zeros(len(self), np.int64)
+        count = runner(_list_by_level, 2 * len(self))(self.nodes, nodes, order)
+        nodes = nodes[:count] if 2 * count > len(self) else nodes[:count].copy()
+        return replace(self, nodes=nodes, values=self.values.take(order[:count], axis=0))
+
+
+def _list_by_level(nodes: Records, listed: Records, order: Longs) -> int:
+    """Copies nodes into ``listed`` and their old numbers into ``order``. Returns how many."""
+    listed[0] = nodes[0]
+    listed[0]["parent"], listed[0]["depth"] = -1, 0
+    at, count = 0, 1
+    while at < count:
+        node = listed[at]
+        first, node["first_child"] = node["first_child"], count
+        for child in range(first, first + node["n_children"]):
+            listed[count], order[count] = nodes[child], child
+            listed[count]["parent"], listed[count]["depth"] = at, node["depth"] + 1
+            count += 1
+        at += 1
+    return count
 
 
 def majority(shares: Floats) -> Longs:

@@ -8,6 +8,7 @@ from dtviz.kernels import Flags, Floats, Ints, Longs, Record, Records, kernel, r
 from dtviz.tree.arrays import NOT_SOUGHT, Tree, majority
 
 UNKNOWN = -1
+_IN_STEP = 256  # rows
 
 # One row's arrival at one node. `source` is the visit that it came from.
 VISIT = np.dtype([("weight", "f8"), ("row", "i4"), ("node", "i4"), ("source", "i4")], align=True)
@@ -49,20 +50,25 @@ def surrogate_branch(
     return UNKNOWN
 
 
-def _descend(nodes: Records, groups: Ints, strict: bool, x: Floats, ends: Ints) -> None:
+def _descend(
+    nodes: Records, groups: Ints, strict: bool, x: Floats, ends: Ints, moving: Longs
+) -> None:
     """Takes each row down until it reaches a leaf or a test that it cannot answer."""
-    # Several rows walk in step, so that the processor waits for their nodes at the same time.
-    for start in range(0, len(ends), 16):
-        moving = True
-        while moving:
-            moving = False
-            for row in range(start, min(start + 16, len(ends))):
-                node = nodes[ends[row]]
-                if node["n_children"] > 0:
-                    branch = branch_of(node, x[node["feature"], row], groups, strict)
-                    if branch != UNKNOWN:
-                        ends[row] = node["first_child"] + branch
-                        moving = True
+    # A batch of rows walks in step, so that the processor waits for their nodes at the same time.
+    for start in range(0, len(ends), len(moving)):
+        count = min(len(moving), len(ends) - start)
+        for place in range(count):
+            moving[place] = start + place
+        while count:
+            walking, count = count, 0
+            for place in range(walking):
+                row = np.uint64(moving[place])  # unsigned, to spare the check for a negative index
+                node = nodes[np.uint32(ends[row])]
+                branch = branch_of(node, x[np.uint32(node["feature"]), row], groups, strict)
+                if branch != UNKNOWN:
+                    child = ends[row] = node["first_child"] + branch
+                    moving[np.uint64(count)] = row
+                    count += int(nodes[np.uint32(child)]["n_children"] > 0)
 
 
 def _visit(
@@ -111,9 +117,13 @@ def _visit(
 
 
 def descend(tree: Tree, x: Floats) -> Ints:
+    """Where each row ends by the tests alone."""
     ends = np.zeros(x.shape[1], np.int32)
-    walk = runner(_descend, len(ends) * min(tree.depth, 20) // 2)
-    walk(tree.nodes, tree.groups, tree.strict, x, ends)
+    if len(tree) > 1:
+        x = x.view()
+        x.flags.writeable = False  # as a DataFrame's own cells are; one compiled form serves both
+        walk = runner(_descend, len(ends) * min(tree.depth, 20) // 2)
+        walk(tree.nodes, tree.groups, tree.strict, x, ends, np.empty(_IN_STEP, np.int64))
     return ends
 
 

@@ -1,0 +1,97 @@
+"""Where a sorted list may be cut. A cut is the number of rows on its left."""
+
+from dtviz.kernels import Floats, Ints, Longs, inline_kernel, kernel
+from dtviz.learn.rules import Rules
+from dtviz.learn.sorting import RANK, ROW
+from dtviz.learn.workspace import Request, Rows
+
+
+@inline_kernel
+def cut_range(
+    column: Longs,
+    rows: Rows,
+    cells: Floats,
+    known: float,
+    n_classes: int,
+    rules: Rules,
+    request: Request,
+) -> tuple[int, int]:
+    """The first and last cut that may be tried."""
+    if request.threshold == request.threshold:
+        cut = 0
+        for place in range(len(column)):
+            value = cells[rows.ids[column[place] & ROW]]
+            cut += value < request.threshold if rules.strict else value <= request.threshold
+        return (cut, cut) if 0 < cut < len(column) else (1, 0)
+    least = rules.min_leaf
+    if rules.side_share:
+        scaled = rules.side_share * known / n_classes
+        if scaled - least >= rules.tolerance:
+            least = min(scaled, 25.0)
+        if len(column) < 2 * least - rules.tolerance:
+            return 1, 0
+    return _allowed_cuts(column, rows.weights, least - rules.tolerance)
+
+
+@kernel
+def is_cut(column: Longs, cut: int, first: int) -> bool:
+    """A cut must fall between two different values."""
+    return bool(cut >= first and column[cut - 1] >> RANK != column[cut] >> RANK)
+
+
+@kernel
+def _allowed_cuts(column: Longs, weights: Floats, least: float) -> tuple[int, int]:
+    """The first and last cut that leave at least this weight on each side."""
+    first, last = 1, len(column) - 1
+    if least <= 0:
+        return first, last
+    weight = weights[column[0] & ROW]
+    while first <= last and weight < least:
+        weight += weights[column[first] & ROW]
+        first += 1
+    weight = weights[column[last] & ROW]
+    while last >= first and weight < least:
+        last -= 1
+        weight += weights[column[last] & ROW]
+    return first, last
+
+
+@kernel
+def space_out(
+    column: Longs, ids: Ints, cells: Floats, gap: float, reach: int, spaced: Longs
+) -> None:
+    """Copies a list so that neighbours within ``gap`` share a rank.
+
+    Looking values up is slow, and needless when their ranks are more than ``reach`` apart.
+    """
+    rank, spaced[0] = 0, column[0] & ROW
+    for place in range(1, len(column)):
+        before, word = column[place - 1], column[place]
+        step = (word >> RANK) - (before >> RANK)
+        apart = step > 0
+        if apart & (step <= reach):
+            apart = cells[ids[before & ROW]] + gap < cells[ids[word & ROW]]
+        rank += int(apart)
+        spaced[place] = (rank << RANK) | (word & ROW)
+
+
+@kernel
+def count_cuts(spaced: Longs, first: int, last: int) -> int:
+    """From ``first`` to ``last``, in a list whose ranks rise by one at each."""
+    return int((spaced[last] >> RANK) - (spaced[first - 1] >> RANK)) if first <= last else 0
+
+
+@kernel
+def lowest_cut(column: Longs, first: int, last: int) -> int:
+    for cut in range(first, last + 1):
+        if is_cut(column, cut, first):
+            return cut
+    return -1
+
+
+@kernel
+def weight_below(column: Longs, cut: int, weights: Floats) -> float:
+    weight = 0.0
+    for place in range(cut):
+        weight += weights[column[place] & ROW]
+    return weight
