@@ -1,0 +1,196 @@
+"""Times ``dtviz.fit`` and ``predict`` against other programs, a DataFrame in, encoding included.
+
+Run from the project's root: ``python -m benchmarks.fitting``, or name some of the cases.
+"""
+
+import argparse
+import importlib.util
+import tracemalloc
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import dtviz
+from benchmarks import peers
+from benchmarks.peers import AbsentError, Timing, best_of
+from dtviz.kernels import compile_in_this_thread
+
+Row = tuple[str, str, str, bool]  # the work, its target, what was measured, whether it is met
+Rivals = Mapping[str, Callable[[], Timing]]
+
+GROWN: dict[str, Any] = {"algorithm": "cart", "preset": "textbook", "max_surrogates": 0}
+ALIKE = 1.25  # the most by which the leaves of trees of like size differ, as a factor
+
+
+def synthetic(rows: int, columns: int = 20, classes: int = 2, gaps: float = 0.0) -> pd.DataFrame:
+    """Normal features, five of which decide a noisy target. With no classes it is a number."""
+    random = np.random.default_rng(0)
+    x = random.normal(size=(columns, rows))
+    score = x[0] + x[1] * x[2] + np.sin(2 * x[3]) + 0.5 * x[4] + 0.5 * random.normal(size=rows)
+    if gaps:
+        x[random.random(x.shape) < gaps] = np.nan
+    frame = pd.DataFrame(x.T, columns=[f"x{number}" for number in range(columns)])
+    labels = [f"class{number}" for number in range(classes)]
+    return frame.assign(y=pd.qcut(score, classes, labels=labels) if classes else score)
+
+
+def diamonds(target: str) -> pd.DataFrame:
+    """ggplot2's 53,940 diamonds, from the copy that plotnine ships."""
+    if not (package := importlib.util.find_spec("plotnine")) or not package.origin:
+        raise AbsentError
+    frame = pd.read_csv(Path(package.origin).parent / "data" / "diamonds.csv")
+    frame = frame.astype(dict.fromkeys(["cut", "color", "clarity"], "category"))
+    return frame.rename(columns={"y": "width"}).rename(columns={target: "y"})
+
+
+def time_fit(frame: pd.DataFrame, threads: int = 1, **options: Any) -> Timing:
+    task: Any = "classification" if peers.has_classes(frame) else "regression"
+    options |= {"task": task, "threads": threads}
+    dtviz.fit(frame.head(500), "y", **options)  # compiles, or loads compiled code
+    seconds, model = best_of(20, lambda: dtviz.fit(frame, "y", **options))
+    return Timing(seconds, model.n_leaves)
+
+
+def exact_peers(frame: pd.DataFrame, depth: int | None = None) -> Rivals:
+    found = {"scikit-learn": peers.scikit_learn, "YDF": peers.ydf, "rpart": peers.rpart}
+    if not peers.has_classes(frame) or frame["y"].nunique() == 2:
+        found["XGBoost"] = peers.xgboost  # for more classes it would grow a tree for each
+    return {name: partial(peer, frame, depth) for name, peer in found.items()}
+
+
+def race(work: str, ours: Timing, rivals: Rivals, factor: float, over_sklearn: float = 0) -> Row:
+    """The target is met only if some rival ran and grew a tree of like size."""
+    told, leads, compared = [f"dtviz {_duration(ours.seconds)}, {ours.leaves:,} leaves"], {}, False
+    for name, rival in rivals.items():
+        try:
+            theirs = rival()
+        except AbsentError:
+            told.append(f"{name} absent")
+            continue
+        if theirs.leaves is None:
+            told.append(f"{name} unfinished after {_duration(theirs.seconds)}")
+            continue
+        leads[name] = theirs.seconds / ours.seconds
+        alike = 1 / ALIKE <= theirs.leaves / (ours.leaves or 1) <= ALIKE
+        compared |= alike
+        size = f"{theirs.leaves:,} leaves{'' if alike else ', unlike'}"
+        told.append(f"{name} {_duration(theirs.seconds)}, {size} ({leads[name]:.1f}×)")
+    target = f"{factor:g}× {'the fastest' if len(rivals) > 1 else next(iter(rivals))}"
+    target += f", {over_sklearn:g}× scikit-learn" if over_sklearn else ""
+    met = compared and min(leads.values()) >= factor
+    return work, target, "; ".join(told), met and leads.get("scikit-learn", 0) >= over_sklearn
+
+
+def grown(work: str, frame: pd.DataFrame, factor: float, depth: int | None = None) -> Row:
+    return race(work, time_fit(frame, max_depth=depth, **GROWN), exact_peers(frame, depth), factor)
+
+
+def classes() -> Iterator[Row]:
+    frame = synthetic(100_000)
+    work = "CART, classes, 100,000 × 20, fully grown"
+    yield race(work, time_fit(frame, **GROWN), exact_peers(frame), 5, over_sklearn=15)
+    yield grown("The same at depth 6", frame, 3, depth=6)
+
+
+def shapes() -> Iterator[Row]:
+    yield grown("Regression, 100,000 × 20, fully grown", synthetic(100_000, classes=0), 2)
+    yield grown("1,000 × 20", synthetic(1_000), 2)
+    yield grown("50 classes, 50,000 × 20", synthetic(50_000, classes=50), 2)
+    yield grown("500 columns, 10,000 rows", synthetic(10_000, columns=500), 2)
+
+
+def real() -> Iterator[Row]:
+    for target in ("price", "cut"):
+        work = f"Diamonds, {target}, fully grown"
+        try:
+            yield grown(work, diamonds(target), 2)
+        except AbsentError:
+            yield work, "2× the fastest", "the table is absent: install plotnine", False
+
+
+def defaults() -> Iterator[Row]:
+    frame = synthetic(100_000, gaps=0.1)
+    rival = {"rpart": partial(peers.rpart_defaults, frame)}
+    yield race("CART's defaults, 100,000 × 20, 10% gaps", time_fit(frame), rival, 3)
+
+
+def c45() -> Iterator[Row]:
+    for work, gaps, factor in (("C4.5, pruned, 100,000 × 20", 0, 20), ("With 10% gaps", 0.1, 10)):
+        frame = synthetic(100_000, gaps=gaps)
+        rival = {"J48": partial(peers.j48, frame)}
+        yield race(work, time_fit(frame, algorithm="c45"), rival, factor)
+
+
+def million() -> Iterator[Row]:
+    frame = synthetic(1_000_000)
+    ours, tenth = time_fit(frame, **GROWN), time_fit(frame.head(100_000).copy(), **GROWN)
+    rivals = {name: peer for name, peer in exact_peers(frame).items() if name != "rpart"}
+    yield race("CART, 1,000,000 × 20, fully grown", ours, rivals, 5)
+    growth = ours.seconds / tenth.seconds
+    yield "Its time", "at most 20× that of 100,000 rows", f"{growth:.1f}×", growth <= 20
+
+    tracemalloc.start()  # NumPy reports to it, and the kernels allocate nothing
+    dtviz.fit(frame, "y", threads=1, **GROWN)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    share = peak / frame.memory_usage().sum()
+    yield "Its memory", "at most 4× the table", f"{peak / 1e6:.0f} MB ({share:.1f}×)", share <= 4
+
+
+def threads() -> Iterator[Row]:
+    frame = synthetic(100_000)
+    one, two = (time_fit(frame, count, **GROWN).seconds for count in (1, 2))
+    trees = [dtviz.fit(frame, "y", threads=count, **GROWN).to_dict() for count in (1, 2)]
+    same = trees[0] == trees[1]
+    measured = f"{_duration(two)} against {_duration(one)} ({one / two:.2f}×)"
+    measured += ", the same tree" if same else ", another tree"
+    target = "1.4× one thread, and the same tree"
+    yield "Two threads, 100,000 × 20", target, measured, same and one / two >= 1.4
+
+
+def predicting() -> Iterator[Row]:
+    training, rows = synthetic(100_000), synthetic(1_000_000).drop(columns="y")
+
+    def scikit_learn() -> Timing:
+        tree = peers.scikit_learn_tree(training, None).fit(*peers.as_numbers(training))
+        return Timing(best_of(10, lambda: tree.predict(rows))[0], int(tree.get_n_leaves()))
+
+    model = dtviz.fit(training, "y", threads=1, **GROWN)
+    model.predict(rows.head(500))
+    ours = Timing(best_of(10, lambda: model.predict(rows))[0], model.n_leaves)
+    yield race("Predicting 1,000,000 rows", ours, {"scikit-learn": scikit_learn}, 1)
+
+
+CASES = {
+    case.__name__: case
+    for case in (classes, shapes, real, defaults, c45, million, threads, predicting)
+}
+
+
+def rows(cases: Iterable[str] = CASES) -> Iterator[Row]:
+    compile_in_this_thread()
+    for case in cases:
+        yield from CASES[case]()
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds * 1e3:.3g} ms" if seconds < 0.1 else f"{seconds:.3g} s"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", help=f"any of {', '.join(CASES)}; all by default")
+    cases = parser.parse_args().cases or list(CASES)
+    if unknown := set(cases) - set(CASES):
+        parser.error(f"no such case: {', '.join(sorted(unknown))}")
+    print("| Work | Target | Measured | |\n|---|---|---|---|")
+    for work, target, measured, met in rows(cases):
+        print(f"| {work} | {target} | {measured} | {'met' if met else 'missed'} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

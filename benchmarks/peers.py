@@ -1,0 +1,171 @@
+"""Other programs that grow one exact tree, each timed on one thread.
+
+Every peer takes a DataFrame whose target is the column ``y``, and returns the best time of its
+fit alone with the size of its tree. A peer that is not installed raises ``AbsentError``.
+"""
+
+import importlib
+import math
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+WEKA_JAR = Path("/usr/share/java/weka.jar")
+PATIENCE = 2.0  # seconds after which a fit is not repeated
+RPART_TIMEOUT = 30
+
+Result = TypeVar("Result")
+
+
+class AbsentError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    leaves: int | None  # None if it was given up on after that many seconds
+
+
+def best_of(repeats: int, work: Callable[[], Result]) -> tuple[float, Result]:
+    """The shortest time, since a busy machine only ever adds to it."""
+    best, spent = math.inf, 0.0
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = work()
+        seconds = time.perf_counter() - start
+        best, spent = min(best, seconds), spent + seconds
+        if spent > PATIENCE:
+            break
+    return best, result
+
+
+def has_classes(frame: pd.DataFrame) -> bool:
+    return isinstance(frame["y"].dtype, pd.CategoricalDtype)
+
+
+def as_numbers(frame: pd.DataFrame) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
+    """Features and target for the peers that know no categories, which get their codes."""
+    categorical = frame.select_dtypes("category").columns
+    coded = frame.assign(**{name: frame[name].cat.codes for name in categorical})
+    return coded.drop(columns="y"), coded["y"]
+
+
+def scikit_learn_tree(frame: pd.DataFrame, depth: int | None) -> Any:
+    trees = _module("sklearn.tree")
+    kind = trees.DecisionTreeClassifier if has_classes(frame) else trees.DecisionTreeRegressor
+    return kind(max_depth=depth, random_state=0)
+
+
+def scikit_learn(frame: pd.DataFrame, depth: int | None) -> Timing:
+    tree, (x, y) = scikit_learn_tree(frame, depth), as_numbers(frame)
+    seconds, _ = best_of(20, lambda: tree.fit(x, y))
+    return Timing(seconds, int(tree.get_n_leaves()))
+
+
+def ydf(frame: pd.DataFrame, depth: int | None) -> Timing:
+    module = _module("ydf")
+    module.verbose(0)
+    learner = module.CartLearner(
+        label="y",
+        task=module.Task.CLASSIFICATION if has_classes(frame) else module.Task.REGRESSION,
+        max_depth=-1 if depth is None else depth + 1,  # it counts the root as 1
+        min_examples=1,
+        min_vocab_frequency=1,
+        validation_ratio=0.0,
+        num_threads=1,
+    )
+    plain = frame.astype(dict.fromkeys(frame.select_dtypes("category").columns, object))
+    seconds, model = best_of(20, lambda: learner.train(plain))
+    return Timing(seconds, (model.num_nodes() + 1) // 2)
+
+
+def xgboost(frame: pd.DataFrame, depth: int | None) -> Timing:
+    """Squared error on the codes of two classes grows the tree that Gini grows."""
+    module, (x, y) = _module("xgboost"), as_numbers(frame)
+    settings = {
+        "tree_method": "exact",
+        "max_depth": depth or 200,
+        "reg_lambda": 0,
+        "min_child_weight": 0,
+        "eta": 1,
+        "nthread": 1,
+    }
+    seconds, booster = best_of(
+        20, lambda: module.train(settings, module.DMatrix(x, y, nthread=1), num_boost_round=1)
+    )
+    return Timing(seconds, booster.get_dump()[0].count("leaf="))
+
+
+def rpart(frame: pd.DataFrame, depth: int | None) -> Timing:
+    grown = "minsplit=2, minbucket=1, cp=0, maxcompete=0, maxsurrogate=0"
+    return _rpart(frame, f"xval=0, {grown}, maxdepth={depth or 30}")
+
+
+def rpart_defaults(frame: pd.DataFrame) -> Timing:
+    return _rpart(frame, "xval=0")
+
+
+def j48(frame: pd.DataFrame) -> Timing:
+    """For numeric features. The time is the one that Weka reports, without reading the file."""
+    if not (shutil.which("java") and WEKA_JAR.exists()):
+        raise AbsentError
+    header = ["@relation table", *(f"@attribute {name} numeric" for name in frame.columns[:-1])]
+    header += [f"@attribute y {{{','.join(frame['y'].cat.categories)}}}", "@data\n"]
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "table.arff")
+        file.write_text("\n".join(header) + frame.to_csv(header=False, index=False, na_rep="?"))
+        command = ["java", "-cp", WEKA_JAR, "weka.classifiers.trees.J48", "-t", file, "-no-cv"]
+        printed = subprocess.check_output([str(part) for part in command], text=True)
+    seconds = re.findall(r"Time taken to build model: ([\d.]+)", printed)[0]
+    return Timing(float(seconds), int(re.findall(r"Number of Leaves\s*:\s*(\d+)", printed)[0]))
+
+
+def _rpart(frame: pd.DataFrame, control: str) -> Timing:
+    probe = ["Rscript", "-e", "library(rpart)"]
+    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
+        raise AbsentError
+    factors = ",".join(f"'{name}'" for name in frame.select_dtypes("category").columns)
+    script = f"""
+        library(rpart)
+        shape <- c({len(frame)}, {frame.shape[1]})
+        d <- as.data.frame(matrix(readBin("cells", "double", prod(shape)), shape[1]))
+        names(d) <- readLines("names")
+        for (name in c({factors})) d[[name]] <- factor(d[[name]])
+        times <- c()
+        while (length(times) < 20 && sum(times) < {PATIENCE}) {{
+            start <- Sys.time()
+            fit <- rpart(y ~ ., d, control=rpart.control({control}))
+            times <- c(times, as.numeric(Sys.time() - start, units="secs"))
+        }}
+        cat(min(times), sum(fit$frame$var == "<leaf>"))
+    """
+    x, y = as_numbers(frame)
+    with tempfile.TemporaryDirectory() as folder:
+        np.vstack([x.to_numpy(float).T, y.to_numpy(float)]).tofile(Path(folder, "cells"))
+        Path(folder, "names").write_text("\n".join([*x.columns, "y\n"]))
+        Path(folder, "fit.R").write_text(script)
+        try:
+            printed = subprocess.check_output(
+                ["Rscript", "fit.R"], cwd=folder, text=True, timeout=RPART_TIMEOUT
+            )
+        except subprocess.TimeoutExpired:
+            return Timing(RPART_TIMEOUT, None)
+    seconds, leaves = printed.split()
+    return Timing(float(seconds), int(leaves))
+
+
+def _module(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        raise AbsentError from None
