@@ -1,0 +1,8 @@
+"""``python -m benchmarks`` prints the table of targets, with the peers timed in the same run."""
+
+from itertools import chain
+
+from benchmarks import fitting, screens
+from benchmarks.timing import print_targets
+
+print_targets(chain(fitting.rows(), screens.rows()))

@@ -1,0 +1,199 @@
+"""Thirty visitors at once on one local server, each uploading a table and clicking through it.
+
+They speak Streamlit's protocol directly, since thirty browsers would measure only the browsers.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import random
+import re
+import statistics
+import sys
+import time
+
+import psutil
+import requests
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+from websockets.asyncio.client import connect
+
+from benchmarks.timing import print_table, synthetic
+from tests import driving
+from tests.made_up import csv_bytes, customers
+
+_OTHER_PAGES = (
+    "gains",
+    "gains",
+    "gains",
+    "thresholds",
+    "thresholds",
+    "predict",
+    "compare",
+    "prune",
+)
+
+
+class Pupil:
+    def __init__(self, url: str, socket) -> None:
+        self.url, self.socket = url, socket
+        self.elements, self.session, self.page = [], "", ""
+
+    async def run(self, page: str, *widgets: WidgetState, wait: bool = True) -> float:
+        """Asks for a run of the script, and returns the seconds until it has ended."""
+        message, start, self.page = BackMsg(), time.perf_counter(), page
+        message.rerun_script.page_name = page
+        message.rerun_script.widget_states.widgets.extend(widgets)
+        await self.socket.send(message.SerializeToString())
+        while wait:
+            reply = await self.receive()
+            if reply.WhichOneof("type") == "script_finished" and not reply.script_finished:
+                break
+        return time.perf_counter() - start
+
+    async def receive(self) -> ForwardMsg:
+        reply = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(), 180))
+        if reply.HasField("new_session"):
+            self.elements = []
+            self.session = reply.new_session.initialize.session_id or self.session
+        if reply.delta.HasField("new_element"):
+            self.elements.append(element := reply.delta.new_element)
+            assert not element.HasField("exception")
+            assert not (element.HasField("alert") and element.alert.format == element.alert.ERROR)
+        return reply
+
+    def find(self, kind: str):
+        return next(getattr(element, kind) for element in self.elements if element.HasField(kind))
+
+    async def upload(self, name: str, data: bytes) -> None:
+        await self.run("data")
+        request = BackMsg()
+        request.file_urls_request.session_id = self.session
+        request.file_urls_request.file_names.append(name)
+        await self.socket.send(request.SerializeToString())
+        while not (reply := await self.receive()).HasField("file_urls_response"):
+            pass
+        urls = reply.file_urls_response.file_urls[0]
+
+        def put() -> None:
+            with requests.Session() as web:
+                web.trust_env = False
+                token = web.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]
+                how = {"files": {"file": (name, data)}, "headers": {"X-Xsrftoken": token}}
+                web.put(self.url + urls.upload_url, **how).raise_for_status()
+
+        await asyncio.to_thread(put)
+        state = WidgetState(id=self.find("file_uploader").id)
+        state.file_uploader_state_value.uploaded_file_info.add(
+            name=name, size=len(data), file_id=urls.file_id, file_urls=urls
+        )
+        await self.run("data", state)
+
+    async def click_a_node(self, rng: random.Random) -> float:
+        picture = self.find("bidi_component")
+        path = rng.choice(re.findall('data-node="(.*?)"', json.loads(picture.json)["svg"]))
+        event = json.dumps([{"event": "event", "value": {"action": "select", "path": path}}])
+        state = WidgetState(
+            id=f"$$STREAMLIT_INTERNAL_KEY_{picture.id}__events", json_trigger_value=event
+        )
+        seconds = await self.run("", state)
+        assert json.loads(self.find("bidi_component").json)["selected"] == path
+        return seconds
+
+
+def _socket(url: str):
+    return connect(
+        url.replace("http", "ws") + "/_stcore/stream", max_size=None, proxy=None, ping_interval=None
+    )
+
+
+async def _seat(url: str, seat: int, end: float, clicks: list[tuple[float, float]]) -> None:
+    """One visitor after another, each staying a minute and clicking every few seconds."""
+    rng = random.Random(seat)
+    await asyncio.sleep(rng.uniform(0, 20))
+    while time.monotonic() < end:
+        own = f"Own{rng.randrange(10**9)}"
+        table = customers(3000, rng.randrange(1000)).rename(columns={"Contract": own})
+        async with _socket(url) as socket:
+            pupil, leaves = Pupil(url, socket), min(end, time.monotonic() + rng.uniform(45, 75))
+            await pupil.upload("table.csv", csv_bytes(table))
+            while time.monotonic() < leaves:
+                await asyncio.sleep(rng.uniform(2, 6))
+                if pupil.page == "" and rng.random() < 0.7:
+                    seconds = await pupil.click_a_node(rng)
+                else:
+                    seconds = await pupil.run("" if pupil.page else rng.choice(_OTHER_PAGES))
+                clicks.append((time.monotonic(), seconds))
+                seen = b"".join(element.SerializeToString() for element in pupil.elements)
+                assert set(re.findall(rb"Own\d+", seen)) <= {own.encode()}
+
+
+async def _classroom(url: str, server: psutil.Process, minutes: int) -> None:
+    clicks: list[tuple[float, float]] = []
+    start = time.monotonic()
+    seats = asyncio.gather(*(_seat(url, seat, start + 60 * minutes, clicks) for seat in range(30)))
+    peaks = [0.0] * minutes
+    while not seats.done():
+        minute = min(int((time.monotonic() - start) // 60), minutes - 1)
+        peaks[minute] = max(peaks[minute], server.memory_info().rss / 1e6)
+        await asyncio.sleep(0.5)
+    await seats
+    times = [1000 * seconds for _, seconds in clicks]
+    print_table(
+        ("Thirty visitors", "Measured"),
+        [
+            ("Clicks, none with an error or another visitor's data", f"{len(times):,}"),
+            ("Median click", f"{statistics.median(times):.0f} ms"),
+            ("95th percentile", f"{statistics.quantiles(times, n=20)[-1]:.0f} ms"),
+            ("The server's peak memory in each minute, MB", ", ".join(f"{p:.0f}" for p in peaks)),
+        ],
+    )
+
+
+async def _beside_a_large_fit(url: str, server: psutil.Process) -> None:
+    """One visitor fits a million rows fully while another clicks, and then changes a setting."""
+    async with _socket(url) as one, _socket(url) as other:
+        heavy, light, rng = Pupil(url, one), Pupil(url, other), random.Random(0)
+        await light.run("")
+        await heavy.upload("large.parquet", synthetic(1_000_000).to_parquet())
+        choice = next(e.button_group for e in heavy.elements if "algorithm" in e.button_group.id)
+        state = WidgetState(id=choice.id)
+        state.string_array_value.data.append("C4.5")
+        await heavy.run("data", state)
+
+        await heavy.run("", wait=False)
+        while not any(element.HasField("progress") for element in heavy.elements):
+            await heavy.receive()
+        times = [1000 * await light.click_a_node(rng) for _ in range(10)]
+        depth = next(e.number_input for e in heavy.elements if "max_depth" in e.number_input.id)
+        await heavy.run("", WidgetState(id=depth.id, double_value=1))
+        server.cpu_percent()
+        await asyncio.sleep(1)
+        rows = [
+            (
+                "Another visitor's median and slowest click",
+                f"{statistics.median(times):.0f} and {max(times):.0f} ms",
+            ),
+            (
+                "Processor in use once a changed setting has been answered",
+                f"{server.cpu_percent():.0f}%",
+            ),
+        ]
+    print_table(("During a C4.5 fit of a million rows, which shows progress", "Measured"), rows)
+
+
+def main(minutes: int = 6) -> None:
+    port = driving.free_port()
+    url, command = f"http://localhost:{port}", [sys.executable, "-m", "dtviz", "--headless"]
+    environment = os.environ | {"DTVIZ_MAX_UPLOAD_MB": "400"}
+    with driving.serving([*command, f"--port={port}"], url, env=environment) as process:
+        asyncio.run(_classroom(url, psutil.Process(process.pid), minutes))
+        asyncio.run(_beside_a_large_fit(url, psutil.Process(process.pid)))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=int, default=6)
+    main(parser.parse_args().minutes)

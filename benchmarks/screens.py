@@ -1,0 +1,183 @@
+"""How quickly pictures, pages and the command answer, each against a peer in the same run."""
+
+import importlib.util
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import dtviz
+from benchmarks.timing import Row, best_time, print_targets, synthetic
+from dtviz.render.layout import place
+from tests import driving
+
+_BARE_PAGE = """
+import pandas as pd, plotly.graph_objects as go, streamlit as st
+st.sidebar.write("")
+st.session_state["n"] = n = st.session_state.get("n", 0) + st.button("Again")
+scores = pd.Series(range(n, n + 8))
+st.plotly_chart(go.Figure(go.Bar(y=scores), layout={"title": f"Chart {n}"}))
+"""
+_BARE_SCRIPT = """
+import sys, pandas as pd
+from sklearn.tree import DecisionTreeClassifier, export_text
+table = pd.read_csv(sys.argv[1])
+x = pd.get_dummies(table.iloc[:, :-1])
+print(export_text(DecisionTreeClassifier().fit(x, table.iloc[:, -1]), feature_names=list(x)))
+"""
+# Milliseconds from a click until `done` holds, the script has ended, and a frame has been drawn.
+_CLICK = """async (target, done) => {
+    const holds = new Function(`return ${done}`), start = performance.now();
+    const frame = () => new Promise(requestAnimationFrame);
+    target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
+    while (!holds() || !document.querySelector("[data-test-script-state=notRunning]")) await frame();
+    await frame();
+    return performance.now() - start;
+}"""
+_FINISHED = {
+    "Gains": "document.querySelector('.st-key-bars .bars .point')",
+    "Thresholds": "document.querySelector('.st-key-curve .scatterlayer .point')",
+    "Tree": "document.querySelector('.st-key-held_out p')",
+}
+
+
+def rows() -> Iterator[Row]:
+    yield from _library()
+    with driving.chromium() as browser:
+        yield from _clicks(browser)
+        yield _launch(browser)
+    table = str(driving.ROOT / "data" / "watermelon-3.0.csv")
+    ours, theirs = (
+        best_time(
+            lambda c=command: subprocess.run(
+                [sys.executable, *c, table], capture_output=True, check=True
+            ),
+            5,
+        )
+        for command in (("-m", "dtviz", "fit"), ("-c", _BARE_SCRIPT))
+    )
+    measured = f"{ours / theirs:.2f}× the time ({ours:.2f} s)"
+    yield (
+        "`dtviz fit` on a textbook table",
+        "at most 1× a scikit-learn script",
+        measured,
+        ours <= theirs,
+    )
+
+
+def _library() -> Iterator[Row]:
+    from sklearn.model_selection import cross_val_score
+    from sklearn.tree import DecisionTreeClassifier
+
+    frame = synthetic()
+    x, y = frame.drop(columns="y"), frame["y"]
+    ours = best_time(lambda: dtviz.compare(frame, "y", threads=1).scores, 2)
+    theirs = best_time(lambda: cross_val_score(DecisionTreeClassifier(), x, y, cv=5), 1)
+    work = "Comparing all three with 5 folds, 100,000 × 20, one thread"
+    yield work, "faster than `cross_val_score` of one tree", f"{theirs / ours:.1f}×", ours < theirs
+
+    work, target = "Picture of a depth-4 tree with histograms, 2,000 rows", "10× dtreeviz"
+    if not importlib.util.find_spec("dtreeviz"):
+        yield work, target, "dtreeviz is absent", False
+        return
+    import dtreeviz
+
+    x, y = x[:2000], y[:2000]
+    peer = DecisionTreeClassifier(max_depth=4).fit(x, y)
+    model = dtviz.fit(frame[:2000], "y", preset="textbook", max_depth=4)
+    ours = best_time(lambda: (place.cache_clear(), model.to_svg(detailed=True)), 5)
+    with warnings.catch_warnings(action="ignore"):
+        names = {"feature_names": list(x), "target_name": "y", "class_names": ["0", "1"]}
+        theirs = best_time(lambda: dtreeviz.model(peer, x, y, **names).view().svg(), 2)
+    yield work, target, f"{theirs / ours:.0f}×", theirs >= 10 * ours
+
+
+@contextmanager
+def _bare_app(port: int) -> Iterator[str]:
+    """With the same garbage-collection setting as dtviz, which makes it faster."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "bare.py").write_text(_BARE_PAGE)
+        flags = ["server.address=127.0.0.1", f"server.port={port}", "server.headless=true"]
+        flags += ["browser.gatherUsageStats=false", "runner.postScriptGC=false"]
+        flags += ["server.fileWatcherType=none"]
+        command = [sys.executable, "-m", "streamlit", "run", "bare.py", *(f"--{f}" for f in flags)]
+        with driving.serving(command, url := f"http://localhost:{port}", cwd=folder):
+            yield url
+
+
+def _clicks(browser) -> Iterator[Row]:
+    with _bare_app(driving.free_port()) as url:
+        visitor, times = driving.Visitor(browser, url), []
+        for n in range(1, 16):
+            done = f"document.querySelector('.gtitle')?.textContent == 'Chart {n}'"
+            times.append(visitor.page.get_by_role("button", name="Again").evaluate(_CLICK, done))
+            visitor.settle()
+        bare = statistics.median(times)
+        visitor.context.close()
+    with driving.app() as url:
+        visitor = driving.Visitor(browser, url)
+        time.sleep(8)  # the kernels load in the background
+        for size, most in (("a textbook table", 2), ("100,000 rows", 4)):
+            if most == 4:
+                visitor.go("Data")
+                visitor.upload("large.csv", synthetic().to_csv(index=False).encode())
+                visitor.go("Tree")
+            for work, median in _time_clicks(visitor).items():
+                measured = f"{median / bare:.1f}× the time ({median:.0f} ms)"
+                yield (
+                    f"{work}, {size}",
+                    f"at most {most}× a bare page",
+                    measured,
+                    median <= most * bare,
+                )
+        visitor.context.close()
+
+
+def _time_clicks(visitor: driving.Visitor) -> dict[str, float]:
+    """Medians. Each click is on another node, so no page is drawn from memory."""
+    clicks, changes = [], []
+    for path in ("0", "", "1", "0", "") * 2:
+        panel = "document.querySelector('[data-testid=stColumn]:last-child').innerText"
+        visitor.page.evaluate(f"window.before = {panel}")
+        clicks.append(visitor.node(path).evaluate(_CLICK, f"{panel} != window.before"))
+        for page, done in _FINISHED.items():
+            visitor.settle()
+            link = visitor.page.get_by_test_id("stTopNavLink").filter(has_text=page).last
+            changes.append(link.evaluate(_CLICK, done))
+        visitor.settle()
+    return {
+        "Click on a node": statistics.median(clicks),
+        "Change of page": statistics.median(changes),
+    }
+
+
+def _launch(browser) -> Row:
+    def until(start, finished: str) -> float:
+        with tempfile.TemporaryDirectory() as empty, browser.new_context() as context:
+            page, began = context.new_page(), time.perf_counter()
+            with start(empty) as url:
+                page.goto(url)
+                page.locator(finished).first.wait_for(state="attached")
+                return time.perf_counter() - began
+
+    ours, theirs = [], []
+    for _ in range(4):
+        ours.append(until(lambda empty: driving.app(NUMBA_CACHE_DIR=empty), "[data-node]"))
+        theirs.append(until(lambda _: _bare_app(driving.free_port()), ".bars .point"))
+    ratio = min(ours) / min(theirs)
+    measured = f"{ratio:.2f}× the time ({min(ours):.1f} s)"
+    return (
+        "Launch to first tree, empty compile cache",
+        "at most 1.5× a bare page",
+        measured,
+        ratio <= 1.5,
+    )
+
+
+if __name__ == "__main__":
+    print_targets(rows())
