@@ -35,7 +35,8 @@ _CLICK = """async (target, done) => {
     const holds = new Function(`return ${done}`), start = performance.now();
     const frame = () => new Promise(requestAnimationFrame);
     target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
-    while (!holds() || !document.querySelector("[data-test-script-state=notRunning]")) await frame();
+    const ended = () => document.querySelector("[data-test-script-state=notRunning]");
+    while (!holds() || !ended()) await frame();
     await frame();
     return performance.now() - start;
 }"""

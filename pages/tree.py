@@ -18,30 +18,20 @@ with st.container(horizontal=True, vertical_alignment="center"):
     detailed = st.toggle(say("app.histograms"), **remembered("detailed", False))
 own_split.banner(fitted)
 
-view = view_of(fitted, reveal=work.node)
 left, right = st.columns([5, 3], gap="medium")
 if stepping:
-    steps = Stepper(view)
+    steps = Stepper(fitted)
     with left:
         steps.controls()
-        picture(
-            fitted,
-            view,
-            selected=work.node,
-            on_select=steps.go_to,
-            grown=steps.grown,
-            detailed=detailed,
-            headroom=260,
-        )
+        steps.picture(detailed)
     with right:
         steps.panel(fitted.explain(work.node))
 else:
     why = fitted.explain(work.node)
     with left:
         node_panel.breadcrumb(why.node)
-        picture(
-            fitted, view, selected=work.node, on_select=work.select, detailed=detailed, headroom=260
-        )
+        view = view_of(fitted, reveal=work.node)
+        picture(fitted, view, selected=work.node, on_select=work.select, detailed=detailed)
         st.caption(say("app.picture.hint"))
     with right:
         node_panel.node_panel(why)

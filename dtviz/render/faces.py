@@ -1,11 +1,12 @@
 """What is written on each box of the tree picture, and how large that makes it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dtviz.i18n import Message
 from dtviz.render.folding import Card
-from dtviz.render.lettering import shorten, width, wrap
+from dtviz.render.lettering import width, wrap
 from dtviz.render.wording import (
     MOST_CATEGORIES,
     leaf_support,
@@ -13,11 +14,12 @@ from dtviz.render.wording import (
     row_count,
     rule_message,
 )
+from dtviz.tree.conditions import Condition, merge
 from dtviz.tree.numbers import score
 
 TITLE_SIZE, NOTE_SIZE, ANSWER_SIZE = 15, 11.5, 13
 LINE_HEIGHT, ANSWER_HEIGHT, HISTOGRAM_HEIGHT = 18, 15, 50
-_WIDEST_TEXT, _PADDING = 150, 9
+_PADDING = 9
 
 
 @dataclass(frozen=True)
@@ -49,40 +51,63 @@ class Face:
         return math.ceil(width(self.fold, NOTE_SIZE)) + 14
 
 
-def face(card: Card, criterion: str, language: str, has_histogram: bool) -> Face:
-    def say(code: str, **values: object) -> str:
-        return Message(code, **values).text(language)
+@dataclass(frozen=True)
+class Signwriter:
+    criterion: str
+    language: str
+    narrow: bool = False  # for trees side by side: shorter words, on more lines
 
-    node = card.node
-    if card.more:
+    def faces(self, cards: Sequence[Card], with_histogram: Sequence[bool]) -> list[Face]:
+        rules: list[list[Condition]] = []
+        faces = []
+        for card, has_histogram in zip(cards, with_histogram, strict=True):
+            condition = None if card.more else card.node.condition
+            rules.append(merge([*rules[card.parent], condition]) if condition else [])
+            if card.more:
+                more, hint = self._say("tree.more", count=card.more), self._say("tree.more_hint")
+                faces.append(Face([], ["…"], more, "", "", hint, False))
+            else:
+                faces.append(self._face(card, condition, rules[-1], has_histogram))
+        return faces
+
+    def _face(
+        self, card: Card, condition: Condition | None, rule: list[Condition], has_histogram: bool
+    ) -> Face:
+        node, (widest, n_lines) = card.node, (76, 3) if self.narrow else (150, 2)
+        answer = condition.answer(MOST_CATEGORIES) if condition else ""
+        if condition and width(answer, ANSWER_SIZE) > 0.85 * n_lines * widest:
+            answer = condition.answer(3)
+        if condition and not condition.codes:  # a threshold is never shortened
+            answers = [answer]
+        else:
+            answers = wrap(answer, ANSWER_SIZE, widest, n_lines) if condition else []
+
+        note = (leaf_support(node) if node.is_leaf else row_count(node.weight)).text(self.language)
+        if not node.is_leaf and node.tree.schema.task == "regression":
+            note = self._say("tree.mean_of", mean=prediction_text(node), rows=note)
+        title = prediction_text(node) if node.feature is None else node.feature
+        hints = [
+            rule_message(rule, MOST_CATEGORIES).text(self.language),
+            f"{title} · {note}",
+            f"{self._say(f'term.{self.criterion}')} {score(node.impurity)}",
+        ]
+        badge = self._say("tree.by_hand") if node.by_hand else ""
+        if node.n_ties and not badge:
+            badge = self._say("tree.tie")
+            hints.append(self._say("tree.tie_hint", count=node.n_ties))
+        if self.narrow:
+            note = row_count(node.weight).text(self.language)
+        leaves = self._say("tree.folded", leaves=int(node.tree.leaves_below[node.index]))
+        is_number = node.is_leaf and node.tree.schema.task == "regression"
         return Face(
-            [], ["…"], say("tree.more", count=card.more), "", "", say("tree.more_hint"), False
+            answers,
+            [title] if is_number else wrap(title, TITLE_SIZE, widest + 8, n_lines),
+            note,
+            badge,
+            f"+ {leaves}" if card.folded else "",
+            "\n".join(hints),
+            has_histogram,
         )
-    answer = condition.answer(MOST_CATEGORIES) if (condition := node.condition) else ""
-    if condition and width(answer, ANSWER_SIZE) > 1.8 * _WIDEST_TEXT:
-        answer = condition.answer(3)
-    note = (leaf_support(node) if node.is_leaf else row_count(node.weight)).text(language)
-    if not node.is_leaf and node.tree.schema.task == "regression":
-        note = say("tree.mean_of", mean=prediction_text(node), rows=row_count(node.weight))
-    title = prediction_text(node) if node.feature is None else node.feature
-    hints = [
-        rule_message(node.rule, MOST_CATEGORIES).text(language),
-        f"{title} · {note}",
-        f"{say(f'term.{criterion}')} {score(node.impurity)}",
-    ]
-    badge = ""
-    if node.by_hand:
-        badge = say("tree.by_hand")
-    elif node.n_ties:
-        badge = say("tree.tie")
-        hints.append(say("tree.tie_hint", count=node.n_ties))
-    leaves = int(node.tree.leaves_below[node.index])
-    return Face(
-        wrap(answer, ANSWER_SIZE, _WIDEST_TEXT) if condition else [],
-        wrap(title, TITLE_SIZE, _WIDEST_TEXT),
-        shorten(note, NOTE_SIZE, 1.3 * _WIDEST_TEXT),
-        badge,
-        "+ " + say("tree.folded", leaves=leaves) if card.folded else "",
-        "\n".join(hints),
-        has_histogram,
-    )
+
+    def _say(self, code: str, **values: object) -> str:
+        return Message(code, **values).text(self.language)

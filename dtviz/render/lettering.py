@@ -44,12 +44,20 @@ def shorten(text: str, size: float, most: float) -> str:
 def wrap(text: str, size: float, most: float, n_lines: int = 2) -> list[str]:
     """Breaks after a space or underscore where there is one; the last line is shortened."""
     lines: list[str] = []
-    while len(lines) < n_lines - 1 and (fitting := shorten(text, size, most)) != text:
+    while text and len(lines) < n_lines:
+        fitting = shorten(text, size, most)
+        word = re.split("(?<=[ _])", text, maxsplit=1)[0]
         end = max(fitting.rfind(" "), fitting.rfind("_")) + 1
-        end = end if end > len(fitting) // 3 else len(fitting) - 1
-        lines.append(text[:end].rstrip())
+        if fitting == text:
+            end = len(text)
+        elif not end and word.isascii() and width(word.strip(), size) <= 1.3 * most:
+            end = len(word)  # a word is better a little wide than broken
+        elif end <= len(fitting) // 3:
+            end = len(fitting) - 1
+        is_cut_short = len(lines) == n_lines - 1 and end < len(text)
+        lines.append(fitting if is_cut_short else text[:end].rstrip())
         text = text[end:].lstrip()
-    return [*lines, shorten(text, size, most)]
+    return lines or [""]
 
 
 def _ems(character: str) -> float:

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from dtviz.analysis.division import Division
 from dtviz.analysis.explanation import Explanation
 from dtviz.analysis.measures import own_measure, ranking
 from dtviz.i18n import translate
 from dtviz.kernels import Floats
 from dtviz.render.legend import Legend
 from dtviz.render.lettering import markup, shorten
-from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, class_colour
+from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, class_colour, scale_colour
+from dtviz.render.wording import row_count
 from dtviz.table.schema import label
 from dtviz.tree.numbers import amount, percent, score
 
@@ -58,6 +60,29 @@ def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
     return _bars(bars)
 
 
+def branch_bars(split: Division, legend: Legend, language: str) -> str:
+    """A bar for each branch, as long as its share of the rows and divided among the classes."""
+    branches = [
+        pair for pair in zip(split.conditions, split.branches, strict=True) if pair[1].weight
+    ]
+    longest, impurity = max(group.weight for _, group in branches), f"term.{split.criterion}"
+    bars = [("", 0.0, "", f"<small>{markup(translate(language, impurity))}</small>")]
+    for condition, group in branches[: 2 * _MOST_BARS]:
+        ends = (group.class_weights.cumsum() / group.weight).tolist()
+        bands = [f"{class_colour(code)} 0 {end:.1%}" for code, end in enumerate(ends)]
+        colour = (
+            f"linear-gradient(90deg,{','.join(bands)})"
+            if bands
+            else scale_colour(legend.position(group.mean))
+        )
+        name = markup(shorten(condition.answer(4), 14, 300))
+        name += f" <small>{markup(row_count(group.weight).text(language))}</small>"
+        bars.append((name, group.weight / longest, colour, score(group.impurity)))
+    if (more := len(branches) - 2 * _MOST_BARS) > 0:
+        bars.append((markup(translate(language, "tree.more", count=more)), 0.0, "", ""))
+    return _bars(bars) + f'<div class="dt-legend">{legend_html(legend)}</div>'
+
+
 def legend_html(legend: Legend) -> str:
     entries = (
         f'<span><i style="background:{colour}"></i>{markup(shorten(text, 14, 220))}</span>'
@@ -83,5 +108,6 @@ def _bars(bars: Iterable[tuple[str, float, str, str]]) -> str:
     cells = []
     for name, length, colour, figure in bars:
         bar = f'<div style="width:{length if length > 0 else 0:.1%};background:{colour}"></div>'
-        cells.append(f'<span>{name}</span><div class="dt-track">{bar}</div><span>{figure}</span>')
+        track = f'<div class="dt-track">{bar}</div>' if colour else "<div></div>"
+        cells.append(f"<span>{name}</span>{track}<span>{figure}</span>")
     return f'<div class="dt-bars">{"".join(cells)}</div>'

@@ -34,15 +34,13 @@ def draw(
     legend: Legend | None = None,
     histograms: Mapping[int, CutHistogram] | None = None,
     interactive: bool = False,
+    narrow: bool = False,
 ) -> str:
     """``interactive`` adds the fold buttons, and leaves the legend to the page."""
     root = cards[0].node
     legend, histograms = legend or Legend.of(root.tree), histograms or {}
     charts = [None if c.more or c.faint else histograms.get(c.node.index) for c in cards]
-    written = [
-        faces.face(card, criterion, language, chart is not None)
-        for card, chart in zip(cards, charts, strict=True)
-    ]
+    written = faces.Signwriter(criterion, language, narrow).faces(cards, list(map(bool, charts)))
     # The answers of one level share a band above its boxes.
     levels = [len(card.path) + bool(card.more) for card in cards]
     bands = dict.fromkeys(levels, 0)
@@ -117,7 +115,7 @@ def _edge(
     dashes = ' stroke-dasharray="4 4"' if _is_faint(card) or card.more else ""
     parts = [
         f'<path d="M{x0:.1f},{y0:.1f}C{x0:.1f},{middle:.1f} {x:.1f},{middle:.1f} {x:.1f},{band:.1f}'
-        f'V{top:.1f}" fill="none" stroke="{colour}" stroke-opacity=".55"'
+        f'V{top:.1f}" fill="none" stroke="{colour}" stroke-opacity=".62"'
         f' stroke-width="{1.5 if dashes else thickness:.1f}"{dashes}/>'
     ]
     if face.answer:

@@ -57,7 +57,7 @@ class Writer:
 
         classes = [self.escape(label(split.classes[index])) for index in named]
         classes += [self.say("working.other_classes")] * others
-        header = [self.escape(split.feature), *(classes or [self.say("term.mean")])]
+        header = [self.say("working.branch"), *(classes or [self.say("term.mean")])]
         header += [self.say("term.rows"), self.say(f"term.{split.criterion}")]
         branches = list(enumerate(zip(split.conditions, split.branches, strict=True), 1))
         if len(branches) > _MOST_BRANCHES:

@@ -13,6 +13,7 @@ from dtviz.analysis.measures import own_measure
 from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.learn.recipes import RECIPES
+from dtviz.render.folding import Folding
 from dtviz.render.legend import Legend
 from dtviz.render.panels import legend_html, rival_bars
 from dtviz.ui import session
@@ -64,9 +65,13 @@ class Board:
                 if place not in columns:
                     session.show_error(self.failures[place])
                     continue
-                fitted, why, key = columns[place].fitted, parting.get(place), f"column{place}"
+                fitted, why = columns[place].fitted, parting.get(place)
                 path = why.node.path if why else None
-                view = view_of(fitted, key, path or (), leaves=5)
+                key = f"column{place}.{path}"
+                # The way to the marked node may take all the room there is.
+                crowded = len(path or ()) > 1 and fitted.fit.tree.n_leaves > 6
+                folding = Folding(leaves=5, levels=1 if crowded else 3)
+                view = view_of(fitted, key, path or (), at_first=folding)
                 picture(fitted, view, key, selected=path, legend=legend)
                 if why:
                     st.caption(say("compare.ranking", measure=own_measure(why.fit).word))

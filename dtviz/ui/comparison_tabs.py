@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from dtviz.analysis.comparison import importance
 from dtviz.analysis.regions import decision_regions
 from dtviz.errors import DataError
 from dtviz.render.charts.comparison import importance_bars, mistakes, region_map
@@ -75,7 +76,9 @@ def _disagreements(board: Board) -> None:
 
 def _regions(board: Board) -> None:
     dataset = board.work.desk.dataset
+    matters = importance(board.columns[0].fitted.fit.tree)
     names = [column.name for column in dataset.schema.features if column.kind != "categorical"]
+    names.sort(key=lambda name: -matters[name])
     if len(names) < 2:
         st.info(say("compare.needs_two"))
         return

@@ -6,7 +6,7 @@ from dtviz.analysis.explanation import Explanation
 from dtviz.analysis.measures import Measure, measures_for, own_measure, ranking
 from dtviz.analysis.reasons import under_other_measure, why_lost
 from dtviz.render.charts.gains import gain_bars
-from dtviz.ui.arithmetic import writer
+from dtviz.render.panels import branch_bars
 from dtviz.ui.own_split import take_button
 from dtviz.ui.pages import go_to
 from dtviz.ui.session import bound, chart, remembered, say, switch, workspace
@@ -55,7 +55,7 @@ def feature_card(why: Explanation, measure: Measure) -> str:
         )
         st.markdown(say("gains.outcome", feature=feature, outcome=why_lost(why, feature)))
         if split := why.division(feature, criterion=measure.criterion):
-            st.markdown(writer().branch_table(split))
+            st.html(branch_bars(split, work.fitted().legend, work.language))
             with st.container(horizontal=True, gap="xsmall"):
                 if feature != why.node.feature:
                     take_button(why, feature, say("own.take"), "take_feature")

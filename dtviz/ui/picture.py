@@ -30,11 +30,11 @@ def view_of(
     key: str = MAIN,
     reveal: Path = (),
     *,
-    leaves: int = 10,
+    at_first: Folding | None = None,
     grown: Tree | None = None,
 ) -> list[Card]:
     """The boxes that the picture with this key shows."""
-    folding = fitted.foldings.setdefault(key, Folding(leaves=leaves))
+    folding = fitted.foldings.setdefault(key, at_first or Folding())
     view = cards(fitted.fit.tree, folding, reveal, grown)
     # What was opened to reveal a node stays open, so that the picture holds still.
     fitted.foldings[key] = folding.keeping_open(view)
@@ -52,7 +52,7 @@ def picture(
     grown: Sequence[Path] | None = None,
     legend: Legend | None = None,
     detailed: bool = False,
-    headroom: int = 230,
+    headroom: int = 275,
 ) -> None:
     """``lit`` marks the paths of a row, and ``grown`` the only splits that have been made.
 
@@ -60,12 +60,11 @@ def picture(
     ``headroom`` is how much of the window's height the rest of the page needs.
     """
     fit, language = fitted.fit, workspace().language
-    own_legend = fitted.memo.get("legend", lambda: Legend.of(fit.tree))
 
     def drawn() -> str:
         nodes = [card.node.index for card in view if not card.faint]
         histograms = cut_histograms(fit, nodes) if detailed else None
-        colours = legend or own_legend
+        colours = legend or fitted.legend
         return draw(
             view,
             fit.options.criterion,
@@ -73,6 +72,7 @@ def picture(
             legend=colours,
             histograms=histograms,
             interactive=True,
+            narrow=legend is not None,
         )
 
     def on_event() -> None:
@@ -94,12 +94,12 @@ def picture(
     data = {
         "svg": fitted.memo.get((shape, language, detailed, legend), drawn),
         "tree": str(id(fitted)),
-        "legend": "" if legend else legend_html(own_legend),
+        "legend": "" if legend else legend_html(fitted.legend),
         "selected": None if selected is None else path_text(selected),
         "selectable": on_select is not None and grown is None,
         "lit": shares or None,
         "grown": None if grown is None else [path_text(path) for path in grown],
-        "height": 340 if legend else None,
+        "height": 350 if legend else None,
         "headroom": headroom,
         "labels": {
             name: plain(f"app.picture.{name}") for name in ("in", "out", "fit", "undecided")

@@ -17,6 +17,7 @@ from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
 from dtviz.learn.options import pruning_kinds
 from dtviz.render.charts.pruning import error_curve
+from dtviz.render.folding import Folding
 from dtviz.render.wording import rule_message
 from dtviz.table.row_numbers import parse_row_numbers
 from dtviz.tree.arrays import Path
@@ -177,7 +178,9 @@ def _offer(pruned: Fitted, sentence: Message, settings: Settings) -> None:
 
 
 def _show(pruned: Fitted, selected: Path | None = None) -> None:
-    view = view_of(pruned, "pruned", selected or (), leaves=7, grown=pruned.fit.grown)
+    view = view_of(
+        pruned, "pruned", selected or (), at_first=Folding(leaves=7), grown=pruned.fit.grown
+    )
     picture(pruned, view, "pruned", selected=selected, headroom=300)
     if any(card.faint for card in view):
         st.caption(say("prune.faint"))

@@ -1,7 +1,6 @@
 """Plays the growth of the tree, one split a step, over a picture that holds still."""
 
 import time
-from collections.abc import Sequence
 
 import streamlit as st
 
@@ -9,21 +8,24 @@ from dtviz.analysis.explanation import Explanation
 from dtviz.analysis.measures import own_measure
 from dtviz.analysis.reasons import verdict
 from dtviz.i18n import Message
-from dtviz.render.folding import Card
+from dtviz.render.folding import Folding
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import rival_bars
 from dtviz.render.wording import MOST_CATEGORIES, row_count, rule_message
 from dtviz.tree.arrays import Path
 from dtviz.ui import node_panel
+from dtviz.ui.picture import picture, view_of
 from dtviz.ui.session import bound, plain, remembered, say, workspace
+from dtviz.ui.workspace import Fitted
 
 _SECONDS_A_STEP = 2.0
 _FEW_ROWS, _MOST_BRANCHES = 40, 12
 
 
 class Stepper:
-    def __init__(self, view: Sequence[Card]) -> None:
-        self.work = workspace()
+    def __init__(self, fitted: Fitted) -> None:
+        self.work, self.fitted = workspace(), fitted
+        self.view = view = view_of(fitted, "steps", at_first=Folding(leaves=20, levels=12))
         # Sorted paths are in depth-first order, as a textbook grows them.
         self.splits = sorted({view[card.parent].path for card in view[1:]}) or [()]
         self.step: int = self.work.choice("step", range(len(self.splits)), 0)
@@ -33,10 +35,6 @@ class Stepper:
     @property
     def is_revealed(self) -> bool:
         return not self.guessing or self.work.view.get("guess") is not None
-
-    @property
-    def grown(self) -> list[Path]:
-        return self.splits[: self.step + self.is_revealed]
 
     def go(self, step: int) -> None:
         self.work.view |= {"step": step, "guess": None}
@@ -82,6 +80,18 @@ class Stepper:
             st.toggle(say("steps.guess_first"), **remembered("guess_first", False))
         if playing:
             st.fragment(self._tick, run_every=_SECONDS_A_STEP / 4)()
+
+    def picture(self, detailed: bool) -> None:
+        grown = self.splits[: self.step + self.is_revealed]
+        picture(
+            self.fitted,
+            self.view,
+            "steps",
+            selected=self.work.node,
+            on_select=self.go_to,
+            grown=grown,
+            detailed=detailed,
+        )
 
     def panel(self, why: Explanation) -> None:
         node = why.node

@@ -1,5 +1,6 @@
 """Compiles the kernels in the background, so that they are ready when a large table comes."""
 
+import atexit
 import os
 import subprocess
 import sys
@@ -29,14 +30,16 @@ def start() -> None:
 def _prepare() -> None:
     # The compiler would hold this process's interpreter lock, so another fills the cache.
     command = [sys.executable, "-m", __name__]
-    subprocess.run(command, cwd=PACKAGE_PARENT, stdin=subprocess.DEVNULL, check=False)
-    run_every_kernel()
+    compiler = subprocess.Popen(command, cwd=PACKAGE_PARENT, stdin=subprocess.DEVNULL)
+    atexit.register(compiler.terminate)
+    if compiler.wait() == 0:
+        run_every_kernel()
 
 
 def run_every_kernel() -> None:
     kernels.compile_in_this_thread()
-    dataset = dataset_of(load_sample("penguins"))
-    fit = learn(dataset, resolve(dataset, "c45", "practical", {"prune": None, "max_leaves": 3}))
+    dataset = dataset_of(load_sample("watermelon-3.0"))
+    fit = learn(dataset, resolve(dataset, "c45", "practical", {"prune": None, "max_leaves": 2}))
     predict(fit.tree, dataset.x)
     prune(fit, replace(fit.options, prune="error"))
     learn(dataset, replace(fit.options, prune="holdout", validation=0.3))

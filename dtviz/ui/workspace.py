@@ -19,6 +19,7 @@ from dtviz.learn.fitting import Fit, learn
 from dtviz.learn.grower import Progress
 from dtviz.learn.options import Override
 from dtviz.render.folding import Folding
+from dtviz.render.legend import Legend
 from dtviz.table.dataset import Dataset
 from dtviz.table.table import Table
 from dtviz.table.training import dataset_of
@@ -40,6 +41,10 @@ class Fitted:
     explanations: Memo = field(default_factory=lambda: Memo(2))
     scores: Memo = field(default_factory=lambda: Memo(1))
     foldings: dict[str, Folding] = field(default_factory=dict)  # one for each picture of it
+
+    @cached_property
+    def legend(self) -> Legend:
+        return Legend.of(self.fit.tree)
 
     def explain(self, path: Path) -> Explanation:
         return self.explanations.get(path, lambda: Explanation(self.fit, path))

@@ -43,7 +43,7 @@ def test_gain_against_gain_ratio():
             ID3,
             J48,
             "stop",
-            "down to 纹理 = 稍糊. A splits on 触感, while B has a leaf",
+            "where 纹理 = 稍糊. A splits on 触感, while B has a leaf",
         ),
         (
             "iris",

@@ -103,7 +103,7 @@ def test_users_text_stays_text(visit, locale, gains, show):
     assert set(visitor.main.locator(".ytick text").all_text_contents()) >= set(AWKWARD_NAMES[:6])
     for name in AWKWARD_NAMES:
         visitor.choose({"en": "Feature", "zh": "特征"}[locale], name)
-        assert visitor.main.locator("th").first.inner_text().replace("\u2060", "") == name
+        assert f"{name} " in visitor.text
         assert visitor.main.locator(".katex-display").count() >= 4
         assert not visitor.main.locator(".katex-error").count()
     assert not visitor.main.locator("img, a").count()

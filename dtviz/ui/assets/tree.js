@@ -1,6 +1,6 @@
 // Shows the tree's SVG with pan, zoom and keys, and tells Python which node was picked or folded.
 
-const SMALLEST_READABLE = 0.62;
+const SMALLEST_READABLE = 0.66;
 const ICONS = { out: "M3 8h10", in: "M3 8h10M8 3v10", fit: "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4" };
 const views = new WeakMap();
 
@@ -42,7 +42,7 @@ class View {
 
   update(data, send) {
     const before = this.data;
-    Object.assign(this, { data, send, floor: SMALLEST_READABLE * (data.height ? 0.85 : 1) });
+    Object.assign(this, { data, send, floor: SMALLEST_READABLE });
     for (const button of this.buttons) button.title = button.ariaLabel = data.labels[button.name];
     this.legend.innerHTML = data.legend;
     const redrawn = before?.svg !== data.svg;
