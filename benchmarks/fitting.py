@@ -127,17 +127,20 @@ def c45() -> Iterator[Row]:
 
 def million() -> Iterator[Row]:
     frame = synthetic(1_000_000)
-    ours, tenth = time_fit(frame, **GROWN), time_fit(frame.head(100_000).copy(), **GROWN)
     rivals = {name: peer for name, peer in exact_peers(frame).items() if name != "rpart"}
-    yield race("CART, 1,000,000 × 20, fully grown", ours, rivals, 5)
-    growth = ours.seconds / tenth.seconds
+    yield race("CART, 1,000,000 × 20, fully grown", time_fit(frame, **GROWN), rivals, 5)
+    whole, tenth = (
+        min(time_fit(part, **GROWN).seconds for _ in range(3))
+        for part in (frame, frame.head(100_000).copy())
+    )
+    growth = whole / tenth
     yield "Its time", "at most 20× that of 100,000 rows", f"{growth:.1f}×", growth <= 20
 
     tracemalloc.start()  # NumPy reports to it, and the kernels allocate nothing
     dtviz.fit(frame, "y", threads=1, **GROWN)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    share = peak / frame.memory_usage().sum()
+    share = peak / int(frame.memory_usage().sum())
     yield "Its memory", "at most 4× the table", f"{peak / 1e6:.0f} MB ({share:.1f}×)", share <= 4
 
 

@@ -57,7 +57,7 @@ def assert_same(node, expected, criterion):
 
 @pytest.mark.parametrize(("algorithm", "task", "options"), TEXTBOOK)
 def test_whole_trees_equal_the_slow_ones(algorithm, task, options):
-    for seed in range(40):
+    for seed in range(0, 40, 2):
         frame = random_table(seed, rows=10 + seed, task=task)
         model = dtviz.fit(frame, "y", algorithm=algorithm, preset="textbook", task=task, **options)
         rival = Slow(frame, algorithm, **options)

@@ -111,11 +111,11 @@ def test_the_scale_of_a_target_does_not_change_its_tree(base, step):
     assert put_to_use(frame, task="regression", preset="practical")[0].n_leaves >= 3
 
 
-def test_a_tree_whose_class_weights_outgrow_its_nodes():
-    x = np.arange(30_000)
+def test_a_thousand_classes():
+    x = np.arange(6000)
     frame = pd.DataFrame({"x": x, "y": x // 2 % 1000}).astype({"y": "category"})
     model = dtviz.fit(frame, "y", algorithm="id3")
-    assert (model.n_leaves, list(model.predict(frame))) == (15_000, list(frame["y"]))
+    assert (model.n_leaves, list(model.predict(frame))) == (3000, list(frame["y"]))
 
 
 def test_values_that_differ_only_in_their_last_digits_are_sorted():

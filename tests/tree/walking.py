@@ -33,7 +33,7 @@ def walk(node, row, blends, leaves=()):
     if node.is_leaf or (leaves and node.path in leaves):
         return answer(node)
     children = node.children
-    for branches in tests_of(node, blends):
+    for branches in questions_of(node, blends):
         for child, condition in zip(children, branches, strict=True):
             if holds(condition, row):
                 return walk(child, row, blends, leaves)
@@ -42,7 +42,7 @@ def walk(node, row, blends, leaves=()):
     return walk(max(children, key=lambda child: child.weight), row, blends, leaves)
 
 
-def tests_of(node, blends):
+def questions_of(node, blends):
     yield node.branches
     if not blends:
         yield from (surrogate.branches for surrogate in node.surrogates)
