@@ -5,6 +5,7 @@ They speak Streamlit's protocol directly, since thirty browsers would measure on
 
 import argparse
 import asyncio
+import itertools
 import json
 import os
 import random
@@ -24,6 +25,7 @@ from benchmarks.timing import print_table, synthetic
 from tests import driving
 from tests.made_up import csv_bytes, customers
 
+_VISITORS = itertools.count()
 _OTHER_PAGES = (
     "gains",
     "gains",
@@ -40,11 +42,13 @@ class Pupil:
     def __init__(self, url: str, socket) -> None:
         self.url, self.socket = url, socket
         self.elements, self.session, self.page = [], "", ""
+        self.hashes: dict[str, str] = {}
 
     async def run(self, page: str, *widgets: WidgetState, wait: bool = True) -> float:
         """Asks for a run of the script, and returns the seconds until it has ended."""
         message, start, self.page = BackMsg(), time.perf_counter(), page
         message.rerun_script.page_name = page
+        message.rerun_script.page_script_hash = self.hashes.get(page, "")
         message.rerun_script.widget_states.widgets.extend(widgets)
         await self.socket.send(message.SerializeToString())
         while wait:
@@ -58,6 +62,8 @@ class Pupil:
         if reply.HasField("new_session"):
             self.elements = []
             self.session = reply.new_session.initialize.session_id or self.session
+        for page in reply.navigation.app_pages:
+            self.hashes[page.url_pathname] = page.page_script_hash
         if reply.delta.HasField("new_element"):
             self.elements.append(element := reply.delta.new_element)
             assert not element.HasField("exception")
@@ -114,7 +120,7 @@ async def _seat(url: str, seat: int, end: float, clicks: list[tuple[float, float
     rng = random.Random(seat)
     await asyncio.sleep(rng.uniform(0, 20))
     while time.monotonic() < end:
-        own = f"Own{rng.randrange(10**9)}"
+        own = f"Own{next(_VISITORS)}x"
         table = customers(3000, rng.randrange(1000)).rename(columns={"Contract": own})
         async with _socket(url) as socket:
             pupil, leaves = Pupil(url, socket), min(end, time.monotonic() + rng.uniform(45, 75))
@@ -127,7 +133,7 @@ async def _seat(url: str, seat: int, end: float, clicks: list[tuple[float, float
                     seconds = await pupil.run("" if pupil.page else rng.choice(_OTHER_PAGES))
                 clicks.append((time.monotonic(), seconds))
                 seen = b"".join(element.SerializeToString() for element in pupil.elements)
-                assert set(re.findall(rb"Own\d+", seen)) <= {own.encode()}
+                assert set(re.findall(rb"Own\d+x", seen)) <= {own.encode()}
 
 
 async def _classroom(url: str, server: psutil.Process, minutes: int) -> None:

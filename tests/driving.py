@@ -48,8 +48,7 @@ def serving(command, url, **how):
             deadline = time.monotonic() + 60
             while not _answers(f"{url}/_stcore/health"):
                 if process.poll() is not None or time.monotonic() > deadline:
-                    log.seek(0)
-                    raise RuntimeError(f"The server did not start:\n{log.read()}")
+                    raise RuntimeError("The server did not start")
                 time.sleep(0.03)
             yield process
         finally:
@@ -58,8 +57,9 @@ def serving(command, url, **how):
                 process.wait(10)
             except subprocess.TimeoutExpired:
                 process.kill()
-        log.seek(0)
-        assert "Traceback" not in (printed := log.read()), printed
+            log.seek(0)
+            print(printed := log.read(), file=sys.stderr)
+        assert "Traceback" not in printed
 
 
 def _answers(url):

@@ -76,7 +76,8 @@ def picture(
         )
 
     def on_event() -> None:
-        event = st.session_state[key].get("event") or {}
+        # The key is gone if the page was left in the same breath.
+        event = st.session_state.get(key, {}).get("event") or {}
         path = next((c.path for c in view if path_text(c.path) == event.get("path")), None)
         if path is None:
             return
