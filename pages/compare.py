@@ -8,9 +8,9 @@ from dtviz.ui.comparison_tabs import show_tabs
 from dtviz.ui.session import say
 
 shell.enter("compare")
-session.tell_notices()
 
 board = Board()
+session.tell_notices()
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title(say("compare.title"), anchor=False)
     board.pick_pair()

@@ -15,6 +15,7 @@ table_view.heading()
 session.tell_notices()
 table_view.columns()
 table_view.notices()
+sources.reading_options()
 
 if not cell_editor.is_typing():
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -24,4 +25,3 @@ if not cell_editor.is_typing():
         cell_editor.editor()
     else:
         table_view.preview()
-sources.reading_options()

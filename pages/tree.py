@@ -13,9 +13,11 @@ fitted = session.fitted_or_stop()
 with st.container(horizontal=True, vertical_alignment="center"):
     with st.container(gap=None):
         tree_facts.size_line(fitted)
-        held_out = st.container(key="held_out")
-    stepping = st.toggle(say("steps.title"), **remembered("stepping", False))
-    detailed = st.toggle(say("app.histograms"), **remembered("detailed", False))
+        held_out = st.container(key="held_out", gap=None)
+    with st.container(horizontal=True, width="content"):
+        stepping = st.toggle(say("steps.title"), **remembered("stepping", False))
+        detailed = st.toggle(say("app.histograms"), **remembered("detailed", False))
+tree_facts.overgrowth_warning(fitted)
 own_split.banner(fitted)
 
 left, right = st.columns([5, 3], gap="medium")

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
 
 from dtviz.analysis.division import Division, Group
 from dtviz.errors import DataError
@@ -40,8 +42,10 @@ class _Working:
     """A way to work a quantity out: the right one, or one with a slip in it."""
 
     slip: str | None = None
-    rounded: Callable[[float], float] = float  # the impurities of the node and its branches
-    rounded_again: Callable[[float], float] = float  # the sums made from them
+    # What is done to the results of each step: they are kept as they are, or rounded.
+    impurities: Callable[[float], float] = float
+    sums: Callable[[float], float] = float
+    gains: Callable[[float], float] = float
 
 
 def check_answer(typed: str, quantity: str, node: Group, split: Division | None) -> Marking:
@@ -49,7 +53,8 @@ def check_answer(typed: str, quantity: str, node: Group, split: Division | None)
     expected = _work_out(quantity, node, split, _Working())
     if _agrees(value, decimals, expected):
         return Marking(True, expected)
-    for slip in (None, *_slips(quantity)):
+    # With one decimal, some slip or other would match by chance.
+    for slip in (None, *_slips(quantity)) if decimals > 1 or value >= 10 else ():
         for working in _roundings(_Working(slip), decimals):
             if _agrees(value, decimals, _work_out(quantity, node, split, working)):
                 return Marking(slip is None, expected, slip, by_rounding=slip is None)
@@ -64,6 +69,8 @@ def _parse(typed: str) -> tuple[float, int]:
         text = text.replace(",", "")
     if fraction := re.fullmatch(r"(\d{1,15})/([1-9]\d{0,14})", text):
         return int(fraction[1]) / int(fraction[2]), 9
+    if quotient := re.fullmatch(r"(\d{0,15}\.\d{1,15})/(\d{0,15}\.?\d{0,15}[1-9]0*)", text):
+        return round(float(quotient[1]) / float(quotient[2]), 3), 3
     number = re.fullmatch(r"([+-]?\d{0,300}(?:[.,](\d{0,30}))?)(%?)", text)
     if not number or not re.search(r"\d", text):
         raise DataError("check.not_a_number", typed=typed[:40])
@@ -79,14 +86,11 @@ def _agrees(value: float, decimals: int, worked: float) -> bool:
 
 
 def _roundings(working: _Working, decimals: int) -> Iterator[_Working]:
-    yield working
+    """A student may round at any of the steps, to the digits typed or to the usual three."""
     for digits in sorted({max(decimals, 2), max(decimals, 3)}):
-
-        def rounded(value: float, digits: int = digits) -> float:
-            return round(value, digits)
-
-        yield replace(working, rounded=rounded)
-        yield replace(working, rounded=rounded, rounded_again=rounded)
+        ways: list[Callable[[float], float]] = [float, partial(round, ndigits=digits)]
+        for impurities, sums, gains in product(ways, repeat=3):
+            yield replace(working, impurities=impurities, sums=sums, gains=gains)
 
 
 def _slips(quantity: str) -> Iterator[str]:
@@ -97,7 +101,7 @@ def _slips(quantity: str) -> Iterator[str]:
         yield from ("known_share", "penalty")
     if quantity in (*_AFTER, *_DECREASES) and quantity != "gain_ratio":
         yield f"swapped_{quantity}"
-    if criterion == "entropy":
+    if criterion == "entropy" and quantity != "gain_ratio":  # in a ratio the base cancels
         yield from ("natural_log", "log_ten")
     if criterion == "variance":
         yield "n_minus_one"
@@ -111,7 +115,9 @@ def _work_out(quantity: str, node: Group, split: Division | None, working: _Work
 
     def impurity(group: Group) -> float:
         corrected = group.weight / (group.weight - 1) if group.weight > 1 else 1.0
-        return working.rounded(group.impurity * base * (corrected if slip == "n_minus_one" else 1))
+        return working.impurities(
+            group.impurity * base * (corrected if slip == "n_minus_one" else 1)
+        )
 
     if split is None or not QUANTITIES[quantity][1]:
         return impurity(node)
@@ -121,11 +127,11 @@ def _work_out(quantity: str, node: Group, split: Division | None, working: _Work
     after = sum(branch.weight / split.known.weight * impurity(branch) for branch in branches)
     if slip in ("unweighted", "summed"):
         after = sum(map(impurity, branches)) / (len(branches) if slip == "unweighted" else 1)
-    after = working.rounded_again(after)
+    after = working.sums(after)
     share = 1.0 if slip == "known_share" else split.known.weight / split.weight
     gain = share * (impurity(split.known) - after) - (0 if slip == "penalty" else split.penalty)
     if quantity != "gain_ratio":
         return after if (quantity in _AFTER) != (slip == f"swapped_{quantity}") else gain
     divisor = {"target_entropy": node.impurity, "gain_for_ratio": 1.0}.get(slip or "")
-    divisor = working.rounded(split.split_info * base if divisor is None else divisor)
-    return working.rounded_again(gain) / divisor if divisor else 0.0
+    divisor = working.gains(split.split_info if divisor is None else divisor)
+    return working.gains(gain) / divisor if divisor else 0.0

@@ -37,6 +37,18 @@ class PruningCurve:
         bar = errors.min() + self.steps["standard_error"].iloc[errors.argmin()]
         return int((errors <= bar * (1 + 1e-12)).argmax())
 
+    @property
+    def readable_steps(self) -> pd.DataFrame:
+        """With squared errors as their roots, in the target's own unit like every other score."""
+        steps = self.steps
+        if self.unpruned.tree.schema.task != "regression":
+            return steps
+        roots = steps[["training", "held_out"]] ** 0.5
+        error = (steps["standard_error"] / (2 * roots["held_out"])).fillna(0.0)
+        return steps.assign(
+            training=roots["training"], held_out=roots["held_out"], standard_error=error
+        )
+
     def options_at(self, step: int) -> dict[str, Any]:
         return {"prune": self.kind, self.option: float(self.steps["value"].iloc[step])}
 

@@ -2,11 +2,12 @@
 
 from dtviz.analysis.explanation import Explanation
 from dtviz.analysis.measures import Measure, own_measure, ranking
+from dtviz.analysis.metrics import losses
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, percent, score
-from dtviz.tree.routing import UNKNOWN
+from dtviz.tree.routing import UNKNOWN, predict
 
 _BARRED = ("below_average", "too_few_rows", "penalty")
 _MOST_NAMED = 5
@@ -118,6 +119,14 @@ def held_out_score(fit: Fit, loss: float) -> Message:
         )
     right = round(rows - loss)
     return Message("why.held_out_accuracy", share=percent(right / rows, 1), right=right, rows=rows)
+
+
+def pruning_score(fit: Fit) -> Message | None:
+    """How the tree does on the rows that were held out to prune it."""
+    if not (rows := fit.held_out):
+        return None
+    predicted = predict(fit.tree, rows.x) / rows.unit
+    return held_out_score(fit, float(losses(rows.y, predicted, rows.schema.task).sum()))
 
 
 def where_missing_went(why: Explanation) -> Message | None:

@@ -24,7 +24,7 @@ from dtviz.tree.arrays import Tree
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, percent
 
-_MOST_RULES, _MOST_FEATURES = 25, 6
+_MOST_LINES, _MOST_FEATURES = 14, 6  # what fits on a page beside the tree
 
 
 def to_html(
@@ -46,16 +46,19 @@ def to_html(
 
     weights, legend = tree.nodes["weight"], Legend.of(tree)
     leaves = np.flatnonzero(tree.is_leaf & (weights > 0))
-    largest = leaves[np.argsort(-weights[leaves], kind="stable")][:_MOST_RULES]
+    largest = leaves[np.argsort(-weights[leaves], kind="stable")][:_MOST_LINES]
     header = [say("report.when"), markup(tree.schema.target.name), say("term.rows")]
     header += [say("report.holds")] if tree.schema.classes else []
-    rules = []
+    rules: list[str] = []
+    length = 0
     for leaf in (Node(tree, int(index)) for index in largest):
         swatch = f"<i style='background:{legend.colour(leaf)}'></i>"
         cells = [say(rule_in_words(leaf.rule)), swatch + markup(prediction_text(leaf))]
         cells += [amount(leaf.weight), percent(1 - leaf.record["errors"] / leaf.weight)]
+        if (length := length + 1 + len(cells[0]) // 70) > _MOST_LINES and len(rules) >= 6:
+            break
         rules.append(_row("td", cells[: len(header)]))
-    more = say("report.more_rules", shown=len(largest), total=len(leaves))
+    more = say("report.more_rules", shown=len(rules), total=len(leaves))
 
     shares = importance(tree).sort_values(ascending=False, kind="stable")[:_MOST_FEATURES]
     features = [
@@ -74,13 +77,13 @@ def to_html(
         quality=quality,
         features_title=say("report.features"),
         features="".join(features),
-        features_note=say("score.importance_note" if features else "report.no_features"),
+        features_note=say("report.features_note" if features else "report.no_features"),
         tree_title=say("report.tree"),
-        tree=draw(cards(tree, Folding(leaves=12, levels=8)), options.criterion, language),
+        tree=draw(cards(tree, Folding(leaves=10, levels=6)), options.criterion, language),
         rules_title=say("report.rules"),
         rules_header=_row("th", header),
         rules="".join(rules),
-        rules_note=more if len(leaves) > len(largest) else "",
+        rules_note=more if len(leaves) > len(rules) else "",
     )
 
 

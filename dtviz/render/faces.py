@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from dtviz.i18n import Message
 from dtviz.render.folding import Card
-from dtviz.render.lettering import width, wrap
+from dtviz.render.lettering import shorten, width, wrap
 from dtviz.render.wording import (
     MOST_CATEGORIES,
     leaf_support,
@@ -73,7 +73,7 @@ class Signwriter:
     def _face(
         self, card: Card, condition: Condition | None, rule: list[Condition], has_histogram: bool
     ) -> Face:
-        node, (widest, n_lines) = card.node, (76, 3) if self.narrow else (150, 2)
+        node, (widest, n_lines) = card.node, (76, 3) if self.narrow else (132, 2)
         answer = condition.answer(MOST_CATEGORIES) if condition else ""
         if condition and width(answer, ANSWER_SIZE) > 0.85 * n_lines * widest:
             answer = condition.answer(3)
@@ -95,6 +95,9 @@ class Signwriter:
         if node.n_ties and not badge:
             badge = self._say("tree.tie")
             hints.append(self._say("tree.tie_hint", count=node.n_ties))
+        if node.is_leaf and node.tree.schema.classes and title.isdigit() and not self.narrow:
+            # A bare 0 or 1 would read as a count.
+            title = f"{shorten(node.tree.schema.target.name, TITLE_SIZE, 90)} = {title}"
         if self.narrow:
             note = row_count(node.weight).text(self.language)
         leaves = self._say("tree.folded", leaves=int(node.tree.leaves_below[node.index]))

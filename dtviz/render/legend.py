@@ -1,14 +1,18 @@
 """Gives each node its colour, and says what the colours mean."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dtviz.render.folding import Card
 from dtviz.render.palette import class_colour, scale_colour
 from dtviz.table.schema import label
 from dtviz.tree.arrays import Tree, majority
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import quantity
+
+_ALWAYS_LISTED = 12  # classes
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,7 @@ class Legend:
     entries: tuple[tuple[str, str], ...]  # text and colour
     low: float = 0.0  # the ends of a numeric target's scale
     high: float = 0.0
+    unlisted: int = 0
 
     @classmethod
     def of(cls, *trees: Tree) -> "Legend":
@@ -36,6 +41,16 @@ class Legend:
             for place in places
         )
         return cls(target.name, entries, low, high)
+
+    def of_classes_in(self, view: Sequence[Card]) -> "Legend":
+        """Of very many classes, only those that fill a tenth of some box."""
+        tree = view[0].node.tree
+        if len(tree.schema.classes) <= _ALWAYS_LISTED:
+            return self
+        shares = tree.outputs[[card.node.index for card in view]]
+        seen = sorted({*np.flatnonzero(shares.max(axis=0) >= 0.1), *majority(shares)})
+        entries = tuple(self.entries[code] for code in seen)
+        return replace(self, entries=entries, unlisted=len(self.entries) - len(entries))
 
     def position(self, mean: float) -> float:
         if self.high <= self.low:

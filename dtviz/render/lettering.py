@@ -5,8 +5,8 @@ import re
 import unicodedata
 
 FONTS = (
-    "'Source Sans', 'Source Sans 3', 'Segoe UI', 'Helvetica Neue', Arial, "
-    "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
+    "'Source Sans', 'Source Sans 3', 'Segoe UI', 'Helvetica Neue', Arial, 'Liberation Sans', "
+    "'PingFang SC', 'Microsoft YaHei', sans-serif, 'Noto Sans CJK SC'"
 )
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

@@ -17,7 +17,7 @@ from dtviz.render.wording import row_count
 from dtviz.table.schema import label
 from dtviz.tree.numbers import amount, percent, score
 
-_MOST_BARS = 6
+_MOST_BARS, _MOST_COLOURS = 6, 30
 
 
 def class_bars(
@@ -80,16 +80,17 @@ def branch_bars(split: Division, legend: Legend, language: str) -> str:
         bars.append((name, group.weight / longest, colour, score(group.impurity)))
     if (more := len(branches) - 2 * _MOST_BARS) > 0:
         bars.append((markup(translate(language, "tree.more", count=more)), 0.0, "", ""))
-    return _bars(bars) + f'<div class="dt-legend">{legend_html(legend)}</div>'
+    return _bars(bars) + f'<div class="dt-legend">{legend_html(legend, language)}</div>'
 
 
-def legend_html(legend: Legend) -> str:
-    entries = (
+def legend_html(legend: Legend, language: str) -> str:
+    entries = [
         f'<span><i style="background:{colour}"></i>{markup(shorten(text, 14, 220))}</span>'
-        for text, colour in legend.entries[:60]
-    )
-    more = "<span>…</span>" if len(legend.entries) > 60 else ""
-    return f"<b>{markup(shorten(legend.title, 14, 220))}</b>{''.join(entries)}{more}"
+        for text, colour in legend.entries[:_MOST_COLOURS]
+    ]
+    if more := legend.unlisted + len(legend.entries) - len(entries):
+        entries.append(f"<span>{markup(translate(language, 'tree.more', count=more))}</span>")
+    return f"<b>{markup(shorten(legend.title, 14, 220))}</b>{''.join(entries)}"
 
 
 def table_html(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -12,7 +12,7 @@ from dtviz.tree.numbers import percent, quantity, score
 def metric_text(metric: str, value: float, evaluation: Evaluation) -> str:
     if metric in ("rmse", "mae"):
         return quantity(value, evaluation.baseline / 10)
-    return percent(value, 1) if "accuracy" in metric else score(value)
+    return percent(value, 1) if "accuracy" in metric else score(round(value, 3))
 
 
 def held_out_sentence(evaluation: Evaluation) -> Message:
@@ -21,6 +21,7 @@ def held_out_sentence(evaluation: Evaluation) -> Message:
     guess = evaluation.guess
     return Message(
         f"score.line.{metric}",
+        how=Message(f"score.how.{evaluation.method}", folds=evaluation.n_groups),
         value=metric_text(metric, evaluation.scores[metric], evaluation),
         baseline=metric_text(metric, evaluation.baseline, evaluation),
         guess=label(classes[int(guess)]) if classes else quantity(guess, evaluation.baseline),

@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 from dtviz.analysis.distribution import CutHistogram
 from dtviz.i18n import translate
 from dtviz.render import faces
+from dtviz.render.arrangement import arrange
 from dtviz.render.faces import ANSWER_HEIGHT, ANSWER_SIZE, LINE_HEIGHT, NOTE_SIZE, TITLE_SIZE, Face
 from dtviz.render.folding import Card
-from dtviz.render.layout import place
 from dtviz.render.legend import Legend
 from dtviz.render.lettering import FONTS, markup, shorten, width
 from dtviz.render.palette import ACCENT, INK, LINE, MUTED, PAPER, SOFT_INK, class_colour
@@ -19,7 +19,6 @@ from dtviz.tree.arrays import Path
 from dtviz.tree.node import Node
 
 _MARGIN = 14
-_BELOW = 12  # room under a box for its fold button
 
 
 def path_text(path: Path) -> str:
@@ -41,19 +40,7 @@ def draw(
     legend, histograms = legend or Legend.of(root.tree), histograms or {}
     charts = [None if c.more or c.faint else histograms.get(c.node.index) for c in cards]
     written = faces.Signwriter(criterion, language, narrow).faces(cards, list(map(bool, charts)))
-    # The answers of one level share a band above its boxes.
-    levels = [len(card.path) + bool(card.more) for card in cards]
-    bands = dict.fromkeys(levels, 0)
-    for level, face in zip(levels, written, strict=True):
-        bands[level] = max(bands[level], ANSWER_HEIGHT * len(face.answer) + 10 if level else 0)
-    boxes = tuple(
-        (card.parent, max(f.width, f.answer_width, f.fold_width), bands[level] + f.height + _BELOW)
-        for card, f, level in zip(cards, written, levels, strict=True)
-    )
-    places = place(boxes)
-    right = max(x + box[1] / 2 for (x, _), box in zip(places, boxes, strict=True))
-    bottom = max(y + box[2] for (_, y), box in zip(places, boxes, strict=True))
-    tops = [y + bands[level] for (_, y), level in zip(places, levels, strict=True)]
+    places, tops, right, bottom = arrange(cards, written)
 
     edges, nodes = [], []
     for card, face, chart, (x, y), top in zip(cards, written, charts, places, tops, strict=True):

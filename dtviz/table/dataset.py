@@ -116,8 +116,7 @@ def encode_column(cells: "pd.Series[Any]", column: Column) -> Floats:
         if column.kind == "date":
             if types.is_numeric_dtype(cells) and cells.notna().any():
                 raise TypeError
-            dates = pd.to_datetime(cells, dayfirst=column.day_first, utc=True).dt.tz_localize(None)
-            cells = dates - _EPOCH
+            cells = _dates(cells, column.day_first).dt.tz_localize(None) - _EPOCH
         if types.is_timedelta64_dtype(cells):
             cells = cells.dt.total_seconds()
         if types.is_datetime64_any_dtype(cells) or types.is_complex_dtype(cells):
@@ -125,6 +124,13 @@ def encode_column(cells: "pd.Series[Any]", column: Column) -> Floats:
         return pd.to_numeric(cells).to_numpy(float, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise DataError(f"fit.not_{column.kind}", name=column.name, cause=str(error)) from None
+
+
+def _dates(cells: "pd.Series[Any]", day_first: bool) -> "pd.Series[Any]":
+    try:  # 2024-03-04 is in March, whatever order the column's other dates were written in
+        return pd.to_datetime(cells, format="ISO8601", utc=True)
+    except ValueError:
+        return pd.to_datetime(cells, dayfirst=day_first, utc=True)
 
 
 def decode_date(seconds: float) -> pd.Timestamp:

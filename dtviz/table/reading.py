@@ -1,5 +1,6 @@
 """Reads a file of any supported format into a table."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -66,7 +67,10 @@ def _read(data: bytes, options: _Options, choices: Choices, name: str) -> Table:
     if notices and notices[0].code == "table.notice.encoding":
         # The usual mistake is to take a little Chinese for accented letters, or the reverse.
         other = "cp1252" if reading.encoding == "gb18030" else "gb18030"
-        if _decodes(data, other):
+        has_chinese_words = re.search(
+            "[\u4e00-\u9fff]{2}", data[:20_000].decode("gb18030", "ignore")
+        )
+        if _decodes(data, other) and not (other == "cp1252" and has_chinese_words):
             notices[0].undo = again("encoding", encoding=other)
     if options.sheet is None and reading.sheets and len(reading.sheets) > 1:
         undo = again("sheet", sheet=contents.other_sheet) if contents.other_sheet else None

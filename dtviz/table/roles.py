@@ -79,11 +79,17 @@ def reason_to_leave_out(column: Typed, is_row_label: bool) -> Reason | None:
         counts_up = len(known) >= 5 and int(known[-1]) - int(known[0]) == len(known) - 1
         return "counter" if counts_up and (np.diff(known) == 1).all() else None
 
-    if column.kind == "categorical" and len(column.values.categories) < len(known) / 2:
+    if (
+        column.kind == "categorical"
+        and len(column.values.categories) < len(known) / 2
+        and not named
+    ):
         return None
     values = count_distinct(column)
     share = values / len(known)
-    if named and share >= NEARLY_ALL and len(known) > 2:
+    # The same person may have several rows, so an "ID" need not be unique.
+    recurring = values > 50 and share > 0.2 and column.name.lower().endswith("id")
+    if named and (recurring or (share >= NEARLY_ALL and len(known) > 2)):
         return "identifier"
     if column.kind == "date":
         return "unique_dates" if share >= NEARLY_ALL and len(known) >= 6 else None

@@ -13,8 +13,10 @@ def parse_row_numbers(typed: str, n_rows: int) -> tuple[int, ...]:
         if not (span := re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", word)):
             raise DataError("prune.not_a_row", word=word[:40])
         first, last = sorted((int(span[1]), int(span[2] or span[1])))
-        if first < 1 or last > n_rows:
-            raise DataError("fit.no_such_row", row=last if first else 0, rows=n_rows)
+        if first < 1:
+            raise DataError("prune.not_a_row", word=word)
+        if last > n_rows:
+            raise DataError("fit.no_such_row", row=last, rows=n_rows)
         spans.add((first, last))
     rows: list[int] = []
     for first, last in sorted(spans):

@@ -13,6 +13,7 @@ BARS = 12
 FEWEST_ROWS = 10  # in fewer, a column matches the target by chance
 RARE_ROWS = 5  # fewer than one for each fold of a cross-validation
 RARE_SHARE = 0.01
+MANY_CATEGORIES = 50
 
 
 def summarise(table: Table) -> pd.DataFrame:
@@ -47,6 +48,11 @@ def remarks(table: Table) -> list[Notice]:
                 notices.append(
                     Notice("table.remark.perfect", column=name, target=table.target, undo=undo)
                 )
+    for name in table.features:
+        count = len(table.columns[name].categories)
+        if count > MANY_CATEGORIES and count * 20 > len(frame) and table.features[1:]:
+            undo = undo_by("leave_out", "with_use", name, False)
+            notices.append(Notice("table.remark.many", column=name, count=count, undo=undo))
     if table.task == "classification":
         counts = frame[table.target].value_counts(sort=False)
         counts = counts[counts > 0]

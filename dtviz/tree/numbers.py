@@ -40,7 +40,7 @@ def score(value: float) -> str:
         return "–" if math.isnan(value) else number_text(value)
     if 1e-12 < abs(value) < 5e-4 or abs(value) >= 1e12:
         return f"{value:.2e}" if not 1e-5 <= abs(value) < 1 else f"{value:.5f}"
-    return f"{value + 0.0 if abs(value) > 1e-12 else 0.0:,.3f}"
+    return f"{value if abs(value) > 1e-12 else 0.0:,.{3 if abs(value) < 10_000 else 0}f}"
 
 
 def quantity(value: float, spread: float) -> str:

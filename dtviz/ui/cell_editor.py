@@ -17,41 +17,42 @@ _BLANK_ROWS = 8
 
 @dataclass
 class _Draft:
-    """The editor keeps its edits as changes to ``cells``, so those must not move under it."""
+    """The grid keeps its edits as changes to ``cells``, so those must not move under it."""
 
     cells: pd.DataFrame
     table: Table | None  # what the edits so far have made; None until there is enough
-    is_new: bool = False
-    target: str = ""  # of a new table
+    edited: pd.DataFrame | None = None
+    problem: str = ""
     key: str = field(default_factory=lambda: f"cells.{uuid4()}")
-    applied: pd.DataFrame | None = None
 
 
-def ask_for_columns() -> None:
+def type_a_table() -> None:
     def start() -> None:
         names = [name.strip() for name in re.split("[,，;；、\t]", st.session_state["new_columns"])]
         names = list(dict.fromkeys(filter(None, names)))
         if len(names) < 2:
             raise DataError("data.needs_two_columns")
-        blank = pd.DataFrame("", range(_BLANK_ROWS), names, "str")
-        st.session_state["draft"] = _Draft(blank, None, True, names[-1])
+        st.session_state["typed"] = _Draft(pd.DataFrame("", range(_BLANK_ROWS), names, "str"), None)
 
     with (
         st.form("new_table", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
-        st.text_input(
-            say("data.column_names"), key="new_columns", placeholder=plain("data.names_example")
-        )
+        hint = plain("data.names_example")
+        st.text_input(say("data.column_names"), key="new_columns", placeholder=hint)
         st.form_submit_button(say("data.start_typing"), on_click=guarded(start))
     if is_typing():
-        editor()
+        _edit("typed")
+        if st.session_state["typed"].table is None:
+            st.stop()  # the table in use is still another
 
 
 def is_typing() -> bool:
-    """Whether the editor holds a table from nothing, which then stands first on the page."""
-    draft = st.session_state.get("draft")
-    return bool(draft and draft.is_new and workspace().view.get("data.tab") == "type")
+    """Whether the table typed from nothing is on the page."""
+    work, draft = workspace(), st.session_state.get("typed")
+    if not draft or work.view.get("data.tab") != "type":
+        return False
+    return draft.table is None or work.table.name == draft.table.name
 
 
 def switch() -> bool:
@@ -64,37 +65,50 @@ def switch() -> bool:
 
 
 def editor() -> None:
-    work, typing = workspace(), is_typing()
-    draft: _Draft = st.session_state.setdefault("draft", _Draft(pd.DataFrame(), None))
-    # Edits are lost with the widget when the page is left, and the table may change elsewhere.
-    unfinished = typing and draft.table is None
-    if not unfinished and not (draft.table is work.table and draft.key in st.session_state):
-        draft = st.session_state["draft"] = _Draft(work.table.cells, work.table, typing)
+    table = workspace().table
+    if "edited" not in st.session_state:
+        st.session_state["edited"] = _Draft(table.cells, table)
+    _edit("edited")
+
+
+def _edit(name: str) -> None:
+    work = workspace()
+    draft: _Draft = st.session_state[name]
+    if draft.table is not None and draft.table is not work.table:  # it was changed elsewhere
+        draft = st.session_state[name] = _Draft(work.table.cells, work.table)
+    elif draft.edited is not None and draft.key not in st.session_state:
+        draft.cells = draft.edited  # the grid forgot its edits when the page was left
     edited = st.data_editor(
         draft.cells, key=draft.key, num_rows="dynamic", hide_index=True, placeholder=""
     )
     with st.form("add_column", clear_on_submit=True, border=False), st.container(horizontal=True):
         hint = plain("data.new_column")
-        name = st.text_input(
-            say("data.new_column"), placeholder=hint, label_visibility="collapsed", width=220
-        )
-        adding = st.form_submit_button(say("data.add_column")) and name.strip()
-    if adding and name.strip() not in edited:
-        edited = edited.assign(**{name.strip(): ""})
+        column = st.text_input(
+            hint, placeholder=hint, label_visibility="collapsed", width=220
+        ).strip()
+        adding = st.form_submit_button(say("data.add_column")) and column and column not in edited
+    before = draft.cells if draft.edited is None else draft.edited
+    if adding:
+        edited = edited.copy()
+        edited.insert(edited.shape[1] - 1, column, "")  # the target usually stands last
         draft.cells, draft.key = edited, f"cells.{uuid4()}"
-    elif edited.equals(draft.cells if draft.applied is None else draft.applied):
-        return
+    if not edited.equals(before):
+        draft.edited = edited
+        _apply(draft, edited[edited.fillna("").ne("").any(axis="columns")])
+        st.rerun()  # what stands above was drawn before the edit
+    if draft.problem or draft.table is None:
+        st.info(draft.problem or say("data.keep_typing"))
+
+
+def _apply(draft: _Draft, cells: pd.DataFrame) -> None:
+    work = workspace()
     try:
         if draft.table is None:
-            table = Table.from_cells(edited, plain("data.typed"))
-            work.open(table.with_target(draft.target))
+            work.open(Table.from_cells(cells, plain("data.typed")).with_target(cells.columns[-1]))
             work.view["data.tab"] = "type"
         else:
-            work.revise(draft.table.with_cells(edited))
+            work.revise(draft.table.with_cells(cells))
     except DataError as error:
-        if not adding:
-            st.info(say(error.message if draft.table else "data.keep_typing"))
-            return
+        draft.problem = say(error.message) if draft.table else ""
     else:
-        draft.table, draft.applied = work.table, edited
-    st.rerun()  # what stands above was drawn before the edit
+        draft.table, draft.problem = work.table, ""

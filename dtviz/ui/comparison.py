@@ -1,5 +1,6 @@
 """The Compare page's three columns, and where their trees part ways."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
@@ -54,7 +55,7 @@ class Board:
         columns = {column.place: column for column in self.columns}
         legend = Legend.of(*(c.fitted.fit.tree for c in self.columns)) if columns else None
         if legend:
-            st.html(f'<div class="dt-legend">{legend_html(legend)}</div>')
+            st.html(f'<div class="dt-legend">{legend_html(legend, self.work.language)}</div>')
         parting = {}
         if self.pair:
             whys = self._difference(self.pair).explanations
@@ -110,11 +111,15 @@ class Board:
         return self.work.desk.memo.get(key, lambda: Comparison(contenders))
 
     def _usual(self) -> list[Settings]:
-        """They follow the sidebar's preset and size limits, until one is set by hand."""
+        """The tree in use, and others with its preset and size limits."""
+        with suppress(DataError):  # its column will say why
+            session.fitted()
         main = self.work.settings
         limits = {name: value for name, value in main.chosen if name in SIZE_LIMITS}
         usual = usual_contenders(self.work.desk.dataset, main.preset).values()
-        return [Settings.of(**(limits | dict(settings))) for settings in usual]
+        columns = [Settings.of(**(limits | dict(settings))) for settings in usual]
+        columns[[column.algorithm for column in columns].index(main.algorithm)] = main
+        return columns
 
     def _title(self, place: int) -> Message:
         """The algorithm, and whatever tells this column from the others."""
@@ -126,6 +131,8 @@ class Board:
         traits = describe(settings, skip=shared)
         if len({other.preset for other in self.settings}) > 1 and settings.preset != "auto":
             traits.insert(0, Message(f"settings.presets.{settings.preset}"))
+        if settings.overrides:
+            traits.append(Message("tree.by_hand"))
         if settings in self.settings[:place]:
             traits.append(Message("score.name", name=str(place + 1)))
         return Message("compare.variant" if traits else "score.name", name=name, traits=traits)
@@ -142,7 +149,7 @@ class Board:
             )
         if menu.open:
             with menu:
-                form = SettingsForm(f"column{place}", self.settings[place], change)
+                form = SettingsForm(f"column{place}", lambda: self.settings[place], change)
                 form.main()
                 form.details()
                 st.button(

@@ -28,6 +28,8 @@ def _scores(board: Board) -> None:
     st.html(table_html(*scoreboard(comparison, work.language)))
     st.markdown(say(comparison.verdict))
     st.caption(f"{say(method_sentence(evaluation))} {say('score.spread')}")
+    if not work.desk.test_rows and any(column.settings.overrides for column in board.columns):
+        st.caption(say("score.optimistic"))
     if work.desk.test_rows:
         st.button(say("compare.drop_test"), on_click=setattr, args=(work.desk, "test_rows", None))
     elif (section := session.folded("compare.test_file", ":material/upload_file:")).open:

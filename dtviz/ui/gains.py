@@ -38,10 +38,12 @@ def bars(why: Explanation, measure: Measure) -> None:
             say("gains.show_all", count=len(features)), **remembered("all_bars", False)
         )
         most = None if show_all else _MOST_BARS
+    with st.empty():
+        if other := under_other_measure(why, measure):
+            st.markdown(say(other))
     chart(gain_bars(why, measure, work.language, most), "bars", open_feature)
     has_numbers = any(feature.kind != "categorical" for feature in features)
-    other = under_other_measure(why, measure)
-    st.caption(say(other or ("gains.click_numeric" if has_numbers else "gains.click")))
+    st.caption(say("gains.click_numeric" if has_numbers else "gains.click"))
 
 
 def feature_card(why: Explanation, measure: Measure) -> str:

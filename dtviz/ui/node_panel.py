@@ -64,8 +64,6 @@ def node_panel(why: Explanation) -> None:
     st.markdown(say(verdict(why)))
     if not node.weight:
         return
-    if missing := where_missing_went(why):
-        st.caption(say(missing))
     if node.stop != "pure":
         with st.container(gap="xsmall"):
             st.caption(say("node.rivals", measure=own_measure(why.fit).word))
@@ -76,6 +74,8 @@ def node_panel(why: Explanation) -> None:
                 icon=":material/arrow_forward:",
                 icon_position="right",
             )
+    if missing := where_missing_went(why):
+        st.caption(say(missing))
 
 
 def contents(why: Explanation) -> None:

@@ -1,28 +1,22 @@
 """The tree picture on a page: it can be panned, zoomed, folded and clicked."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from pathlib import Path as File
-from typing import Any
 
 import streamlit as st
 
 from dtviz.analysis.distribution import cut_histograms
+from dtviz.render.arrangement import readable
 from dtviz.render.folding import Card, Folding, cards
 from dtviz.render.legend import Legend
 from dtviz.render.panels import legend_html
 from dtviz.render.svg import draw, path_text
 from dtviz.tree.arrays import Path, Tree
 from dtviz.tree.numbers import percent
+from dtviz.ui.components import component
 from dtviz.ui.session import plain, workspace
 from dtviz.ui.workspace import Fitted
 
 MAIN = "tree"
-_MARKUP = {
-    "tree": '<div class="frame"><div class="top"><div class="legend"></div>'
-    '<div class="tools"></div></div><div class="port"></div></div>',
-    "png": "<button></button>",
-}
 
 
 def view_of(
@@ -34,7 +28,9 @@ def view_of(
     grown: Tree | None = None,
 ) -> list[Card]:
     """The boxes that the picture with this key shows."""
-    folding = fitted.foldings.setdefault(key, at_first or Folding())
+    folding = (
+        fitted.foldings.get(key) or at_first or readable(fitted.fit.tree, workspace().language)
+    )
     view = cards(fitted.fit.tree, folding, reveal, grown)
     # What was opened to reveal a node stays open, so that the picture holds still.
     fitted.foldings[key] = folding.keeping_open(view)
@@ -95,7 +91,7 @@ def picture(
     data = {
         "svg": fitted.memo.get((shape, language, detailed, legend), drawn),
         "tree": str(id(fitted)),
-        "legend": "" if legend else legend_html(fitted.legend),
+        "legend": "" if legend else legend_html(fitted.legend.of_classes_in(view), language),
         "selected": None if selected is None else path_text(selected),
         "selectable": on_select is not None and grown is None,
         "lit": shares or None,
@@ -106,21 +102,10 @@ def picture(
             name: plain(f"app.picture.{name}") for name in ("in", "out", "fit", "undecided")
         },
     }
-    _component("tree")(key=key, data=data, on_event_change=on_event)
+    component("tree")(key=key, data=data, on_event_change=on_event)
 
 
 def png_button(label: str, svg: str, file_name: str) -> None:
-    _component("png")(
+    component("png")(
         key="png", data={"label": label, "svg": svg, "name": file_name}, width="content"
     )
-
-
-def _component(name: str) -> Any:
-    # Registered on each use: the registry belongs to the running server, not to this module.
-    css, js = _asset(f"{name}.css"), _asset(f"{name}.js")
-    return st.components.v2.component(f"dtviz_{name}", html=_MARKUP[name], css=css, js=js)
-
-
-@cache
-def _asset(name: str) -> str:
-    return (File(__file__).parent / "assets" / name).read_text("utf-8")

@@ -5,13 +5,14 @@ from functools import partial
 
 import streamlit as st
 
+from dtviz.analysis.evaluation import LEAVE_ONE_OUT_UP_TO
 from dtviz.analysis.pruning import (
     confidence_curve,
     cost_complexity_curve,
     first_decisions,
     without_pruning,
 )
-from dtviz.analysis.reasons import held_out_score
+from dtviz.analysis.reasons import held_out_score, pruning_score, sentences
 from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
@@ -22,7 +23,7 @@ from dtviz.render.wording import rule_message
 from dtviz.table.row_numbers import parse_row_numbers
 from dtviz.tree.arrays import Path
 from dtviz.tree.node import Node
-from dtviz.tree.numbers import number_text, percent, score
+from dtviz.tree.numbers import number_text, percent, quantity
 from dtviz.ui import session
 from dtviz.ui.pages import go_to
 from dtviz.ui.picture import picture, view_of
@@ -51,7 +52,7 @@ def along_curve(fitted: Fitted, method: str) -> None:
         curve = work.desk.memo.get(
             key, lambda: trace(without_pruning(fitted.fit, progress), progress)
         )
-    steps, name = curve.steps, f"prune_at.{method}"
+    steps, name = curve.readable_steps, f"prune_at.{method}"
     values = steps["value"].tolist()
     step = values.index(work.choice(name, values, values[curve.choice]))
 
@@ -78,14 +79,19 @@ def along_curve(fitted: Fitted, method: str) -> None:
             )
     with right:
         errors = steps.iloc[step]
-        text = (
-            score if pruned.fit.tree.schema.task == "regression" else partial(percent, decimals=1)
-        )
+        tree, text = pruned.fit.tree, partial(percent, decimals=1)
+        if tree.schema.task == "regression":
+            text = partial(quantity, spread=tree.spread / 10)
         facts = {name: text(errors[name]) for name in ("training", "held_out", "standard_error")}
         sentence = Message("prune.at", leaves=pruned.fit.tree.n_leaves, **facts)
         _offer(pruned, sentence, work.settings.with_options(**curve.options_at(step)))
         _show(pruned)
-    st.caption(say("prune.one_se_note", leaves=int(steps["leaves"][curve.choice])))
+    notes = [Message("prune.one_se_note", leaves=int(steps["leaves"][curve.choice]))]
+    if work.settings.overrides:
+        notes.append(Message("prune.spared"))
+    if (rows := fitted.fit.source.n_rows) <= LEAVE_ONE_OUT_UP_TO:
+        notes.append(Message("score.method.leave_one_out", rows=rows))
+    st.caption(say(sentences(*notes)))
 
 
 def by_holdout(fitted: Fitted) -> None:
@@ -101,24 +107,23 @@ def by_holdout(fitted: Fitted) -> None:
         whole = session.fitted(settings.without("max_leaves"))
         fit, decisions = whole.fit, whole.fit.decisions
         count = 0 if decisions is None else len(decisions)
-        step, selected = work.choice("decision", range(count + 1), count), None
+        step, selected = work.choice(f"decision.{kind}", range(count + 1), count), None
         if decisions is not None and count:
             with st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
-                go = work.setter("decision")
+                go = work.setter(f"decision.{kind}")
                 st.button(say("steps.back"), disabled=step == 0, on_click=go, args=(step - 1,))
                 st.slider(
                     say("prune.decisions"), 0, count, **bound(f"decision.{id(fit)}", step, go)
                 )
-                st.button(say("steps.next"), disabled=step == count, on_click=go, args=(step + 1,))
+                label = "prune.from_the_start" if step == count else "steps.next"
+                st.button(say(label), "decide", on_click=go, args=((step + 1) % (count + 1),))
             if step:
                 selected = Node(fit.grown, int(decisions[step - 1]["node"])).path
             st.info(say(_decision(fit, step)))
         else:
             st.info(say("prune.nothing_to_decide"))
     with right:
-        if count and decisions is not None:
-            last = decisions[-1]
-            final = held_out_score(fit, last["as_leaf"] if last["cut"] else last["as_subtree"])
+        if final := pruning_score(fit):
             _offer(whole, Message("prune.result", leaves=fit.tree.n_leaves, score=final), settings)
         so_far = whole.memo.get(
             step, lambda: Fitted(replace(fit, tree=first_decisions(fit, step)), 0.0)
@@ -135,9 +140,7 @@ def _held_out_rows(fit: Fit) -> float | tuple[int, ...]:
         picked = st.select_slider(
             say("prune.share"), _SHARES, format_func=percent, disabled=bool(typed.strip()), **share
         )
-        binding = bound(
-            "holdout_rows", typed, lambda text: work.view.update(holdout_rows=text, decision=None)
-        )
+        binding = bound("holdout_rows", typed, work.setter("holdout_rows"))
         st.text_input(say("prune.rows"), placeholder="4, 5, 8, 9, 11-13", **binding)
     if not typed.strip():
         return float(picked)
@@ -175,6 +178,9 @@ def _offer(pruned: Fitted, sentence: Message, settings: Settings) -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.markdown(say(sentence), width="stretch")
         st.button(say("prune.use"), type="primary", on_click=use)
+    with st.empty():
+        if (most := settings.options.get("max_leaves")) and pruned.fit.tree.n_leaves > most:
+            st.caption(say("prune.lifts_limit", most=most))
 
 
 def _show(pruned: Fitted, selected: Path | None = None) -> None:

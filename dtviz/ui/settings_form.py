@@ -34,21 +34,30 @@ def _option_text(name: str, value: Any) -> Message:
 
 
 class SettingsForm:
-    def __init__(self, name: str, settings: Settings, change: Callable[[Settings], None]) -> None:
-        self.name, self.settings, self.change = name, settings, change
+    def __init__(
+        self, name: str, current: Callable[[], Settings], change: Callable[[Settings], None]
+    ) -> None:
+        self.name, self.current, self.change = name, current, change
         self.dataset = workspace().desk.dataset
-        self.options = settings.resolve(self.dataset)
+        self.options = self.settings.resolve(self.dataset)
+
+    @property
+    def settings(self) -> Settings:
+        """Asked afresh, since the fit may drop overrides after the form is drawn."""
+        return self.current()
 
     def main(self) -> None:
         settings, regression = self.settings, self.dataset.schema.task == "regression"
         titles = {n: r.title for n, r in RECIPES.items() if r.regression or not regression}
-        binding = self._bound("algorithm", settings.algorithm, settings.with_algorithm)
+        binding = self._bound(
+            "algorithm", settings.algorithm, lambda a: self.settings.with_algorithm(a)
+        )
         switch(say("settings.algorithm"), titles, width="stretch", **binding)
         if regression:
             st.caption(say("settings.only_cart"))
 
         presets = {preset: say(f"settings.presets.{preset}") for preset in PRESETS}
-        binding = self._bound("preset", settings.preset, lambda p: replace(settings, preset=p))
+        binding = self._bound("preset", settings.preset, lambda p: replace(self.settings, preset=p))
         with st.container(gap="xsmall"):
             switch(
                 say("settings.preset"),
@@ -108,13 +117,11 @@ class SettingsForm:
                 names = [name for name, _ in self.settings.chosen if name not in SIZE_LIMITS]
                 with st.container(gap=None):
                     st.caption(say("settings.changed", options=changed))
-                    reset = (self.settings.without(*names),)
                     st.button(
                         say("settings.reset"),
                         f"{self.name}.reset",
                         type="tertiary",
-                        on_click=self.change,
-                        args=reset,
+                        on_click=lambda: self.change(self.settings.without(*names)),
                     )
 
     def _number(self, name: str, least: float, **looks: Any) -> None:

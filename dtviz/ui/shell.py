@@ -1,25 +1,25 @@
-"""What surrounds every page: navigation, the sidebar, and opening a link."""
+"""What surrounds every page: navigation, the sidebar, and the address in the browser."""
 
-from pathlib import Path
+from contextlib import suppress
+from urllib.parse import urlencode
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.navigation.page import StreamlitPage
 
 from dtviz.errors import DataError
-from dtviz.export.link import from_query
-from dtviz.i18n import LANGUAGES, language_of
+from dtviz.export.link import from_query, holds_data, to_query
+from dtviz.i18n import language_of
 from dtviz.learn.recipes import RECIPES
 from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.ui import warmup
+from dtviz.ui.components import ASSETS, asset, component
 from dtviz.ui.pages import PAGES, page
 from dtviz.ui.session import plain, say, show_error, workspace
 from dtviz.ui.sidebar import sidebar
 from dtviz.ui.workspace import Workspace
 
 _FIRST_SAMPLES = {"zh": "watermelon-3.0"}
-_ASSETS = Path(__file__).parent / "assets"
-_STYLE = f"<style>{(_ASSETS / 'page.css').read_text('utf-8')}</style>"
 
 # The server would write an upload of over 1 MB to a temporary file on its way in.
 MultiPartParser.spool_max_size = 1 << 40
@@ -27,14 +27,9 @@ MultiPartParser.spool_max_size = 1 << 40
 
 def navigate() -> StreamlitPage:
     if "workspace" not in st.session_state:
-        language = language_of(st.query_params.get("lang") or st.context.locale)
-        sample = SAMPLES[_FIRST_SAMPLES.get(language, "watermelon-3.0-en")]
-        st.session_state["workspace"] = Workspace(
-            load_sample(sample.name), sample.algorithm, language
-        )
-    _open_link()
+        st.session_state["workspace"] = _open_link(st.query_params.to_dict())
     # Said first, or the browser would fetch the page's own icon from Google.
-    st.set_page_config(page_icon=str(_ASSETS / "icon.svg"), layout="wide")
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
     return st.navigation([page(name) for name in PAGES], position="top")
 
 
@@ -44,30 +39,32 @@ def enter(name: str) -> Workspace:
         # A link to a page of a freshly started server skips app.py, until this has run once.
         navigate()
         st.rerun()
+    work = workspace()
     st.set_page_config(f"{plain(f'app.page.{name}')} · dtviz")
-    st.logo(str(_ASSETS / "logo.svg"))
-    st.html(_STYLE)
+    st.logo(str(ASSETS / "logo.svg"))
+    st.html(f"<style>{asset('page.css')}{asset(f'page.{work.language}.css') or ''}</style>")
     if (destination := st.session_state.pop("destination", name)) != name:
         st.switch_page(page(destination))
     if name != "share":
         st.session_state["last_page"] = name
     sidebar()
-    refusal = st.session_state.pop("refusal", None)
+    with st.sidebar:
+        component("address")(key=f"address.{name}", data=_address(work))
     with st.empty():
-        if refusal:
+        if refusal := st.session_state.pop("refusal", None):
             show_error(refusal)
+            if name == "data":  # a long page, whose top may be out of sight
+                st.toast(say("data.refused"), icon=":material/error:")
     _show_lesson(name)
     warmup.start()
-    return workspace()
+    return work
 
 
-def _open_link() -> None:
-    query = st.query_params.to_dict()
-    if query == st.session_state.get("query"):
-        return
-    st.session_state["query"], work = query, workspace()
-    if query.get("lang") in LANGUAGES:
-        work.language = query["lang"]
+def _open_link(query: dict[str, str]) -> Workspace:
+    """Only a visit's first address counts. The Back button must not undo the work since."""
+    language = language_of(query.get("lang") or st.context.locale)
+    sample = SAMPLES[_FIRST_SAMPLES.get(language, "watermelon-3.0-en")]
+    work = Workspace(load_sample(sample.name), sample.algorithm, language)
     try:
         if project := from_query(query):
             work.open_project(project)
@@ -75,18 +72,25 @@ def _open_link() -> None:
             work.configure(work.settings.with_algorithm(query["algorithm"]))
     except DataError as error:
         st.session_state["refusal"] = error.message
+    return work
+
+
+def _address(work: Workspace) -> str:
+    """The query that brings this view back on a reload. A visitor's own table is never in it."""
+    query = {} if work.language == language_of(st.context.locale) else {"lang": work.language}
+    project = work.project()
+    with suppress(DataError):
+        query |= {} if holds_data(project) else to_query(project)
+    return urlencode(query)
 
 
 def _show_lesson(name: str) -> None:
-    work = workspace()
-    with st.empty():
-        if work.lesson and name != "data":
-            with st.container(
-                horizontal=True, wrap=False, vertical_alignment="center", key="lesson"
-            ):
-                st.markdown(
-                    f":material/school: {say(f'lessons.{work.lesson}.text')}", width="stretch"
-                )
-                st.button(
-                    say("app.close"), type="tertiary", on_click=setattr, args=(work, "lesson", None)
-                )
+    work, place = workspace(), st.empty()
+    if work.lesson and name != "data":
+        with place.container(
+            horizontal=True, wrap=False, vertical_alignment="center", key="lesson"
+        ):
+            st.markdown(f":material/school: {say(f'lessons.{work.lesson}.text')}", width="stretch")
+            st.button(
+                say("app.close"), type="tertiary", on_click=setattr, args=(work, "lesson", None)
+            )

@@ -31,7 +31,7 @@ def sidebar() -> None:
             st.caption(
                 say("app.table_facts", rows=dataset.n_rows, features=len(dataset.x), target=target)
             )
-        form = SettingsForm("settings", work.settings, work.configure)
+        form = SettingsForm("settings", lambda: work.settings, work.configure)
         form.main()
         more = st.expander(say("settings.more"), key="more_settings", on_change="rerun")
         if more.open:

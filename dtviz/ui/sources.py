@@ -44,12 +44,11 @@ def _open_file(data: bytes, name: str, **reading: Any) -> None:
         go_to(project.page)
         return
     # Kept even if it cannot be read, so that the visitor can say how to read it.
-    st.session_state["unread"] = name, data, reading
+    work.unread = name, data, reading
     table = read_table(data, name=name, **reading)
     small = len(table.frame) < PRACTICAL_FROM
     # ID3 has no pruning, which suits homework but not a real table, unless it was asked for.
     work.open(table, None if small or work.picked_algorithm else "cart", (name, data, reading))
-    del st.session_state["unread"]
 
 
 def _upload() -> None:
@@ -107,14 +106,15 @@ SOURCES = {
     "upload": _upload,
     "paste": _paste,
     "samples": _samples,
-    "type": cell_editor.ask_for_columns,
+    "type": cell_editor.type_a_table,
     "lessons": _lessons,
 }
 
 
 def reading_options() -> None:
     """Encoding, separator, header row and sheet, for the file in use or one that was refused."""
-    work, refused = workspace(), st.session_state.get("unread")
+    work = workspace()
+    refused = work.unread
     if not (source := refused or work.upload):
         return
     name, data, given = source
@@ -125,8 +125,10 @@ def reading_options() -> None:
     auto = plain("data.reading.auto")
 
     def again(option: str, value: Any) -> None:
-        sheet = {"sheet": used.get("sheet")} if option != "sheet" else {"header": None}
-        _open_file(data, name, **{**given, **sheet, option: False if value == 0 else value})
+        kept = given | {name: used[name] for name in ("sheet", "encoding") if used.get(name)}
+        kept |= {"header": None} if option == "sheet" else {}
+        _open_file(data, name, **kept | {option: False if value == 0 else value})
+        work.view["open.data.reading.title"] = True
 
     def choose(option: str, labels: dict[str, str]) -> None:
         if value := used.get(option) or given.get(option):

@@ -78,6 +78,9 @@ class Stepper:
                 say("steps.position", step=self.step + 1, steps=len(self.splits)), width="stretch"
             )
             st.toggle(say("steps.guess_first"), **remembered("guess_first", False))
+        with st.empty():
+            if last and any(card.folded for card in self.view):
+                st.caption(say("steps.folded"))
         if playing:
             st.fragment(self._tick, run_every=_SECONDS_A_STEP / 4)()
 
@@ -146,7 +149,7 @@ def _rows_divided(why: Explanation) -> None:
             name = condition.text(4) if condition else Message("working.missing")
             weight = split.branches[branch].weight if condition else split.missing
             listed = (
-                Message("steps.numbers", rows=rows)
+                Message("steps.numbers" if rows[1:] else "steps.number", rows=rows)
                 if 0 < len(rows) <= _FEW_ROWS
                 else row_count(weight)
             )

@@ -25,12 +25,15 @@ def heading() -> None:
     table = work.table
     with st.container(gap=None):
         size = say("data.size", rows=len(table.frame), columns=len(table.columns))
-        st.title(f"{say(table_title(table))} :gray[:small[{size}]]", anchor=False)
+        count = len(_notices())
+        badge = f" :orange-badge[{say('data.notices_below', count=count)}]" if count else ""
+        st.title(f"{say(table_title(table))} :gray[:small[{size}]]{badge}", anchor=False)
         if sample := SAMPLES.get(table.sample or ""):
             st.markdown(say(sample.teaches), help=f"{say(sample.source)} {say(sample.licence)}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         binding = bound("target", table.target, lambda name: work.revise(table.with_target(name)))
-        st.selectbox(say("data.target"), table.columns, width=260, **binding)
+        label = say("data.target" if table.choices.target else "data.target_guessed")
+        st.selectbox(label, table.columns, width=260, **binding)
         tasks = {task: say(f"data.task.{task}") for task in get_args(Task)}
         binding = bound("task", table.task, lambda task: work.revise(table.with_task(task)))
         switch(say("data.task.title"), tasks, **binding)
@@ -67,6 +70,8 @@ def columns() -> None:
                     table.with_target(name) if role == "target" else _with_role(table, name, role)
                 )
             if new_name := (edits.get("column") or "").strip():
+                if new_name != name and new_name in table.columns:
+                    raise DataError("table.error.repeated_names")
                 table = table.with_cells(table.cells.rename(columns={name: new_name}))
             work.revise(table)
 
@@ -105,10 +110,13 @@ def _with_role(table: Table, name: str, role: str) -> Table:
     return table.with_use(name, role == "feature")
 
 
-def notices() -> None:
+def _notices() -> list[Notice]:
     work = workspace()
-    found = [*work.desk.memo.get("remarks", lambda: remarks(work.table)), *work.table.notices]
-    if not found:
+    return [*work.desk.memo.get("remarks", lambda: remarks(work.table)), *work.table.notices]
+
+
+def notices() -> None:
+    if not (found := _notices()):
         return
     with st.container(
         border=True, gap="xsmall", height=320 if len(found) > _MOST_NOTICES else "content"

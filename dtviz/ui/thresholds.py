@@ -94,6 +94,8 @@ def cut_card(why: Explanation, feature: str) -> Division | None:
                 st.html(class_bars(tree.schema.classes, side.class_weights, work.language))
             else:
                 st.markdown(say("thresholds.mean", mean=quantity(side.mean, tree.spread)))
+    if split.missing:
+        st.caption(say("thresholds.missing", rows=row_count(split.missing)))
     measure = MEASURES[why.criterion.replace("entropy", "gain")]
     remark = "best" if cuts["best"].iloc[at] else "other" if cuts["allowed"].iloc[at] else "barred"
     st.markdown(say(f"thresholds.here.{remark}", measure=measure.title, gain=score(split.gain)))

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dtviz.analysis.reasons import pruning_score
 from dtviz.errors import DataError
 from dtviz.render.scoreboard import held_out_sentence, method_sentence
 from dtviz.ui.session import say, working
@@ -30,3 +31,12 @@ def held_out_line(fitted: Fitted) -> None:
         st.caption(say(error.message))
         return
     st.markdown(say(held_out_sentence(evaluation)), help=say(method_sentence(evaluation)))
+    if judged := pruning_score(fitted.fit):
+        st.caption(say("score.on_pruning_rows", score=judged))
+
+
+def overgrowth_warning(fitted: Fitted) -> None:
+    tree = fitted.fit.tree
+    with st.empty():
+        if tree.n_leaves > max(200, fitted.fit.dataset.n_rows / 2) and tree.blends:
+            st.warning(say("app.overgrown", leaves=tree.n_leaves), icon=":material/warning:")

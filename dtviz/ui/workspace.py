@@ -62,7 +62,7 @@ class Desk:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.fits, self.memo = Memo(6), Memo(8)
+        self.fits, self.memo = Memo(6), Memo(12)
         self.test_rows: Dataset | None = None  # to score on, instead of folds
         self.typed_row: Floats | None = None  # on the Predict page
         self.new_rows: tuple[str, bytes] | None = None  # a file to predict, and its name
@@ -94,6 +94,7 @@ class Workspace:
         self.view: dict[str, Any] = {}  # choices made on the pages, which a link carries
         self.columns: list[Settings] | None = None  # of the Compare page, if set by hand
         self.lesson: str | None = None
+        self.unread: Upload | None = None  # a file that was refused
         self.undo: list[Settings] = []
         self._shown: Fit | None = None
         self._override_rules: dict[Path, list[str]] = {}

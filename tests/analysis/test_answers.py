@@ -88,6 +88,11 @@ def test_slips(value, quantity, slip):
     assert (marking.right, marking.slip) == (False, slip)
 
 
+def test_a_ratio_of_rounded_figures_is_right():
+    for typed in ("0.157", "0.156", "0.247/1.577"):
+        assert _mark(typed, "gain_ratio", "outlook", "tennis").right
+
+
 def test_n_minus_one():
     assert _mark(f"{pvariance(Y):.3f}", "variance", "x", "regression-5.2").right
     assert _mark(f"{variance(Y):.3f}", "variance", "x", "regression-5.2").slip == "n_minus_one"

@@ -19,7 +19,7 @@ def _why(sample, path=(), **settings):
 @pytest.mark.parametrize(
     ("sample", "path", "settings", "words"),
     [
-        ("watermelon-2.0", (0,), {}, "ties with 脐部, 触感 at a gain of 0.458"),
+        ("watermelon-2.0", (0,), {}, "ties with 脐部 and 触感 at a gain of 0.458"),
         ("watermelon-2.0", (2,), {}, "of one class"),
         ("watermelon-2.0", (0, 1, 2), {}, "No training row"),
         ("watermelon-2.0", (0,), {"max_depth": 1}, "depth limit of 1"),
@@ -76,7 +76,7 @@ def test_row_numbers_as_people_type_them():
     for typed, cause in (
         ("4, five", "five"),
         ("3-11", "Row 11"),
-        ("0", "Row 0"),
+        ("0", "from 1"),
         (",", "not a row"),
     ):
         with pytest.raises(dtviz.DataError, match=cause):

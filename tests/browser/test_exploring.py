@@ -76,7 +76,7 @@ def test_forcing_and_undoing_a_split(visit):
     visitor.press("Take navel instead")
     visitor.sees("Split on navel")
     visitor.press("Reset")
-    visitor.sees("Split on root")
+    visitor.sees("Split on stem")
 
 
 def test_guessing_first_and_playing(visit):
@@ -158,6 +158,20 @@ def test_typing_a_table_from_nothing(visit):
     visitor.sees("3 rows, 2 columns")
     visitor.go("Tree")
     visitor.sees("Split on wind")
+
+
+def test_back_keeps_an_upload_and_reload_keeps_a_sample(visit):
+    visitor = visit("/?sample=tennis")
+    visitor.click(visitor.node("2"))
+    visitor.go("Gains")
+    visitor.page.reload()
+    visitor.sees("Why wind?")
+    visitor.go("Data")
+    visitor.upload("mine.csv", csv_bytes(customers(60)))
+    assert "?" not in visitor.page.url
+    visitor.page.go_back()
+    visitor.settle()
+    assert "mine.csv" in visitor.sidebar.inner_text()
 
 
 def test_a_link_outlives_the_server(visit):

@@ -37,7 +37,7 @@ def test_teaching_in_chinese(visit):
     teacher.go("分享")
     teacher.press("把我的数据表放入链接")
     pupil = visit(teacher.main.locator("code").first.inner_text(), locale="en-GB")
-    pupil.sees("根蒂 ties with 脐部, 触感 at a gain of 0.458")
+    pupil.sees("根蒂 ties with 脐部 and 触感 at a gain of 0.458")
     assert pupil.node("0").get_attribute("aria-current") == "true"
 
 

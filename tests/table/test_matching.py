@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from dtviz.errors import DataError
+from dtviz.table.dataset import encode_column
 from dtviz.table.matching import read_like
 from dtviz.table.schema import Column
 
@@ -58,3 +59,9 @@ def test_few_rows_and_columns(data, column, values):
 def test_file_without_a_header_is_matched_by_place(data):
     columns = [Column(f"column_{n}", "categorical", ("a", "b")) for n in (1, 2, 3)]
     assert read_like(data, columns, optional=["column_3"]).frame["column_2"].tolist() == ["b"]
+
+
+def test_iso_dates_keep_their_order_in_a_column_read_with_the_day_first():
+    cells = pd.Series(["2024-03-04", "2024-03-05"])
+    seconds = encode_column(cells, Column("when", "date", day_first=True))
+    assert seconds[1] - seconds[0] == 24 * 3600

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dtviz.table.reading import read_table
 from dtviz.table.samples import load_sample
 from dtviz.table.summary import remarks, summarise
 from dtviz.table.table import Table
@@ -60,3 +61,10 @@ def test_column_that_gives_the_target_away(x, y, perfect):
 def test_rare_class():
     (notice,) = remarks(table_of([1, 2] * 20, [*Y[1:], "c"]))
     assert "c (1)" in str(notice)
+
+
+def test_an_id_that_recurs_is_left_out_and_other_wide_categories_are_pointed_out():
+    rows = (f"p{row % 100},t{row % 60},{row % 7 / 2},{'ab'[row % 3 == 0]}" for row in range(300))
+    table = read_table("\n".join(["Patient ID,town,dose,result", *rows]).encode())
+    assert table.left_out == ["Patient ID"]
+    assert "“town” has 60 categories" in " ".join(map(str, remarks(table)))

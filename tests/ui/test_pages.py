@@ -160,7 +160,7 @@ def test_zhous_holdout_pruning_step_by_step(start):
         "text_input", "holdout_rows", "4、5, 8 9，11-13"
     )
     assert "71.4% right (5 of 7)" in app.text
-    assert "The whole tree gives 42.9% right (3 of 7)" in app.go("prune", decision=0).text
+    assert "The whole tree gives 42.9% right (3 of 7)" in app.press("From the start").text
     assert "42.9% right (3 of 7) with the split on 纹理, and 57.1% right" in app.press("Next").text
     app.press("Use this tree")
     assert app.work.settings.options["validation"] == (4, 5, 8, 9, 11, 12, 13)

@@ -53,7 +53,8 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
     return figure(
         [cells],
         min(200 + 28 * len(kept), 560),
-        xaxis=name_axis(names, 90) | {"title": titles[0]},
+        xaxis=name_axis(names, 90, tickangle=-90 if sum(map(len, names)) > 24 else 0)
+        | {"title": titles[0]},
         yaxis=name_axis(names, 90, autorange="reversed") | {"title": titles[1]},
     )
 

@@ -26,7 +26,7 @@ def gain_bars(
         if measure.name == "gini" and row["known_share"]:
             tags.append(translate(language, "gains.index", value=score(row["impurity_after"])))
         if row["chosen"]:
-            tags[0] = f"<b>{tags[0]}</b>"
+            tags[0] = f"<b>✓ {tags[0]}</b>"
             tags.append(
                 translate(language, "gains.tag.by_hand" if why.node.by_hand else "gains.tag.chosen")
             )

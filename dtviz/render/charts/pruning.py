@@ -8,7 +8,7 @@ from dtviz.render.palette import ACCENT, MUTED, class_colour, translucent
 
 def error_curve(curve: PruningCurve, language: str = "en", step: int | None = None) -> Figure:
     """A point's custom data is its step."""
-    steps, choice = curve.steps, curve.choice
+    steps, choice = curve.readable_steps, curve.choice
     regression = curve.unpruned.tree.schema.task == "regression"
     shown = ",.4~r" if regression else ".1%"
 
@@ -37,7 +37,8 @@ def error_curve(curve: PruningCurve, language: str = "en", step: int | None = No
     star["mode"] = "markers"
     star["marker"] |= {"symbol": "star", "size": 17}
     many = steps["leaves"].max() > 40
-    across = {"type": "log", "dtick": "D2"} if many else {"tickformat": "d"}
+    ticks = [digit * 10**power for power in range(7) for digit in (1, 3)]
+    across: Spec = {"type": "log", "tickvals": ticks} if many else {"tickformat": "d"}
     if steps["leaves"].max() <= 12:
         across["dtick"] = "1"
     title = translate(language, "prune.squared_error" if regression else "prune.error_rate")

@@ -42,7 +42,7 @@ class View {
 
   update(data, send) {
     const before = this.data;
-    Object.assign(this, { data, send, floor: SMALLEST_READABLE });
+    Object.assign(this, { data, send, floor: SMALLEST_READABLE * (data.height ? 0.85 : 1) });
     for (const button of this.buttons) button.title = button.ariaLabel = data.labels[button.name];
     this.legend.innerHTML = data.legend;
     const redrawn = before?.svg !== data.svg;
@@ -89,7 +89,9 @@ class View {
       if (lit?.[path]) {
         const share = part.appendChild(document.createElementNS(this.svg.namespaceURI, "text"));
         share.textContent = lit[path];
-        for (const [name, value] of [["class", "lit-share"], ["x", 7], ["y", -25]]) share.setAttribute(name, value);
+        const { x, height } = part.querySelector(".ring");
+        const place = { class: "lit-share", x: x.baseVal.value + 4, y: height.baseVal.value + 9 };
+        for (const [name, value] of Object.entries(place)) share.setAttribute(name, value);
       }
     }
   }
@@ -165,7 +167,8 @@ class View {
     const [wide, high] = this.size;
     const width = (this.width = this.port.clientWidth);
     const { headroom, height: fixed } = this.data; // pictures side by side have one height
-    const tallest = fixed ?? Math.max(360, window.innerHeight - headroom);
+    // In a low window the page scrolls a little, rather than the text becoming small.
+    const tallest = fixed ?? Math.max(Math.min(high * 0.85, 600), window.innerHeight - headroom);
     this.scale = Math.max(Math.min(width / wide, tallest / high, fixed ? 1 : 1.25), floor);
     const height = fixed ?? Math.max(Math.min(high * this.scale, tallest), 300);
     this.port.style.height = `${height}px`;
