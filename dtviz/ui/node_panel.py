@@ -1,5 +1,7 @@
 """The selected node: the way to it, what it holds, and why it is as it is."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from dtviz.analysis.explanation import Explanation
@@ -34,7 +36,11 @@ def breadcrumb(node: Node) -> None:
                 label, f"crumb{place}", type="tertiary", on_click=work.select, args=(step.path,)
             )
         children = sorted(node.children, key=lambda child: -child.weight)[:_MOST_BRANCHES]
-        if labels := {c.index: _crumb(c) for c in sorted(children, key=lambda child: child.index)}:
+        children.sort(key=lambda child: child.index)
+        labels = {child.index: _crumb(child) for child in children}
+        if len(set(labels.values())) < len(labels):  # long answers may shorten alike
+            labels = {index: f"{text} ({n})" for n, (index, text) in enumerate(labels.items(), 1)}
+        if labels:
             st.menu_button(
                 say("node.go_down"),
                 labels,
@@ -47,7 +53,8 @@ def breadcrumb(node: Node) -> None:
 
 def _crumb(node: Node) -> str:
     if condition := node.condition:
-        return escape_for_page(shorten(condition.text(3), 14, 260))
+        brief = replace(condition.column, name=shorten(condition.column.name, 14, 130))
+        return escape_for_page(shorten(replace(condition, column=brief).text(3), 14, 280))
     return say("node.root")
 
 

@@ -43,6 +43,11 @@ def _odd_numbers():
     return _table("regression", x=x, none=[np.nan] * 16, y=1e9 + np.arange(16) % 8 // 3)
 
 
+def _long_labels():
+    answers = pd.Categorical([f"{'a long answer ' * 9}{n % 3}" for n in range(24)])
+    return _table(**{"a long question " * 9: answers}, x=np.arange(24.0) % 5, y=answers)
+
+
 TABLES = {
     "gaps": (lambda: dtviz.load_sample("watermelon-2.0-alpha"), "id3", "zh"),
     "j48": (lambda: dtviz.load_sample("penguins"), "c45", "en"),
@@ -55,6 +60,7 @@ TABLES = {
         "c45",
         "en",
     ),
+    "long labels": (_long_labels, "id3", "en"),
     "odd numbers": (_odd_numbers, "cart", "en"),
     "huge target": (
         lambda: _table(
