@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from dtviz.analysis.comparison import Comparison, Contender, Settings, usual_contenders
+from dtviz.analysis.comparison import Comparison, Contender, FitArguments, usual_contenders
 from dtviz.analysis.evaluation import FOLDS, cross_validate, score_on
 from dtviz.errors import DataError
 from dtviz.i18n import Message
@@ -25,7 +25,7 @@ def compare(
     *,
     task: Task | None = None,
     preset: str = "auto",
-    contenders: Mapping[str, Settings] | None = None,
+    contenders: Mapping[str, FitArguments] | None = None,
     test: Table | pd.DataFrame | None = None,
     folds: int = FOLDS,
     **options: Any,

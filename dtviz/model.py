@@ -119,7 +119,7 @@ class Model:
 
     def predict(self, rows: pd.DataFrame | Table) -> NDArray[Any]:
         """Each row's class or value. Columns are matched by name."""
-        predicted = np.concatenate([routing.predict(self.tree, x) for x in self._encoded(rows)])
+        predicted = routing.predict(self.tree, self._encoded(rows))
         if self.task == "regression":
             return predicted
         classes: NDArray[Any] = pd.Series(self.classes).to_numpy()
@@ -129,9 +129,9 @@ class Model:
         """One column a class."""
         if self.task == "regression":
             raise DataError("fit.not_for_regression")
-        shares = [routing.predict_outputs(self.tree, x) for x in self._encoded(rows)]
+        shares = routing.predict_outputs(self.tree, self._encoded(rows))
         index = (rows.frame if isinstance(rows, Table) else rows).index
-        return pd.DataFrame(np.concatenate(shares), index, self.classes)
+        return pd.DataFrame(shares, index, self.classes)
 
     def explain(self, path: Sequence[int] = ()) -> Explanation:
         """Why the node at ``path`` is split as it is, or is a leaf."""
@@ -157,9 +157,7 @@ class Model:
 
     def to_html(self, language: str = "en") -> str:
         """A one-page report. Its accuracy is cross-validated, so this fits several times more."""
-        can_score = self.training is not None and self.training.source.n_rows > 1
-        evaluation = cross_validate(self.fitted) if can_score else None
-        return to_html(self.tree, self.options, evaluation, language)
+        return to_html(self.tree, self.options, lambda: cross_validate(self.fitted), language)
 
     def to_sql(self, dialect: str = "sqlite") -> str:
         """One expression over the columns, for "sqlite", "postgresql" or "duckdb"."""
@@ -197,6 +195,6 @@ class Model:
             raise DataError("fit.needs_rows")
         return self.training
 
-    def _encoded(self, rows: pd.DataFrame | Table) -> list[Floats]:
+    def _encoded(self, rows: pd.DataFrame | Table) -> Floats:
         frame = with_text_names(rows.frame if isinstance(rows, Table) else rows)
-        return [encode_rows(frame, self.tree.schema.features, borrow=True)]
+        return encode_rows(frame, self.tree.schema.features, borrow=True)

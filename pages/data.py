@@ -20,7 +20,7 @@ sources.reading_options()
 if not cell_editor.is_typing():
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(say("data.rows"), anchor=False)
-        editing = cell_editor.switch()
+        editing = cell_editor.edit_toggle()
     if editing:
         cell_editor.editor()
     else:

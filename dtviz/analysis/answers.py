@@ -9,6 +9,7 @@ from functools import partial
 from itertools import product
 
 from dtviz.analysis.division import Division, Group
+from dtviz.analysis.explanation import Explanation
 from dtviz.errors import DataError
 
 # Each quantity with its impurity, and whether it belongs to a feature rather than to the node.
@@ -35,6 +36,7 @@ class Marking:
     expected: float
     slip: str | None = None
     by_rounding: bool = False  # right, but off in the last digit through rounded steps
+    other_branching: str | None = None  # "subsets" or "each", if not the fit's own way
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,32 @@ class _Working:
     gains: Callable[[float], float] = float
 
 
+def mark(
+    typed: str, quantity: str, why: Explanation, feature: str
+) -> tuple[Marking, Division | None]:
+    """The marking, and the split that it refers to.
+
+    Textbooks score a category with a branch for each value, or in two groups, whatever the
+    algorithm. So the way that the fit does not use is accepted too.
+    """
+    criterion, of_feature = QUANTITIES[quantity]
+    node = why.group(criterion)
+    if not of_feature:
+        return check_answer(typed, quantity, node, None), None
+    if (split := why.division(feature, criterion=criterion)) is None:
+        raise DataError("working.cannot_split", feature=feature)
+    marking, subsets = check_answer(typed, quantity, node, split), not why.fit.grower.rules.subsets
+    if not marking.right and criterion != "variance" and split.conditions[0].codes:
+        other = why.division(feature, criterion=criterion, subsets=subsets)
+        second = check_answer(typed, quantity, node, other)
+        if other and (second.right or (second.slip and not marking.slip)):
+            return replace(second, other_branching="subsets" if subsets else "each"), other
+    return marking, split
+
+
 def check_answer(typed: str, quantity: str, node: Group, split: Division | None) -> Marking:
-    value, decimals = _parse(typed)
     expected = _work_out(quantity, node, split, _Working())
+    value, decimals = _parse(typed, large=expected >= 1000)
     if _agrees(value, decimals, expected):
         return Marking(True, expected)
     # With one decimal, some slip or other would match by chance.
@@ -61,11 +86,11 @@ def check_answer(typed: str, quantity: str, node: Group, split: Division | None)
     return Marking(False, expected)
 
 
-def _parse(typed: str) -> tuple[float, int]:
-    """The number, and how many decimals of it count."""
+def _parse(typed: str, large: bool) -> tuple[float, int]:
+    """The number, and how many decimals of it count. In a ``large`` one, commas part thousands."""
     text = unicodedata.normalize("NFKC", typed).replace(" ", "").replace("。", ".")
     text = text.replace("−", "-")
-    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+\.\d+", text):
+    if large and re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
         text = text.replace(",", "")
     if fraction := re.fullmatch(r"(\d{1,15})/([1-9]\d{0,14})", text):
         return int(fraction[1]) / int(fraction[2]), 9

@@ -17,7 +17,7 @@ from dtviz.learn.recipes import PRACTICAL_FROM, RECIPES
 from dtviz.table.dataset import Dataset
 from dtviz.tree.arrays import Tree
 
-Settings = Mapping[str, Any]  # the keyword arguments of `fit`
+FitArguments = Mapping[str, Any]  # the keyword arguments of `fit`
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,12 +100,12 @@ class Comparison:
         return pd.DataFrame(cells.T, rows.positions[differing] + 1, list(self.contenders))
 
 
-def usual_contenders(dataset: Dataset, preset: str = "auto") -> dict[str, Settings]:
+def usual_contenders(dataset: Dataset, preset: str = "auto") -> dict[str, FitArguments]:
     """The three algorithms or, since only CART predicts numbers, three sizes of CART."""
     if dataset.schema.task == "classification":
         return {algorithm: {"algorithm": algorithm, "preset": preset} for algorithm in RECIPES}
     cart = {"algorithm": "cart", "preset": preset}
-    contenders: dict[str, Settings] = {"cart": cart, "cart-depth-2": cart | {"max_depth": 2}}
+    contenders: dict[str, FitArguments] = {"cart": cart, "cart-depth-2": cart | {"max_depth": 2}}
     if preset == "textbook" or (preset == "auto" and dataset.n_rows < PRACTICAL_FROM):
         return contenders | {"cart-depth-1": cart | {"max_depth": 1}}
     return contenders | {"cart-unpruned": cart | {"prune": None}}

@@ -27,9 +27,10 @@ class Difference:
 
 def first_difference(one: Fit, other: Fit, names: tuple[Name, Name]) -> Difference:
     """The shallowest, and of those the leftmost."""
-    pairs = deque([(Node(one.tree, 0), Node(other.tree, 0))])
+    pairs, same_rows = deque([(Node(one.tree, 0), Node(other.tree, 0))]), True
     while pairs:
         a, b = pairs.popleft()
+        same_rows &= math.isclose(a.weight, b.weight)
         matched = _matching_children(a, b)
         if matched is None:
             whys = Explanation(one, a.path), Explanation(other, b.path)
@@ -38,7 +39,8 @@ def first_difference(one: Fit, other: Fit, names: tuple[Name, Name]) -> Differen
             place = Message("difference.below", rule=rule) if rule else Message("difference.root")
             return Difference(kind, sentences(place, sentence), whys)
         pairs.extend(matched)
-    return Difference("identical", Message("difference.identical", a=names[0], b=names[1]))
+    code = "difference.identical" if same_rows else "difference.same_questions"
+    return Difference("identical", Message(code, a=names[0], b=names[1]))
 
 
 def _matching_children(a: Node, b: Node) -> list[tuple[Node, Node]] | None:

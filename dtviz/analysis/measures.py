@@ -39,7 +39,11 @@ MEASURES = {
 def own_measure(fit: Fit) -> Measure:
     if fit.grower.rules.by_ratio:
         return MEASURES["gain_ratio"]
-    return next(m for m in MEASURES.values() if m.criterion == fit.options.criterion)
+    return gain_under(fit.options.criterion)
+
+
+def gain_under(criterion: str) -> Measure:
+    return next(measure for measure in MEASURES.values() if measure.criterion == criterion)
 
 
 def measures_for(fit: Fit) -> list[Measure]:

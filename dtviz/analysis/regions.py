@@ -22,6 +22,12 @@ class Regions:
 
 
 def decision_regions(fit: Fit, across: str, up: str) -> Regions:
+    kinds = {column.name: column.kind for column in fit.source.schema.features}
+    for name in (across, up):
+        if kinds.get(name, "categorical") == "categorical":
+            raise DataError(
+                "fit.not_a_number_feature" if name in kinds else "fit.no_such_feature", name=name
+            )
     rows = fit.source.only([fit.source.schema.names.index(name) for name in (across, up)])
     tree = learn(rows, replace(fit.options, overrides={})).tree
     axes = []

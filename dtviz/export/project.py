@@ -13,7 +13,7 @@ from dtviz.export.values import pack, unpack
 from dtviz.table.schema import Schema
 from dtviz.table.sizes import check_upload
 from dtviz.table.table import Table
-from dtviz.tree.arrays import Path
+from dtviz.tree.arrays import Path, parse_path, path_text
 
 if TYPE_CHECKING:
     from dtviz.export.forms import RolesForm, SettingsForm
@@ -60,7 +60,7 @@ def pack_settings(project: Project) -> dict[str, Any]:
         "preset": project.preset,
         "options": saved_options.pack_options(options),
         "page": project.page,
-        "node": saved_options.path_text(project.node),
+        "node": path_text(project.node),
         "view": {name: pack(value) for name, value in project.view.items()},
     }
 
@@ -70,7 +70,7 @@ def unpack_settings(form: "SettingsForm", table: Table) -> Project:
     options = _checked(table, form.algorithm, form.preset, given)
     view = {name: unpack(value) for name, value in form.view.items()}
     documents.require(all(isinstance(value, ViewValue) for value in view.values()), "view")
-    node = saved_options.parse_path(form.node)
+    node = parse_path(form.node)
     return Project(table, form.algorithm, form.preset, options, form.page, node, view)
 
 

@@ -3,7 +3,8 @@
 The page asks for nothing from outside and holds no rows of the table.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from string import Template
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from dtviz.analysis.comparison import importance
 from dtviz.analysis.evaluation import Evaluation
+from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.learn.options import Options
 from dtviz.render.folding import Folding, cards
@@ -28,17 +30,17 @@ _MOST_LINES, _MOST_FEATURES = 14, 6  # what fits on a page beside the tree
 
 
 def to_html(
-    tree: Tree, options: Options, evaluation: Evaluation | None, language: str = "en"
+    tree: Tree, options: Options, evaluate: Callable[[], Evaluation], language: str = "en"
 ) -> str:
+    """If ``evaluate`` refuses, the report says that it has no score."""
+
     def say(message: str | Message, **values: object) -> str:
         message = Message(message, **values) if isinstance(message, str) else message
         return markup(message.text(language))
 
     quality = f"<p>{say('report.not_scored')}</p>"
-    if evaluation:
-        notes = [method_sentence(evaluation)]
-        if evaluation.method == "leave_one_out":
-            notes.append(Message("score.proves_little", rows=evaluation.rows.n_rows))
+    with suppress(DataError):
+        notes = [method_sentence(evaluation := evaluate())]
         if options.overrides:
             notes.append(Message("score.optimistic"))
         quality = f"<p class='lead'>{say(held_out_sentence(evaluation))}</p>"

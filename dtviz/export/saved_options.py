@@ -10,15 +10,7 @@ from dtviz.export.values import pack_numbers
 from dtviz.learn.options import Options, resolve
 from dtviz.table.dataset import Dataset
 from dtviz.table.schema import Schema
-from dtviz.tree.arrays import Path
-
-
-def path_text(path: Iterable[int]) -> str:
-    return ".".join(map(str, path))
-
-
-def parse_path(text: str) -> Path:
-    return tuple(map(int, text.split("."))) if text else ()
+from dtviz.tree.arrays import parse_path, path_text
 
 
 def checked(

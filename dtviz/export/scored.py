@@ -14,7 +14,7 @@ from dtviz.tree.arrays import Tree, majority
 from dtviz.tree.node import Node
 from dtviz.tree.routing import predict_outputs
 
-_FORMULA = r"\s*(?:=|[+\-@]\s*\S)|[\t\r]"
+_FORMULA = r"\s*(?:[=＝]|[+\-@＋－＠]\s*\S)|[\t\r]"
 _SIGNED_NUMBER = r"\s*[+\-][$€£¥]?[\d.,\s]+(?:[eE][+\-]?\d+)?%?\s*"
 
 
@@ -65,4 +65,6 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 def _as_text(cells: "pd.Series[str]") -> "pd.Series[str]":
     cells = cells.astype("str")
     runs = cells.str.match(f"(?:{_FORMULA})") & ~cells.str.fullmatch(_SIGNED_NUMBER)
-    return cells.mask(runs, "'" + cells) if runs.any() else cells
+    cells = cells.mask(runs, "'" + cells) if runs.any() else cells
+    # Where a spreadsheet parts cells at semicolons, one could begin in the middle of ours.
+    return cells.str.replace(r";(\s*(?:[=@]|[+\-][^\d\s.]))", r";'\1", regex=True)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from dtviz.i18n import Message
+from dtviz.render.lettering import printable
 from dtviz.render.wording import leaf_support, prediction_text, rule_message
 from dtviz.tree.arrays import Tree
 from dtviz.tree.conditions import Condition
@@ -52,7 +53,7 @@ def to_outline(tree: Tree, language: str = "en") -> str:
             indent = "|   " * min(node.depth - 1, _DEEPEST_INDENT)
             depth = f"[{node.depth}] " if node.depth - 1 > _DEEPEST_INDENT else ""
             lines.append(indent + depth + ": ".join(parts))
-    return "\n".join(lines)
+    return "\n".join(map(printable, lines))
 
 
 def to_rules(tree: Tree, language: str = "en") -> str:
@@ -65,7 +66,7 @@ def to_rules(tree: Tree, language: str = "en") -> str:
             target=target,
             prediction=prediction_text(leaf),
             support=leaf_support(leaf),
-        ).text(language)
+        ).text(language, printable)
         for leaf, rule in leaf_rules(tree)
     )
 

@@ -19,11 +19,14 @@ class Folding:
     n_branches: Mapping[Path, int] = field(default_factory=dict)
     leaves: int = 10  # how many boxes may stand side by side
     levels: int = 6
+    branches: int = BRANCHES_AT_A_TIME
     most_cards: int = MOST_CARDS
 
     @classmethod
     def none(cls, most_cards: int = MOST_CARDS) -> "Folding":
-        return cls(leaves=most_cards, levels=most_cards, most_cards=most_cards)
+        return cls(
+            leaves=most_cards, levels=most_cards, branches=most_cards - 3, most_cards=most_cards
+        )
 
     def set(self, path: Path, is_open: bool) -> "Folding":
         return replace(self, is_open={**self.is_open, path: is_open})
@@ -78,7 +81,7 @@ def _branches_shown(
 ) -> list[int]:
     """Of very many branches, the heaviest."""
     children = tree.children(node)
-    most = folding.n_branches.get(path, max(BRANCHES_AT_A_TIME, folding.leaves // 2))
+    most = folding.n_branches.get(path, folding.branches)
     if len(children) <= most + 2:
         return list(children)
     heaviest = (-tree.nodes["weight"][children.start : children.stop]).argsort(kind="stable")[:most]
@@ -89,7 +92,7 @@ def _usually_open(tree: Tree, folding: Folding) -> set[int]:
     """Whole levels while they fit, then the heaviest nodes of the next one."""
     opened: set[int] = set()
     level, across = [0], 1
-    widest = max(BRANCHES_AT_A_TIME, folding.leaves // 2) + 2
+    widest = folding.branches + 2
     # A tree that nearly fits is better seen whole.
     room = folding.leaves * (1.2 if tree.n_leaves <= 1.2 * folding.leaves else 0.85)
     for _ in range(folding.levels):

@@ -48,7 +48,7 @@ def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
     """The best few features by the fit's own measure, each loser with its reason if it has one."""
     ranked = ranking(why, own_measure(why.fit))
     shown = pd.concat([ranked[:most], ranked[most:][ranked["chosen"][most:]]])
-    highest, bars = float(ranked["score"].max()) or 1.0, []
+    highest, bars = max(float(ranked["score"].max()), 0.0) or 1.0, []
     for name, row in zip(shown.index, shown.to_dict("records"), strict=True):
         text, figure, colour = markup(shorten(name, 14, 300)), score(row["score"]), MUTED
         if row["chosen"]:
@@ -76,7 +76,7 @@ def branch_bars(split: Division, legend: Legend, language: str) -> str:
             else scale_colour(legend.position(group.mean))
         )
         name = markup(shorten(condition.answer(4), 14, 300))
-        name += f" <small>{markup(row_count(group.weight).text(language))}</small>"
+        name += f"<small class=dt-below>{markup(row_count(group.weight).text(language))}</small>"
         bars.append((name, group.weight / longest, colour, score(group.impurity)))
     if (more := len(branches) - 2 * _MOST_BARS) > 0:
         bars.append((markup(translate(language, "tree.more", count=more)), 0.0, "", ""))

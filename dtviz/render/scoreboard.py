@@ -49,6 +49,7 @@ def scoreboard(comparison: Comparison, language: str = "en") -> tuple[list[str],
         cells.append(metric_text(headline, scores[f"training_{headline}"], evaluation))
         seconds = scores["seconds"]
         took = f"{seconds:.1f} s" if seconds >= 1 else f"{max(seconds * 1000, 1):.0f} ms"
+        took = "–" if math.isnan(seconds) else took
         rows.append([*cells, f"{scores['leaves']:,}", str(scores["depth"]), took])
     baseline = metric_text(headline, evaluation.baseline, evaluation)
     rows.append(

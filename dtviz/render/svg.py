@@ -15,14 +15,10 @@ from dtviz.render.folding import Card
 from dtviz.render.legend import Legend
 from dtviz.render.lettering import FONTS, markup, shorten, width
 from dtviz.render.palette import ACCENT, INK, LINE, MUTED, PAPER, SOFT_INK, class_colour
-from dtviz.tree.arrays import Path
+from dtviz.tree.arrays import path_text
 from dtviz.tree.node import Node
 
 _MARGIN = 14
-
-
-def path_text(path: Path) -> str:
-    return ".".join(map(str, path))
 
 
 def draw(

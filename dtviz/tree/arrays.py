@@ -219,3 +219,12 @@ def majority(shares: Floats) -> Longs:
     """The largest class along the last axis. A tie, up to rounding, goes to the first class."""
     best: Longs = (shares >= shares.max(axis=-1, keepdims=True) - 1e-9).argmax(axis=-1)
     return best
+
+
+def path_text(path: Path) -> str:
+    """``0.2`` for the third child of the first, as in pictures, links and files."""
+    return ".".join(map(str, path))
+
+
+def parse_path(text: str) -> Path:
+    return tuple(map(int, text.split("."))) if text else ()

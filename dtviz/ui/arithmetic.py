@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from dtviz.analysis.answers import QUANTITIES, check_answer
-from dtviz.analysis.division import Division
+from dtviz.analysis.answers import QUANTITIES, mark
 from dtviz.analysis.explanation import Explanation
 from dtviz.analysis.measures import Measure, measures_for
 from dtviz.errors import DataError
@@ -65,13 +64,9 @@ def check_my_answer(why: Explanation, feature: str, measure: Measure) -> None:
         typed = st.text_input(say("check.value"), key=key, placeholder=plain("check.hint"))
     if not typed.strip():
         return
-    criterion, of_feature = QUANTITIES[quantity]
-    split: Division | None = why.division(feature, criterion=criterion) if of_feature else None
-    if of_feature and split is None:
-        st.info(say("working.cannot_split", feature=feature))
-        return
+    criterion = QUANTITIES[quantity][0]
     try:
-        marking = check_answer(typed, quantity, why.group(criterion), split)
+        marking, split = mark(typed, quantity, why, feature)
     except DataError as error:
         show_error(error.message)
         return
@@ -83,6 +78,8 @@ def check_my_answer(why: Explanation, feature: str, measure: Measure) -> None:
         st.warning(
             f"{say('check.wrong', value=score(marking.expected))} {slip}", icon=":material/close:"
         )
+    if marking.other_branching:
+        st.caption(say(f"check.branching.{marking.other_branching}"))
     if split:
         st.markdown(writer().split(split, ratio=quantity in ("split_info", "gain_ratio")))
     else:

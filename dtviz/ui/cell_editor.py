@@ -55,7 +55,7 @@ def is_typing() -> bool:
     return draft.table is None or work.table.name == draft.table.name
 
 
-def switch() -> bool:
+def edit_toggle() -> bool:
     too_large = workspace().table.frame.size > _MOST_CELLS
     note = say("data.too_large_to_edit", most=_MOST_CELLS) if too_large else None
     editing = st.toggle(

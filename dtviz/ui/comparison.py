@@ -26,7 +26,7 @@ from dtviz.ui.workspace import Fitted
 
 
 @dataclass(frozen=True)
-class Column:
+class Entry:
     place: int
     settings: Settings
     title: Message
@@ -40,12 +40,12 @@ class Board:
         self.work = workspace()
         self.settings = self.work.columns or self._usual()
         self.titles = [self._title(place) for place in range(len(self.settings))]
-        self.columns: list[Column] = []
+        self.columns: list[Entry] = []
         self.failures: dict[int, Message] = {}
         for place, settings in enumerate(self.settings):
             try:
                 fitted = session.fitted(settings)
-                self.columns.append(Column(place, settings, self.titles[place], fitted))
+                self.columns.append(Entry(place, settings, self.titles[place], fitted))
             except DataError as error:
                 self.failures[place] = error.message
         self.pairs = {f"{a.place}-{b.place}": (a, b) for a, b in combinations(self.columns, 2)}
@@ -94,7 +94,8 @@ class Board:
 
     def comparison(self) -> Comparison:
         """Scores the columns, on the test file if there is one."""
-        test, contenders = self.work.desk.test_rows, {}
+        desk, contenders = self.work.desk, {}
+        test = desk.test_rows(desk.test_file)[0] if desk.test_file else None
         needed = not test and not all(column.fitted.is_scored for column in self.columns)
         with working("score.scoring", needed) as progress:
             for number, column in enumerate(self.columns):

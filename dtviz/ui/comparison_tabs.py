@@ -11,8 +11,7 @@ from dtviz.errors import DataError
 from dtviz.render.charts.comparison import importance_bars, mistakes, region_map
 from dtviz.render.panels import table_html
 from dtviz.render.scoreboard import method_sentence, scoreboard
-from dtviz.table.dataset import Dataset, encode_like
-from dtviz.table.matching import read_like
+from dtviz.table.dataset import Dataset
 from dtviz.ui import session
 from dtviz.ui.comparison import Board
 from dtviz.ui.session import chart, remembered, say, working, workspace
@@ -28,21 +27,21 @@ def _scores(board: Board) -> None:
     st.html(table_html(*scoreboard(comparison, work.language)))
     st.markdown(say(comparison.verdict))
     st.caption(f"{say(method_sentence(evaluation))} {say('score.spread')}")
-    if not work.desk.test_rows and any(column.settings.overrides for column in board.columns):
+    if work.desk.test_file:
+        for notice in work.desk.test_rows(work.desk.test_file)[1]:
+            st.caption(say(notice))
+        return
+    if any(column.settings.overrides for column in board.columns):
         st.caption(say("score.optimistic"))
-    if work.desk.test_rows:
-        st.button(say("compare.drop_test"), on_click=setattr, args=(work.desk, "test_rows", None))
-    elif (section := session.folded("compare.test_file", ":material/upload_file:")).open:
+    if (section := session.folded("compare.test_file", ":material/upload_file:")).open:
         with section:
             uploader("test_file", say("compare.test_label"), _open_test_file)
 
 
 def _open_test_file(data: bytes, _: str) -> None:
-    work = workspace()
-    schema = work.desk.dataset.schema
-    rows = read_like(data, [*schema.features, schema.target])
-    work.desk.test_rows = encode_like(rows.frame, work.desk.dataset)
-    work.notices += rows.notices
+    desk = workspace().desk
+    desk.test_rows(data)  # so that a file that cannot be used is refused here
+    desk.test_file = data
 
 
 def _mistakes(board: Board) -> None:
@@ -116,3 +115,5 @@ def show_tabs(board: Board) -> None:
             _TABS[tab](board)
         except DataError as error:
             session.show_error(error.message)
+        if (desk := board.work.desk).test_file:
+            st.button(say("compare.drop_test"), on_click=setattr, args=(desk, "test_file", None))

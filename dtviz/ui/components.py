@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-ASSETS = Path(__file__).parent / "assets"
+_ASSETS = Path(__file__).parent / "assets"
 
 
 def component(name: str) -> Any:
@@ -17,4 +17,4 @@ def component(name: str) -> Any:
 
 @cache
 def asset(name: str) -> str | None:
-    return (ASSETS / name).read_text("utf-8") if (ASSETS / name).exists() else None
+    return (_ASSETS / name).read_text("utf-8") if (_ASSETS / name).exists() else None

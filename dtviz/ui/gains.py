@@ -43,7 +43,10 @@ def bars(why: Explanation, measure: Measure) -> None:
             st.markdown(say(other))
     chart(gain_bars(why, measure, work.language, most), "bars", open_feature)
     has_numbers = any(feature.kind != "categorical" for feature in features)
-    st.caption(say("gains.click_numeric" if has_numbers else "gains.click"))
+    notes = [say("gains.click_numeric" if has_numbers else "gains.click")]
+    if why.fit.grower.rules.subsets and any(len(feature.categories) > 2 for feature in features):
+        notes.append(say("difference.two_way", name=why.fit.options.recipe.title))
+    st.caption(" ".join(notes))
 
 
 def feature_card(why: Explanation, measure: Measure) -> str:

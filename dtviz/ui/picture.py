@@ -9,14 +9,14 @@ from dtviz.render.arrangement import readable
 from dtviz.render.folding import Card, Folding, cards
 from dtviz.render.legend import Legend
 from dtviz.render.panels import legend_html
-from dtviz.render.svg import draw, path_text
-from dtviz.tree.arrays import Path, Tree
+from dtviz.render.svg import draw
+from dtviz.tree.arrays import Path, Tree, path_text
 from dtviz.tree.numbers import percent
 from dtviz.ui.components import component
 from dtviz.ui.session import plain, workspace
 from dtviz.ui.workspace import Fitted
 
-MAIN = "tree"
+MAIN, STEPS = "tree", "steps"
 
 
 def view_of(
@@ -28,6 +28,8 @@ def view_of(
     grown: Tree | None = None,
 ) -> list[Card]:
     """The boxes that the picture with this key shows."""
+    if _is_narrow(key) and key != STEPS:
+        at_first = Folding(leaves=5)
     folding = (
         fitted.foldings.get(key) or at_first or readable(fitted.fit.tree, workspace().language)
     )
@@ -57,6 +59,8 @@ def picture(
     """
     fit, language = fitted.fit, workspace().language
 
+    narrow = legend is not None or _is_narrow(key)
+
     def drawn() -> str:
         nodes = [card.node.index for card in view if not card.faint]
         histograms = cut_histograms(fit, nodes) if detailed else None
@@ -68,16 +72,20 @@ def picture(
             legend=colours,
             histograms=histograms,
             interactive=True,
-            narrow=legend is not None,
+            narrow=narrow,
         )
 
     def on_event() -> None:
         # The key is gone if the page was left in the same breath.
         event = st.session_state.get(key, {}).get("event") or {}
         path = next((c.path for c in view if path_text(c.path) == event.get("path")), None)
-        if path is None:
+        if path is None or key not in fitted.foldings:
             return
         folding, action = fitted.foldings[key], event.get("action")
+        if action in ("narrow", "wide"):
+            st.session_state[f"narrow.{key}"] = action == "narrow"
+            del fitted.foldings[key]
+            return
         if action == "more":
             fitted.foldings[key] = folding.with_more_branches(path)
             return
@@ -89,7 +97,7 @@ def picture(
     shape = tuple((card.node.index, card.folded, card.more, card.faint) for card in view)
     shares = {path_text(p): "" if w > 0.9999 else percent(w) for p, w in (lit or {}).items()}
     data = {
-        "svg": fitted.memo.get((shape, language, detailed, legend), drawn),
+        "svg": fitted.memo.get((shape, language, detailed, legend, narrow), drawn),
         "tree": str(id(fitted)),
         "legend": "" if legend else legend_html(fitted.legend.of_classes_in(view), language),
         "selected": None if selected is None else path_text(selected),
@@ -97,12 +105,18 @@ def picture(
         "lit": shares or None,
         "grown": None if grown is None else [path_text(path) for path in grown],
         "height": 350 if legend else None,
+        "narrow": narrow,
         "headroom": headroom,
         "labels": {
             name: plain(f"app.picture.{name}") for name in ("in", "out", "fit", "undecided")
         },
     }
     component("tree")(key=key, data=data, on_event_change=on_event)
+
+
+def _is_narrow(key: str) -> bool:
+    """Whether the browser has found this picture to be as narrow as a phone."""
+    return bool(st.session_state.get(f"narrow.{key}"))
 
 
 def png_button(label: str, svg: str, file_name: str) -> None:

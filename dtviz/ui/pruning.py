@@ -13,8 +13,8 @@ from dtviz.analysis.pruning import (
     without_pruning,
 )
 from dtviz.analysis.reasons import held_out_score, pruning_score, sentences
-from dtviz.errors import DataError
 from dtviz.i18n import Message
+from dtviz.kernels import Records
 from dtviz.learn.fitting import Fit
 from dtviz.learn.options import pruning_kinds
 from dtviz.render.charts.pruning import error_curve
@@ -59,7 +59,7 @@ def along_curve(fitted: Fitted, method: str) -> None:
     def pick(step: int) -> None:
         work.view[name] = values[step]
 
-    pruned = fitted.memo.get((key, step), lambda: Fitted(curve.fit_at(step), 0.0))
+    pruned = fitted.memo.get((key, step), lambda: Fitted(curve.fit_at(step)))
     left, right = st.columns([4, 5], gap="medium")
     with left:
         chart(error_curve(curve, work.language, step), "error_curve", pick)
@@ -119,15 +119,13 @@ def by_holdout(fitted: Fitted) -> None:
                 st.button(say(label), "decide", on_click=go, args=((step + 1) % (count + 1),))
             if step:
                 selected = Node(fit.grown, int(decisions[step - 1]["node"])).path
-            st.info(say(_decision(fit, step)))
+            st.info(say(_decision(fit, decisions, step)))
         else:
             st.info(say("prune.nothing_to_decide"))
     with right:
         if final := pruning_score(fit):
             _offer(whole, Message("prune.result", leaves=fit.tree.n_leaves, score=final), settings)
-        so_far = whole.memo.get(
-            step, lambda: Fitted(replace(fit, tree=first_decisions(fit, step)), 0.0)
-        )
+        so_far = whole.memo.get(step, lambda: Fitted(replace(fit, tree=first_decisions(fit, step))))
         _show(so_far, selected)
 
 
@@ -135,10 +133,16 @@ def _held_out_rows(fit: Fit) -> float | tuple[int, ...]:
     work, given = workspace(), fit.options.validation
     usual = ", ".join(map(str, given)) if isinstance(given, tuple) else ""
     typed = str(work.view.get("holdout_rows", usual))
-    share = remembered("holdout_share", given if given in _SHARES else 0.3, _SHARES)
+    own = given if isinstance(given, float) else 0.3
+    shares = sorted({*_SHARES, own})
+    share = remembered("holdout_share", own, shares)
     with st.container(horizontal=True):
         picked = st.select_slider(
-            say("prune.share"), _SHARES, format_func=percent, disabled=bool(typed.strip()), **share
+            say("prune.share"),
+            shares,
+            format_func=lambda share: f"{100 * share:.10g}%",
+            disabled=bool(typed.strip()),
+            **share,
         )
         binding = bound("holdout_rows", typed, work.setter("holdout_rows"))
         st.text_input(say("prune.rows"), placeholder="4, 5, 8, 9, 11-13", **binding)
@@ -147,11 +151,9 @@ def _held_out_rows(fit: Fit) -> float | tuple[int, ...]:
     return parse_row_numbers(typed, len(fit.source.frame))
 
 
-def _decision(fit: Fit, step: int) -> Message:
-    if fit.decisions is None:
-        raise DataError("prune.nothing_to_decide")
+def _decision(fit: Fit, decisions: Records, step: int) -> Message:
     before = fit.options.prune == "holdout-pre"
-    decision = fit.decisions[max(step - 1, 0)]
+    decision = decisions[max(step - 1, 0)]
     as_leaf, as_subtree = (held_out_score(fit, decision[f]) for f in ("as_leaf", "as_subtree"))
     if step == 0:
         return Message(

@@ -1,9 +1,11 @@
 """The algorithm, preset and options that a visitor has picked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from dtviz.export import documents
+from dtviz.export.saved_options import pack_options, unpack_options
 from dtviz.learn.options import (
     PRUNING,
     Options,
@@ -51,6 +53,8 @@ class Settings:
             chosen = {name: value for name, value in chosen.items() if name not in others}
             if "validation" in kept:
                 chosen.setdefault("validation", 0.3)
+        if isinstance(changes.get("validation"), list):
+            changes["validation"] = tuple(changes["validation"])
         return replace(self, chosen=tuple(sorted((chosen | changes).items())))
 
     def without(self, *names: str) -> "Settings":
@@ -85,6 +89,25 @@ class Settings:
             if choice is None or _can_ask(dataset, choice)
         }
         return settings.without(*unfit).with_overrides(kept)
+
+
+def pack_columns(columns: Sequence[Settings]) -> str:
+    """The Compare page's columns as one text, which a link can carry among the page choices."""
+    packed = [[column.algorithm, column.preset, pack_options(column.options)] for column in columns]
+    return documents.dumps(packed)
+
+
+def unpack_columns(text: object, dataset: Dataset) -> list[Settings] | None:
+    if text is None:
+        return None
+    with documents.reading("link"):
+        columns = [
+            Settings.of(algorithm, preset, **unpack_options(options))
+            for algorithm, preset, options in documents.loads(str(text))[: len(RECIPES)]
+        ]
+        for column in columns:
+            column.resolve(dataset)  # refuses what a fit would
+    return [column.suited_to(dataset) for column in columns] or None
 
 
 def _can_ask(dataset: Dataset, choice: str | tuple[str, float]) -> bool:

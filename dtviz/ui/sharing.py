@@ -6,11 +6,13 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from dtviz.analysis.distribution import cut_histograms
 from dtviz.errors import DataError
 from dtviz.export.link import holds_data, to_query
 from dtviz.export.project import to_json
 from dtviz.export.report import to_html
 from dtviz.export.text import dict_text
+from dtviz.limits import limits
 from dtviz.model import Model
 from dtviz.render.dot import to_dot
 from dtviz.render.folding import MOST_CARDS, Folding, cards
@@ -22,6 +24,7 @@ from dtviz.ui.uploads import is_local
 from dtviz.ui.workspace import Fitted
 
 _PREVIEW = 6_000  # characters
+_BYTES_A_CELL = 20  # at the most, for a number in a project file
 
 # For each tab, each form's file name, language for highlighting, and how to write it.
 _LISTINGS: dict[str, dict[str, tuple[str, str | None, Callable[[Model, str], str]]]] = {
@@ -78,11 +81,7 @@ def report(fitted: Fitted) -> None:
     fit, language = fitted.fit, workspace().language
 
     def write() -> str:
-        try:
-            evaluation = fitted.evaluation()
-        except DataError:  # the report then says that it has no score
-            evaluation = None
-        return to_html(fit.tree, fit.options, evaluation, language)
+        return to_html(fit.tree, fit.options, fitted.evaluation, language)
 
     st.subheader(say("share.report"), anchor=False)
     st.caption(say("share.report_note"))
@@ -100,7 +99,10 @@ def pictures(fitted: Fitted) -> None:
         )
         view = cards(tree, Folding.none()) if whole else view_of(fitted, reveal=work.node)
         language = work.language
-        svg = draw(view, fitted.fit.options.criterion, language)
+        detailed = work.choice("detailed", (True,), False)
+        nodes = [card.node.index for card in view]
+        histograms = cut_histograms(fitted.fit, nodes) if detailed else None
+        svg = draw(view, fitted.fit.options.criterion, language, histograms=histograms)
         _download("SVG", lambda: svg, "tree.svg", "image/svg+xml")
         png_button("↓  PNG", svg, "tree.png")
         _download(
@@ -109,7 +111,7 @@ def pictures(fitted: Fitted) -> None:
             "tree.dot",
             "text/vnd.graphviz",
         )
-    if whole and len(tree) > MOST_CARDS:
+    if whole and any(card.folded or card.more for card in view):
         st.caption(say("share.too_many_nodes", nodes=len(tree), most=MOST_CARDS))
     st.image(svg)
 
@@ -149,6 +151,8 @@ def files(fitted: Fitted, page: str) -> None:
 
 def _project_button(page: str, key: str) -> None:
     project = workspace().project(page)
+    if project.table.frame.size * _BYTES_A_CELL > limits().upload_mb * 1e6:
+        st.warning(say("share.project_too_large", limit=limits().upload_mb))
     _download(
         say("share.project"),
         lambda: to_json(project),

@@ -13,7 +13,7 @@ from dtviz.i18n import language_of
 from dtviz.learn.recipes import RECIPES
 from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.ui import warmup
-from dtviz.ui.components import ASSETS, asset, component
+from dtviz.ui.components import asset, component
 from dtviz.ui.pages import PAGES, page
 from dtviz.ui.session import plain, say, show_error, workspace
 from dtviz.ui.sidebar import sidebar
@@ -26,30 +26,36 @@ MultiPartParser.spool_max_size = 1 << 40
 
 
 def navigate() -> StreamlitPage:
+    """Draws what all pages share. Drawn from app.py, it stays in place when the page changes."""
     if "workspace" not in st.session_state:
         st.session_state["workspace"] = _open_link(st.query_params.to_dict())
     # Said first, or the browser would fetch the page's own icon from Google.
-    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
-    return st.navigation([page(name) for name in PAGES], position="top")
+    st.set_page_config(page_icon=asset("icon.svg"), layout="wide")
+    current = st.navigation([page(name) for name in PAGES], position="top")
+    st.logo(str(asset("logo.svg")))
+    st.html(f"<style>{asset('page.css')}{asset(f'page.{workspace().language}.css') or ''}</style>")
+    sidebar()
+    st.session_state["framed"] = True
+    return current
 
 
 def enter(name: str) -> Workspace:
     """Every page begins here."""
-    if "workspace" not in st.session_state:
+    if not st.session_state.pop("framed", False):
         # A link to a page of a freshly started server skips app.py, until this has run once.
+        is_first_run = "workspace" not in st.session_state
         navigate()
-        st.rerun()
+        del st.session_state["framed"]
+        if is_first_run:
+            st.rerun()
     work = workspace()
     st.set_page_config(f"{plain(f'app.page.{name}')} · dtviz")
-    st.logo(str(ASSETS / "logo.svg"))
-    st.html(f"<style>{asset('page.css')}{asset(f'page.{work.language}.css') or ''}</style>")
     if (destination := st.session_state.pop("destination", name)) != name:
         st.switch_page(page(destination))
     if name != "share":
         st.session_state["last_page"] = name
-    sidebar()
     with st.sidebar:
-        component("address")(key=f"address.{name}", data=_address(work))
+        component("address")(key="address", data=_address(work))
     with st.empty():
         if refusal := st.session_state.pop("refusal", None):
             show_error(refusal)

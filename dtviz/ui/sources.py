@@ -1,12 +1,13 @@
 """The ways to bring a table: a file, pasted cells, a sample, a lesson, or typing it."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from dtviz.export.project import from_json, is_project
+from dtviz.i18n import Message
 from dtviz.learn.recipes import PRACTICAL_FROM
 from dtviz.table.reading import read_table
 from dtviz.table.samples import SAMPLES, load_sample
@@ -49,6 +50,21 @@ def _open_file(data: bytes, name: str, **reading: Any) -> None:
     small = len(table.frame) < PRACTICAL_FROM
     # ID3 has no pruning, which suits homework but not a real table, unless it was asked for.
     work.open(table, None if small or work.picked_algorithm else "cart", (name, data, reading))
+
+
+def _read_again(data: bytes, name: str, reading: dict[str, Any]) -> None:
+    """While the columns keep their names, the visitor's choices about them stay."""
+    work, before = workspace(), workspace().table
+    if work.upload is None or work.upload[1] is not data:
+        _open_file(data, name, **reading)
+        return
+    table = read_table(data, name=name, **reading)
+    if list(table.columns) == list(before.columns):
+        table = replace(table, choices=before.choices)
+    if before.edits:
+        work.notices.append(Message("data.edits_lost"))
+    work.revise(table)
+    work.upload = name, data, reading
 
 
 def _upload() -> None:
@@ -127,7 +143,7 @@ def reading_options() -> None:
     def again(option: str, value: Any) -> None:
         kept = given | {name: used[name] for name in ("sheet", "encoding") if used.get(name)}
         kept |= {"header": None} if option == "sheet" else {}
-        _open_file(data, name, **kept | {option: False if value == 0 else value})
+        _read_again(data, name, kept | {option: False if value == 0 else value})
         work.view["open.data.reading.title"] = True
 
     def choose(option: str, labels: dict[str, str]) -> None:

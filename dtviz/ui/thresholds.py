@@ -5,7 +5,7 @@ import streamlit as st
 
 from dtviz.analysis.division import Division
 from dtviz.analysis.explanation import Explanation
-from dtviz.analysis.measures import MEASURES, ranking
+from dtviz.analysis.measures import gain_under, ranking
 from dtviz.analysis.reasons import sentences
 from dtviz.i18n import Message
 from dtviz.render.charts.thresholds import cut_texts, drawn_cuts, gain_curve
@@ -53,14 +53,16 @@ def _summary(why: Explanation, feature: str) -> Message:
     best, scores = cuts[cuts["best"]], why.features.loc[feature].to_dict()
     cut, measure = (
         cut_texts(why, feature, best)[0],
-        MEASURES[why.criterion.replace("entropy", "gain")],
+        gain_under(why.criterion),
     )
     facts = {"count": len(cuts), "cut": cut, "measure": measure.word}
     parts = [Message("thresholds.best", gain=score(best["gain"].iloc[0]), **facts)]
     if scores["reason"] != "by_hand":
-        if scores["penalty"]:
+        if scores["reason"] == "penalty":
+            parts.append(Message("thresholds.used_up", penalty=score(scores["penalty"])))
+        elif scores["penalty"]:
             parts.append(Message("thresholds.penalty", gain=score(float(scores["gain"]))))
-        if scores["cut"] != cut:
+        if scores["chosen"] and scores["cut"] != cut:
             parts.append(Message("thresholds.snapped", cut=scores["cut"]))
     return sentences(*parts)
 
@@ -96,7 +98,7 @@ def cut_card(why: Explanation, feature: str) -> Division | None:
                 st.markdown(say("thresholds.mean", mean=quantity(side.mean, tree.spread)))
     if split.missing:
         st.caption(say("thresholds.missing", rows=row_count(split.missing)))
-    measure = MEASURES[why.criterion.replace("entropy", "gain")]
+    measure = gain_under(why.criterion)
     remark = "best" if cuts["best"].iloc[at] else "other" if cuts["allowed"].iloc[at] else "barred"
     st.markdown(say(f"thresholds.here.{remark}", measure=measure.title, gain=score(split.gain)))
     if at != _position_in_tree(why, feature):

@@ -4,8 +4,9 @@ It knows nothing of Streamlit. What is worked out from a fit is kept with that f
 kept with their table, so nothing can outlive what it was worked out from.
 """
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -20,13 +21,14 @@ from dtviz.learn.grower import Progress
 from dtviz.learn.options import Override
 from dtviz.render.folding import Folding
 from dtviz.render.legend import Legend
-from dtviz.table.dataset import Dataset
+from dtviz.table.dataset import Dataset, encode_like
+from dtviz.table.matching import read_like
 from dtviz.table.table import Table
 from dtviz.table.training import dataset_of
 from dtviz.tree.arrays import Path, Tree
 from dtviz.tree.node import Node
 from dtviz.ui.memo import Memo
-from dtviz.ui.settings import Settings
+from dtviz.ui.settings import Settings, pack_columns, unpack_columns
 
 Upload = tuple[str, bytes, dict[str, Any]]  # a name, the contents, and how to read them
 
@@ -36,7 +38,7 @@ _NODE_VIEW = ("feature", "cut")  # page choices that mean nothing at another nod
 @dataclass(eq=False)
 class Fitted:
     fit: Fit
-    seconds: float
+    seconds: float = math.nan  # unknown for a tree that was only cut from another
     memo: Memo = field(default_factory=lambda: Memo(12))
     explanations: Memo = field(default_factory=lambda: Memo(2))
     scores: Memo = field(default_factory=lambda: Memo(1))
@@ -63,13 +65,21 @@ class Desk:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.fits, self.memo = Memo(6), Memo(12)
-        self.test_rows: Dataset | None = None  # to score on, instead of folds
+        self.test_file: bytes | None = None  # to score on, instead of folds
         self.typed_row: Floats | None = None  # on the Predict page
         self.new_rows: tuple[str, bytes] | None = None  # a file to predict, and its name
 
     @cached_property
     def dataset(self) -> Dataset:
         return dataset_of(self.table)
+
+    def test_rows(self, data: bytes) -> tuple[Dataset, Sequence[Message]]:
+        def read() -> tuple[Dataset, Sequence[Message]]:
+            schema = self.dataset.schema
+            rows = read_like(data, [*schema.features, schema.target])
+            return encode_like(rows.frame, self.dataset), rows.notices
+
+        return self.memo.get(("test", data), read)
 
     def fitted(self, settings: Settings, progress: Progress | None = None) -> Fitted:
         def compute() -> Fitted:
@@ -110,6 +120,7 @@ class Workspace:
         desk = Desk(table)
         settings = Settings(algorithm or self.settings.algorithm).suited_to(desk.dataset)
         self.desk, self.settings, self.upload = desk, settings, upload
+        self.picked_algorithm &= algorithm is None
         self._clear()
 
     def revise(self, table: Table) -> None:
@@ -120,16 +131,22 @@ class Workspace:
         desk, settings = Desk(table), self.settings
         if (table.target, table.task) != (self.table.target, self.table.task):
             settings, self.node = settings.with_overrides({}).without("min_gain"), ()
+            self.lesson = self.columns = None
         settings = settings.suited_to(desk.dataset)
         self._tell_dropped(len(self.settings.overrides) - len(settings.overrides))
-        self.desk, self.settings, self.undo, self.columns = desk, settings, [], None
+        if self.columns:
+            self.columns = [column.suited_to(desk.dataset) for column in self.columns]
+        desk.new_rows, desk.test_file = self.desk.new_rows, self.desk.test_file
+        self.desk, self.settings, self.undo = desk, settings, []
 
     def configure(self, settings: Settings, fit: Fit | None = None) -> None:
         """``fit`` is what these settings give, if that is at hand already."""
         self.picked_algorithm |= settings.algorithm != self.settings.algorithm
+        if settings.options.get("validation") != self.settings.options.get("validation"):
+            self._forget("holdout_rows", "holdout_share")
         self.settings, self.undo = settings.suited_to(self.desk.dataset), []
         if fit:
-            self.desk.fits.get(self.settings, lambda: Fitted(fit, 0.0))
+            self.desk.fits.get(self.settings, lambda: Fitted(fit))
 
     def fitted(self, progress: Progress | None = None) -> Fitted:
         """The tree in use. The overrides and the selection are brought into line with it."""
@@ -169,6 +186,8 @@ class Workspace:
     def project(self, page: str = "") -> Project:
         settings = self.settings
         view = {name: value for name, value in self.view.items() if value is not None}
+        if self.columns:
+            view["columns"] = pack_columns(self.columns)
         return Project(
             self.table, settings.algorithm, settings.preset, settings.options, page, self.node, view
         )
@@ -177,6 +196,7 @@ class Workspace:
         self.open(project.table, project.algorithm)
         self.configure(Settings.of(project.algorithm, project.preset, **project.options))
         self.node, self.view = project.node, dict(project.view)
+        self.columns = unpack_columns(self.view.pop("columns", None), self.desk.dataset)
 
     def choice(self, name: str, allowed: Any, default: Any) -> Any:
         """A page's choice if it is still among those allowed. It may have come from a link."""

@@ -3,10 +3,11 @@
 from math import log, log2, log10
 from statistics import pvariance, variance
 
+import pandas as pd
 import pytest
 
 import dtviz
-from dtviz.analysis.answers import QUANTITIES, check_answer
+from dtviz.analysis.answers import mark
 
 TEXTURE = [(7, 2), (1, 4), (0, 3)]  # good and bad melons in each branch of 纹理
 Y = [4.50, 4.75, 4.91, 5.34, 5.80, 7.05, 7.90, 8.23, 8.70, 9.00]
@@ -26,13 +27,8 @@ def gini(counts):
 
 def _mark(typed, quantity, feature="纹理", sample="watermelon-2.0", **settings):
     settings = settings or {"algorithm": "cart" if "variance" in quantity else "id3"}
-    why, criterion = (
-        dtviz.fit(dtviz.load_sample(sample), **settings).explain(),
-        QUANTITIES[quantity][0],
-    )
-    return check_answer(
-        typed, quantity, why.group(criterion), why.division(feature, criterion=criterion)
-    )
+    why = dtviz.fit(dtviz.load_sample(sample), **settings).explain()
+    return mark(typed, quantity, why, feature)[0]
 
 
 @pytest.mark.parametrize(
@@ -91,6 +87,17 @@ def test_slips(value, quantity, slip):
 def test_a_ratio_of_rounded_figures_is_right():
     for typed in ("0.157", "0.156", "0.247/1.577"):
         assert _mark(typed, "gain_ratio", "outlook", "tennis").right
+
+
+def test_either_way_of_branching_is_accepted_and_named():
+    assert _mark("0.277", "gini_index", algorithm="cart").other_branching == "each"
+    assert _mark("0.286", "gini_index", algorithm="id3").other_branching == "subsets"
+    assert _mark("0.382", "gain_ratio", algorithm="cart").slip == "target_entropy"
+
+
+def test_a_large_value_is_accepted_as_it_is_printed():
+    why = dtviz.fit(pd.DataFrame({"x": [1, 2], "y": [0, 401]}), "y", task="regression").explain()
+    assert mark("40,200", "variance", why, "x")[0].right
 
 
 def test_n_minus_one():

@@ -60,7 +60,7 @@ def test_a_surrogate_is_named_in_training_and_in_prediction():
 @pytest.mark.parametrize("algorithm", ["id3", "c45", "cart"])
 def test_a_scored_file_keeps_its_cells_and_agrees_with_predict(algorithm):
     model, rows = dtviz.fit(mixed(0), "y", algorithm=algorithm), mixed(1, 30)
-    rows["note"], rows["rule"] = ["=1+1", "-2", "@x", "+44 20", "-", "007"] * 5, "mine"
+    rows["note"], rows["rule"] = ["=1+1", "-2", "@x", "+44 20", "-", "k;=1"] * 5, "mine"
     frame = scored(model.tree, read_rows(model.tree, rows.to_csv(index=False).encode()))
     back = pd.read_csv(io.BytesIO(to_csv(frame)), dtype={"note": str})
     assert list(back) == [*rows, "prediction", "probability", "rule_"]
@@ -68,7 +68,7 @@ def test_a_scored_file_keeps_its_cells_and_agrees_with_predict(algorithm):
     assert back["probability"].tolist() == pytest.approx(
         model.predict_proba(rows).max(axis=1), abs=1e-4
     )
-    assert back["note"][:6].tolist() == ["'=1+1", "-2", "'@x", "+44 20", "-", "007"]
+    assert back["note"][:6].tolist() == ["'=1+1", "-2", "'@x", "+44 20", "-", "k;'=1"]
 
 
 def test_row_numbers_as_people_type_them():

@@ -207,3 +207,17 @@ def test_the_folded_options_reach_the_fit(start):
     options = app.work.fitted().fit.options
     assert (options.max_depth, options.min_samples_leaf, options.cp) == (3, 30, 0.1)
     assert app.press("Back to the preset").work.settings == Settings.of("cart", max_depth=3)
+
+
+def test_reading_a_file_again_keeps_the_choices_made(start):
+    app = start().go("data").upload("t.csv", csv_bytes(customers(60)))
+    app.work.revise(app.work.table.with_target("Region").with_use("Age", False))
+    app.work.configure(Settings.of("c45", max_depth=2))
+    app.go("data", **{"open.data.reading.title": True}).set("selectbox", "encoding", "cp1252")
+    table = app.work.table
+    assert (table.reading.encoding, table.target, "Age" in table.left_out) == (
+        "cp1252",
+        "Region",
+        True,
+    )
+    assert app.work.settings == Settings.of("c45", max_depth=2)

@@ -98,3 +98,13 @@ def test_a_memo_keeps_the_last_used_and_refusals():
         with pytest.raises(dtviz.DataError, match="No column"):
             memo.get("c", refuse)
     assert (calls, "a" in memo, "b" in memo) == ([1], True, False)
+
+
+def test_a_link_carries_the_compare_columns():
+    work, reopened = _melons(), _melons()
+    work.columns = [
+        Settings.of("cart", criterion="entropy"),
+        Settings.of("id3", prune="holdout", validation=(1, 2)),
+    ]
+    reopened.open_project(from_query(to_query(work.project())))
+    assert reopened.columns == work.columns

@@ -10,13 +10,12 @@ from dtviz.analysis.metrics import confusion
 from dtviz.analysis.regions import Regions
 from dtviz.i18n import translate
 from dtviz.render.charts import style
-from dtviz.render.charts.style import Figure, Spec, axis, figure, name_axis, on_axis, plain
+from dtviz.render.charts.style import Figure, Spec, axis, escaped, figure, name_axis, on_axis
 from dtviz.render.palette import ACCENT, MUTED, SEQUENTIAL, class_colour, translucent
 from dtviz.table.schema import label
 
 _MOST_CLASSES = 30
 _MOST_FEATURES = 15
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "pentagon")
 
 
 def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
@@ -77,7 +76,7 @@ def importance_bars(importance: pd.DataFrame, titles: Sequence[str]) -> Figure:
             range=[0, 1.25 * (shown.to_numpy().max() or 1)],
             visible=False,
         )
-        heading = {"text": f"<b>{plain(title)}</b>", "showarrow": False, "xanchor": "left"}
+        heading = {"text": f"<b>{escaped(title)}</b>", "showarrow": False, "xanchor": "left"}
         heading |= {
             "xref": "paper",
             "x": place * width,
@@ -110,8 +109,14 @@ def region_map(regions: Regions) -> Figure:
         traces = [
             dots
             | {"x": x[targets == code].tolist(), "y": y[targets == code].tolist()}
-            | {"name": plain(label(classes[code]), 120)}
-            | {"marker": {"color": colours[code], "size": size, "symbol": _SYMBOLS[code % 8]}}
+            | {"name": escaped(label(classes[code]), 120)}
+            | {
+                "marker": {
+                    "color": colours[code],
+                    "size": size,
+                    "symbol": style.SYMBOLS[code % len(style.SYMBOLS)],
+                }
+            }
             for code in np.unique(targets).astype(int).tolist()
         ]
     else:

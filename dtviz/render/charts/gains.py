@@ -1,9 +1,14 @@
 """A bar for each feature's score at a node."""
 
+import re
+from collections.abc import Hashable, Mapping
+from typing import Any
+
 from dtviz.analysis.explanation import Explanation
 from dtviz.analysis.measures import Measure, own_measure, ranking
 from dtviz.i18n import translate
-from dtviz.render.charts.style import Figure, Spec, axis, figure, name_axis, plain, upright_line
+from dtviz.render.charts.style import Figure, Spec, axis, escaped, figure, name_axis, upright_line
+from dtviz.render.lettering import width
 from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED
 from dtviz.tree.numbers import score
 
@@ -22,22 +27,10 @@ def gain_bars(
     ]
     own, labels, colours, details = measure == own_measure(why.fit), [], [], []
     for name, row in zip(ranked.index, ranked.to_dict("records"), strict=True):
-        tags = [score(row["score"])]
-        if measure.name == "gini" and row["known_share"]:
-            tags.append(translate(language, "gains.index", value=score(row["impurity_after"])))
-        if row["chosen"]:
-            tags[0] = f"<b>✓ {tags[0]}</b>"
-            tags.append(
-                translate(language, "gains.tag.by_hand" if why.node.by_hand else "gains.tag.chosen")
-            )
-        elif row["tied"] and own:
-            tags.append(translate(language, "gains.tag.tied"))
-        elif measure.criterion == why.criterion and row["reason"] in _TAGGED:
-            tags.append(translate(language, f"gains.tag.{row['reason']}"))
-        labels.append(" " + "  ".join(tags))
+        labels.append(_label(why, measure, row, language))
         colours.append(ACCENT if row["chosen"] else ACCENT_SOFT if row["tied"] and own else MUTED)
         cut = translate(language, "gains.cut_at", cut=row["cut"]) if row["cut"] else ""
-        details.append([names.index(name), plain(name), score(row["score"]), cut])
+        details.append([names.index(name), escaped(name), score(row["score"]), cut])
 
     lengths = ranked["score"].clip(lower=0)
     places, title = list(range(len(ranked))), measure.title.text(language)
@@ -58,14 +51,35 @@ def gain_bars(
         name = translate(language, "gains.average", value=score(average))
         line = upright_line(average, MUTED, "dash") | {"layer": "below"}
         layout |= {"shapes": [line | {"name": name, "showlegend": True}], "showlegend": True}
-    room = 1.75 if measure.name == "gini" else 1.4
+    longest = float(lengths.max()) or 1.0
+    # Labels stand past the ends of their bars, and even a narrow chart must have room for them.
+    overhang = max(
+        width(re.sub("</?b>", "", label), 11.5) - 100 * (1 - float(length) / longest)
+        for label, length in zip(labels, lengths, strict=True)
+    )
     return figure(
         traces,
         96 + (34 if len(ranked) <= 12 else 24) * len(ranked),
         barmode="stack",
         bargap=0.3,
+        margin={"l": 8, "r": overhang if 8 < overhang < 200 else 200, "t": 28, "b": 8},
         hovermode="y",
-        xaxis=axis(title, range=[0, room * (lengths.max() or 1)], fixedrange=True, showgrid=True),
-        yaxis=name_axis(ranked.index.tolist(), range=[len(ranked) - 0.5, -0.5]),
+        xaxis=axis(title, range=[0, 1.02 * longest], fixedrange=True, showgrid=True),
+        yaxis=name_axis(ranked.index.tolist(), 170, range=[len(ranked) - 0.5, -0.5]),
         **layout,
     )
+
+
+def _label(why: Explanation, measure: Measure, row: Mapping[Hashable, Any], language: str) -> str:
+    """The score, and a word on how the feature fared."""
+    parts = [f"<b>✓ {score(row['score'])}</b>" if row["chosen"] else score(row["score"])]
+    tag = None
+    if measure.name == "gini" and row["known_share"]:
+        parts.append(translate(language, "gains.index", value=score(row["impurity_after"])))
+    elif row["chosen"]:
+        tag = "by_hand" if why.node.by_hand else "chosen"
+    if row["tied"] and not row["chosen"] and measure == own_measure(why.fit):
+        tag = "tied"
+    elif measure.criterion == why.criterion and row["reason"] in _TAGGED:
+        tag = row["reason"]
+    return " " + "  ".join([*parts, translate(language, f"gains.tag.{tag}")] if tag else parts)

@@ -14,6 +14,7 @@ from dtviz.table.schema import Column
 Figure = Any  # plotly.graph_objects.Figure, which ships no types
 Spec = dict[str, Any]
 
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "pentagon")
 LEGEND_ON_TOP = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom", "traceorder": "normal"}
 
 
@@ -30,7 +31,7 @@ def figure(traces: Sequence[Spec], height: int, **layout: Any) -> Figure:
     return go.Figure({"data": list(traces), "layout": base | layout}, _validate=False)
 
 
-def plain(text: str, most: float = 600) -> str:
+def escaped(text: str, most: float = 600) -> str:
     """Users' text, at most so many pixels wide. Plotly would read tags and LaTeX in it."""
     return html.escape(shorten(printable(text), 13, most), quote=False).replace("$", "&#36;")
 
@@ -41,12 +42,17 @@ def axis(title: str = "", **settings: Any) -> Spec:
 
 
 def feature_axis(column: Column, **settings: Any) -> Spec:
-    return axis(plain(column.name), type="date" if column.kind == "date" else "linear", **settings)
+    return axis(
+        escaped(column.name), type="date" if column.kind == "date" else "linear", **settings
+    )
 
 
 def name_axis(names: Sequence[str], most: float = 190, **settings: Any) -> Spec:
     """Names at the places 0, 1, …, so that two that shorten alike stay apart."""
-    ticks: Spec = {"tickvals": list(range(len(names))), "ticktext": [plain(n, most) for n in names]}
+    ticks: Spec = {
+        "tickvals": list(range(len(names))),
+        "ticktext": [escaped(n, most) for n in names],
+    }
     return axis(showgrid=False, fixedrange=True, **ticks, **settings)
 
 

@@ -6,17 +6,17 @@ import pandas as pd
 from dtviz.analysis.distribution import histogram
 from dtviz.analysis.division import Division
 from dtviz.analysis.explanation import Explanation
+from dtviz.analysis.measures import gain_under
 from dtviz.i18n import translate
 from dtviz.kernels import Longs
 from dtviz.render.charts import style
-from dtviz.render.charts.style import Figure, Spec, axis, on_axis, plain
+from dtviz.render.charts.style import Figure, Spec, axis, escaped, on_axis
 from dtviz.render.palette import ACCENT, MUTED, class_colour
 from dtviz.table.schema import Column, label
 from dtviz.tree.conditions import threshold_text
 from dtviz.tree.numbers import score
 
 _ONE_DOT_A_ROW = 60
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
 
 
 def drawn_cuts(curve: pd.DataFrame) -> Longs:
@@ -39,7 +39,7 @@ def gain_curve(
     column, curve = _column(why, feature), why.curve(feature)
     cuts = curve.iloc[drawn_cuts(curve)]
     cuts = cuts.assign(x=on_axis(column, cuts["threshold"]), text=cut_texts(why, feature, cuts))
-    measure = translate(language, f"term.measure.{why.criterion.replace('entropy', 'gain')}")
+    measure = gain_under(why.criterion).title.text(language)
     marks = "lines+markers" if len(cuts) <= 80 else "lines"
 
     def points(some: pd.DataFrame, mode: str, colour: str, name: str, **marker: object) -> Spec:
@@ -112,7 +112,7 @@ def _classes(why: Explanation, column: Column, _: object, language: str) -> tupl
     dots, traces = len(cells) <= _ONE_DOT_A_ROW and len(present) <= 6, []
     edges, counts = histogram(cells, targets, weights, len(classes), 60)
     for place, code in enumerate(present):
-        trace: Spec = {"yaxis": "y2", "name": plain(label(classes[code]), 140)}
+        trace: Spec = {"yaxis": "y2", "name": escaped(label(classes[code]), 210)}
         trace["marker"] = {"color": class_colour(code)}
         trace["unselected"] = {"marker": {"opacity": 0.85}}
         if dots:
@@ -120,7 +120,7 @@ def _classes(why: Explanation, column: Column, _: object, language: str) -> tupl
             # Rows of equal value pile up instead of hiding each other.
             piled = np.arange(len(own)) - np.searchsorted(own, own)
             heights = place - piled * min(0.16, 0.6 / max(piled.max(), 1))
-            trace["marker"] |= {"size": 11, "opacity": 0.85, "symbol": _SYMBOLS[place]}
+            trace["marker"] |= {"size": 11, "opacity": 0.85, "symbol": style.SYMBOLS[place]}
             trace |= {
                 "type": "scatter",
                 "mode": "markers",
@@ -156,4 +156,4 @@ def _targets(
         means |= {"type": "scatter", "mode": "lines", "yaxis": "y2", "hoverinfo": "y"}
         means["line"] = {"color": class_colour(4), "width": 3}
         traces.append(means | {"name": translate(language, "thresholds.means")})
-    return traces, axis(plain(why.fit.tree.schema.target.name, 130))
+    return traces, axis(escaped(why.fit.tree.schema.target.name, 130))

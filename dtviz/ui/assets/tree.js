@@ -1,6 +1,7 @@
 // Shows the tree's SVG with pan, zoom and keys, and tells Python which node was picked or folded.
 
 const SMALLEST_READABLE = 0.66;
+const NARROW = 430; // pixels, below which Python is asked for a slimmer picture
 const ICONS = { out: "M3 8h10", in: "M3 8h10M8 3v10", fit: "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4" };
 const views = new WeakMap();
 
@@ -45,6 +46,7 @@ class View {
     Object.assign(this, { data, send, floor: SMALLEST_READABLE * (data.height ? 0.85 : 1) });
     for (const button of this.buttons) button.title = button.ariaLabel = data.labels[button.name];
     this.legend.innerHTML = data.legend;
+    this.legend.parentElement.classList.toggle("long-legend", this.legend.textContent.length > 70);
     const redrawn = before?.svg !== data.svg;
     if (redrawn) this.draw(before?.tree === data.tree);
     this.mark();
@@ -173,6 +175,10 @@ class View {
     const height = fixed ?? Math.max(Math.min(high * this.scale, tallest), 300);
     this.port.style.height = `${height}px`;
     this.touched = false;
+    const narrow = width < NARROW;
+    if (!fixed && width > 0 && narrow !== this.data.narrow && narrow !== this.askedNarrow) {
+      this.send((this.askedNarrow = narrow) ? "narrow" : "wide", "");
+    }
     [this.x, this.y] = [(width - wide * this.scale) / 2, 0];
     this.place();
     if (this.x < 0) {
