@@ -17,9 +17,9 @@ import pandas as pd
 import dtviz
 from benchmarks import peers
 from benchmarks.peers import AbsentError, Timing, best_of
+from benchmarks.timing import Row, print_targets
 from dtviz.kernels import compile_in_this_thread
 
-Row = tuple[str, str, str, bool]  # the work, its target, what was measured, whether it is met
 Rivals = Mapping[str, Callable[[], Timing]]
 
 GROWN: dict[str, Any] = {"algorithm": "cart", "preset": "textbook", "max_surrogates": 0}
@@ -190,9 +190,7 @@ def main() -> None:
     cases = parser.parse_args().cases or list(CASES)
     if unknown := set(cases) - set(CASES):
         parser.error(f"no such case: {', '.join(sorted(unknown))}")
-    print("| Work | Target | Measured | |\n|---|---|---|---|")
-    for work, target, measured, met in rows(cases):
-        print(f"| {work} | {target} | {measured} | {'met' if met else 'missed'} |", flush=True)
+    print_targets(rows(cases))
 
 
 if __name__ == "__main__":

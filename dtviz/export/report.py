@@ -17,7 +17,7 @@ from dtviz.i18n import Message
 from dtviz.learn.options import Options
 from dtviz.render.folding import Folding, cards
 from dtviz.render.legend import Legend
-from dtviz.render.lettering import FONTS, markup
+from dtviz.render.lettering import markup
 from dtviz.render.palette import ACCENT
 from dtviz.render.scoreboard import held_out_sentence, method_sentence
 from dtviz.render.svg import draw
@@ -71,7 +71,6 @@ def to_html(
     page = Template((Path(__file__).parent / "report.html").read_text("utf-8"))
     return page.substitute(
         language=language,
-        fonts=FONTS,
         accent=ACCENT,
         title=say("report.title", target=tree.schema.target.name),
         subtitle=say("report.subtitle", **facts),
