@@ -1,6 +1,7 @@
 """How quickly pictures, pages and the command answer, each against a peer in the same run."""
 
 import importlib.util
+import logging
 import statistics
 import subprocess
 import sys
@@ -88,6 +89,7 @@ def _library() -> Iterator[Row]:
         return
     import dtreeviz
 
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # about the fonts that it lacks
     x, y = x[:2000], y[:2000]
     peer = DecisionTreeClassifier(max_depth=4).fit(x, y)
     model = dtviz.fit(frame[:2000], "y", preset="textbook", max_depth=4)

@@ -65,10 +65,11 @@ def mark(
     if (split := why.division(feature, criterion=criterion)) is None:
         raise DataError("working.cannot_split", feature=feature)
     marking, subsets = check_answer(typed, quantity, node, split), not why.fit.grower.rules.subsets
-    if not marking.right and criterion != "variance" and split.conditions[0].codes:
+    is_taught = criterion == "gini" or (criterion == "entropy" and not subsets)
+    if not (marking.right or marking.slip) and is_taught and split.conditions[0].codes:
         other = why.division(feature, criterion=criterion, subsets=subsets)
         second = check_answer(typed, quantity, node, other)
-        if other and (second.right or (second.slip and not marking.slip)):
+        if other and (second.right or second.slip):
             return replace(second, other_branching="subsets" if subsets else "each"), other
     return marking, split
 

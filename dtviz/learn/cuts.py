@@ -8,9 +8,10 @@ also writes down the gain of every cut.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dtviz.kernels import Floats, Longs, kernel
 from dtviz.learn.impurity import n_log_n
@@ -34,7 +35,7 @@ class Scan(NamedTuple):
 def variance_cuts(
     column: Longs,
     weights: Floats,
-    targets: Floats,
+    targets: NDArray[Any],
     scan: Scan,
     mean: float,
     drift: float,

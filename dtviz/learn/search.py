@@ -8,7 +8,7 @@ from dtviz.learn.categories import add_run, many_branches, two_groups
 from dtviz.learn.cuts import Scan, entropy_cuts, gini_cuts, variance_cuts
 from dtviz.learn.impurity import class_impurity, n_log_n
 from dtviz.learn.places import count_cuts, cut_range, lowest_cut, space_out, weight_below
-from dtviz.learn.rules import ENTROPY, VARIANCE, Rules
+from dtviz.learn.rules import ENTROPY, GINI, VARIANCE, Rules
 from dtviz.learn.sorting import RANK, ROW, count_known
 from dtviz.learn.thresholds import set_threshold
 from dtviz.learn.workspace import Data, Request, Rows, Scratch, Verdict
@@ -49,6 +49,9 @@ def search(
     mean, drift = _centre(totals, rows, weight, rules)
     here = _Here(weight, mean, drift, tie_tolerance(node, rules) * weight)
     leader = 0.0
+    if rules.impurity == GINI and len(totals) <= 2:
+        for row in range(size):
+            scratch.labels[row] = rows.targets[row]
 
     for feature in range(first_feature, end_feature):
         candidate = scratch.candidates[feature]
@@ -143,9 +146,12 @@ def _best_cut(
         gain, cut = entropy_cuts(column, weights, targets, scan, sums, curve, logs, epsilon)
     elif n_classes > 2:
         gain, cut = gini_cuts(column, weights, targets, scan, sums, curve)
+    elif rules.impurity == GINI:
+        share = sums[0, n_classes - 1] / known
+        gain, cut = variance_cuts(column, weights, scratch.labels, scan, 0.0, share, curve, 2.0)
     else:
-        drift, scale = sums[0, n_classes - 1] / known, 1.0 if rules.impurity == VARIANCE else 2.0
-        gain, cut = variance_cuts(column, weights, targets, scan, here.mean, drift, curve, scale)
+        drift = sums[0, 0] / known
+        gain, cut = variance_cuts(column, weights, targets, scan, here.mean, drift, curve, 1.0)
     if cut < 0:
         gain, cut = 0.0, lowest_cut(column, first, last)
     needs_weight = weighted and (rules.by_ratio or request.explain)

@@ -4,6 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dtviz.kernels import Flags, Floats, Ints, Longs, Records
 from dtviz.learn.impurity import log_table
@@ -101,6 +102,7 @@ class Scratch(NamedTuple):
     sums: Floats  # (6, classes); the first row is for the rows whose value is known
     spaced: Longs  # (rows,) a list in which close values share a rank
     cells: Floats  # (rows,) of the feature that is tested
+    labels: NDArray[np.uint8]  # (rows,) two classes in a byte each, which stay in the cache
     branches: Ints  # (rows,)
     places: Ints  # (rows,) each row's number within its child
     table: Floats  # (categories, classes)
@@ -117,6 +119,7 @@ class Scratch(NamedTuple):
             np.empty((6, n_classes)),
             np.empty(n_rows if rules.min_gap or rules.cut_penalty else 0, np.int64),
             np.empty(n_rows),
+            np.empty(n_rows, np.uint8),
             np.empty(n_rows, np.int32),
             np.empty(n_rows, np.int32),
             np.empty((min(widest, n_rows) if rules.subsets else 0, n_classes)),

@@ -89,6 +89,10 @@ def test_a_ratio_of_rounded_figures_is_right():
         assert _mark(typed, "gain_ratio", "outlook", "tennis").right
 
 
+def test_a_slip_is_not_taken_for_another_way_of_branching():
+    assert _mark("0.262", "gain_ratio", "outlook", "tennis").slip == "target_entropy"
+
+
 def test_either_way_of_branching_is_accepted_and_named():
     assert _mark("0.277", "gini_index", algorithm="cart").other_branching == "each"
     assert _mark("0.286", "gini_index", algorithm="id3").other_branching == "subsets"

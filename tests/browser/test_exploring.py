@@ -103,7 +103,10 @@ def test_users_text_stays_text(visit, locale, gains, show):
     assert set(visitor.main.locator(".ytick text").all_text_contents()) >= set(AWKWARD_NAMES[:6])
     for name in AWKWARD_NAMES:
         visitor.choose({"en": "Feature", "zh": "特征"}[locale], name)
-        assert f"{name} " in visitor.text
+        visitor.sees(name)
+        assert name in [
+            t.replace("\u2060", "") for t in visitor.main.locator("strong").all_inner_texts()
+        ]
         assert visitor.main.locator(".katex-display").count() >= 4
         assert not visitor.main.locator(".katex-error").count()
     assert not visitor.main.locator("img, a").count()

@@ -66,14 +66,16 @@ def gain_curve(
         traces[0]["line"] |= {"dash": "dot", "width": 1.5}
     traces.append(points(cuts[cuts["allowed"]], marks, ACCENT, ""))
     best = cuts[cuts["best"]]
-    traces.append(points(best, "markers", ACCENT, "", symbol="star", size=16))
+    traces.append(points(best, "markers", ACCENT, "", symbol="star", size=20))
+    middle = cuts["x"].iloc[0] / 2 + cuts["x"].iloc[-1] / 2
     notes = [
         {
             "x": x,
             "y": gain,
             "text": translate(language, "thresholds.best_at", cut=text, gain=score(gain)),
             "showarrow": False,
-            "xanchor": "left" if x < (cuts["x"].iloc[0] + cuts["x"].iloc[-1]) / 2 else "right",
+            "xanchor": "left" if x < middle else "right",
+            "xshift": 6 if x < middle else -6,
             "yshift": 17,
         }
         for x, gain, text in best[["x", "gain", "text"]].to_numpy().tolist()
