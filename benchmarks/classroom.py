@@ -73,6 +73,11 @@ class Pupil:
     def find(self, kind: str):
         return next(getattr(element, kind) for element in self.elements if element.HasField(kind))
 
+    @property
+    def picture(self):
+        components = (element.bidi_component for element in self.elements)
+        return next(one for one in components if one.component_name == "dtviz_tree")
+
     async def upload(self, name: str, data: bytes) -> None:
         await self.run("data")
         request = BackMsg()
@@ -98,14 +103,14 @@ class Pupil:
         await self.run("data", state)
 
     async def click_a_node(self, rng: random.Random) -> float:
-        picture = self.find("bidi_component")
+        picture = self.picture
         path = rng.choice(re.findall('data-node="(.*?)"', json.loads(picture.json)["svg"]))
         event = json.dumps([{"event": "event", "value": {"action": "select", "path": path}}])
         state = WidgetState(
             id=f"$$STREAMLIT_INTERNAL_KEY_{picture.id}__events", json_trigger_value=event
         )
         seconds = await self.run("", state)
-        assert json.loads(self.find("bidi_component").json)["selected"] == path
+        assert json.loads(self.picture.json)["selected"] == path
         return seconds
 
 
