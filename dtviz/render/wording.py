@@ -6,7 +6,7 @@ from dtviz.i18n import Message
 from dtviz.table.schema import label
 from dtviz.tree.conditions import Condition
 from dtviz.tree.node import Node
-from dtviz.tree.numbers import amount, percent, quantity
+from dtviz.tree.numbers import amount, percent, quantity, score
 
 MOST_CATEGORIES = 12  # named in one condition, where it is shown rather than exported
 
@@ -19,6 +19,11 @@ def prediction_text(node: Node) -> str:
 
 def row_count(weight: float) -> Message:
     return Message("tree.one_row" if amount(weight) == "1" else "tree.rows", count=amount(weight))
+
+
+def rows_and_impurity(weight: float, criterion: str, impurity: float) -> Message:
+    name = Message(f"term.{criterion}")
+    return Message("node.facts", rows=row_count(weight), impurity=name, value=score(impurity))
 
 
 def leaf_support(node: Node) -> Message:

@@ -11,9 +11,9 @@ from dtviz.i18n import Message
 from dtviz.render.lettering import shorten
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import class_bars, rival_bars
-from dtviz.render.wording import MOST_CATEGORIES, prediction_text, row_count, rule_message
+from dtviz.render.wording import MOST_CATEGORIES, prediction_text, rows_and_impurity, rule_message
 from dtviz.tree.node import Node
-from dtviz.tree.numbers import quantity, score
+from dtviz.tree.numbers import quantity
 from dtviz.ui.pages import page
 from dtviz.ui.session import folded, grid, plain, say, workspace
 
@@ -87,19 +87,12 @@ def node_panel(why: Explanation) -> None:
 
 def contents(why: Explanation) -> None:
     node, tree = why.node, why.node.tree
-    impurity = Message(f"term.{why.criterion}")
-    if node.weight:
-        st.caption(
-            say(
-                "node.facts",
-                rows=row_count(node.weight),
-                impurity=impurity,
-                value=score(node.impurity),
-            )
-        )
-    if node.weight and tree.schema.classes:
+    if not node.weight:
+        return
+    st.caption(say(rows_and_impurity(node.weight, why.criterion, node.impurity)))
+    if tree.schema.classes:
         st.html(class_bars(tree.schema.classes, tree.values[node.index], workspace().language))
-    elif node.weight:
+    else:
         spread = quantity(node.impurity**0.5, tree.spread)
         st.markdown(say("node.mean", mean=prediction_text(node), spread=spread))
 

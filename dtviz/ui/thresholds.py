@@ -11,7 +11,7 @@ from dtviz.i18n import Message
 from dtviz.render.charts.thresholds import cut_texts, drawn_cuts, gain_curve
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import class_bars
-from dtviz.render.wording import row_count
+from dtviz.render.wording import row_count, rows_and_impurity
 from dtviz.tree.numbers import quantity, score
 from dtviz.ui.own_split import take_button
 from dtviz.ui.pages import page
@@ -80,18 +80,11 @@ def cut_card(why: Explanation, feature: str) -> Division | None:
     split = why.division(feature, threshold)
     if split is None:
         return None
-    tree, impurity = why.fit.tree, Message(f"term.{why.criterion}")
+    tree = why.fit.tree
     for condition, side in zip(split.conditions, split.branches, strict=True):
         with st.container(gap=None):
             st.markdown(f"**{escape_for_page(condition.text())}**")
-            st.caption(
-                say(
-                    "node.facts",
-                    rows=row_count(side.weight),
-                    impurity=impurity,
-                    value=score(side.impurity),
-                )
-            )
+            st.caption(say(rows_and_impurity(side.weight, why.criterion, side.impurity)))
             if tree.schema.classes:
                 st.html(class_bars(tree.schema.classes, side.class_weights, work.language))
             else:
