@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
+Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 Records = NDArray[Any]  # a structured array
 Record = Any  # one entry of it; writing to it writes to the array

@@ -8,18 +8,15 @@ also writes down the gain of every cut.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dtviz.kernels import Floats, Longs, kernel
-from dtviz.learn.impurity import n_log_n
+from dtviz.kernels import Bytes, Floats, Longs, inline_kernel, kernel
 from dtviz.learn.places import is_cut
 from dtviz.learn.sorting import ROW
 
 _TINY = 1e-300
-_LN_2 = math.log(2)
 
 
 class Scan(NamedTuple):
@@ -35,19 +32,17 @@ class Scan(NamedTuple):
 def variance_cuts(
     column: Longs,
     weights: Floats,
-    targets: NDArray[Any],
+    targets: Floats,
     scan: Scan,
     mean: float,
     drift: float,
     curve: Floats,
-    scale: float,
 ) -> tuple[float, int]:
     """With d the sum of the left side's deviations from the mean, the gain is d² W / (Wl Wr).
 
-    The mean is ``mean + drift``, in two parts for precision. The gain is multiplied by
-    ``scale``: for two classes, Gini is twice the variance of their codes 0 and 1.
+    The mean is ``mean + drift``, in two parts for precision.
     """
-    best, found, factor = scan.best, -1, scan.known * scale
+    best, found, factor = scan.best, -1, scan.known
     bar = -1.0 if len(curve) else (best + scan.tolerance) / factor
     left, deviations = 0.0, 0.0
     for place in range(scan.last):
@@ -103,51 +98,49 @@ def gini_cuts(
 
 
 @kernel
-def entropy_cuts(
-    column: Longs,
-    weights: Floats,
-    targets: Floats,
-    scan: Scan,
-    sums: Floats,
-    curve: Floats,
-    logs: Floats,
-    epsilon: float,
+def two_class_cuts(
+    column: Longs, labels: Bytes, scan: Scan, share: float, curve: Floats
 ) -> tuple[float, int]:
-    """Logarithms are slow, so they are taken only at cuts that might win.
+    """Gini for whole rows of two classes, the second of which has this ``share``.
 
-    The gain never exceeds χ² / ln 2, and χ² follows from one running sum.
+    It is twice the variance of the codes 0 and 1. Counting alone shows how far d can move within
+    a stretch of rows, so most stretches are leapt over.
     """
-    totals, lefts, inverses = sums[0], sums[1], sums[2]
-    known = scan.known
-    before = n_log_n(known, logs, epsilon)
-    for index in range(len(totals)):
-        lefts[index] = 0.0
-        inverses[index] = known / totals[index] if totals[index] > _TINY else 0.0
-        before -= n_log_n(totals[index], logs, epsilon)
-    best, found = scan.best, -1
-    bar = -math.inf if len(curve) else best * _LN_2 / known
-    left, squares, cut = 0.0, 0.0, 0
-    while cut < scan.last:
-        promising = False
-        while cut < scan.last and not promising:
-            row = column[cut] & ROW
-            weight = weights[row] if scan.weighted else 1.0
-            code = np.uint32(targets[row])
-            had = lefts[code]
-            lefts[code] = had + weight
-            left += weight
-            squares += weight * (2 * had + weight) * inverses[code]
-            cut += 1
-            promising = squares - left * left >= bar * max(left * (known - left), _TINY)
-        if promising and is_cut(column, cut, scan.first):
-            gain = before - n_log_n(left, logs, epsilon) - n_log_n(known - left, logs, epsilon)
-            for index in range(len(totals)):
-                gain += n_log_n(lefts[index], logs, epsilon)
-                gain += n_log_n(totals[index] - lefts[index], logs, epsilon)
-            if gain > best + scan.tolerance:
-                best, found = gain, cut
-            if len(curve):
-                curve[cut] = gain
-            else:
-                bar = best * _LN_2 / known
+    best, found, factor = scan.best, -1, 2 * scan.known
+    bar = -1.0 if len(curve) else (best + scan.tolerance) / factor
+    ones, end = 0, 0
+    while end < scan.last:
+        start, end = end, stretch_end(end, len(column), 2, scan)
+        ahead = count_ones(column[start:end], labels)
+        highest = ones + ahead - share * (start + ahead)
+        lowest = ones - share * (end - ahead)
+        sides = min((start + 1) * (scan.known - start - 1), end * (scan.known - end))
+        if max(highest * highest, lowest * lowest) < bar * sides:
+            ones += ahead
+            continue
+        for cut in range(start + 1, end + 1):
+            ones += int(labels[column[np.uint64(cut - 1)] & ROW])
+            deviations, sides = ones - share * cut, cut * (scan.known - cut)
+            if deviations * deviations >= bar * sides and is_cut(column, cut, scan.first):
+                gain = deviations * deviations * factor / sides
+                if gain > best + scan.tolerance:
+                    best, found = gain, cut
+                if len(curve):
+                    curve[cut] = gain
+                else:
+                    bar = (best + scan.tolerance) / factor
     return best, found
+
+
+@inline_kernel
+def stretch_end(start: int, size: int, n_classes: int, scan: Scan) -> int:
+    """The more rows lie on both sides, the less a few more can change the gain."""
+    return min(start + int(math.sqrt(min(start, size - start))) + 4 * n_classes, scan.last)
+
+
+@inline_kernel
+def count_ones(stretch: Longs, labels: Bytes) -> int:
+    ones = 0
+    for place in range(len(stretch)):
+        ones += int(labels[stretch[place] & ROW])
+    return ones

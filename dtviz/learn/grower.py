@@ -12,7 +12,7 @@ from dtviz.learn.impurity import class_impurity, errors_of
 from dtviz.learn.parts import Parts
 from dtviz.learn.piece import Piece
 from dtviz.learn.rules import VARIANCE, Rules
-from dtviz.learn.sorting import first_rows, reach, sort_features
+from dtviz.learn.sorting import first_rows, sort_features
 from dtviz.learn.workspace import Data, Request, Rows
 from dtviz.table.dataset import Dataset
 from dtviz.tree.arrays import Path, Stop, Tree
@@ -45,8 +45,8 @@ class Grower:
         # A piece for each of thousands of branches would cost more than the threads save.
         self._can_share = self.threads > 1 and (rules.subsets or int(n_categories.max()) <= 100)
         many = n_categories > rules.many_valued * dataset.n_rows - rules.epsilon
-        reaches, no_rows = np.zeros(len(dataset.x), np.int64), np.empty(0, np.int32)
-        self.data = Data(dataset.x, n_categories, ~many | many.all(), reaches, no_rows, reaches)
+        no_rows, no_starts = np.empty(0, np.int32), np.empty(0, np.int64)
+        self.data = Data(dataset.x, n_categories, ~many | many.all(), no_rows, no_starts)
 
     def grow(self, progress: Progress | None = None) -> Tree:
         tree = self._grow(self.rules, progress)
@@ -117,15 +117,11 @@ class Grower:
         return parts.join()
 
     def _root_rows(self) -> Rows:
-        """Sorts the table, and notes what J48's rules need to know of its distinct values."""
+        """Sorts the table, and notes its distinct values if thresholds are to be among them."""
         rows, x = self.sorted_rows(None), self.dataset.x
-        if self.rules.snap_thresholds or self.rules.min_gap:
+        if self.rules.snap_thresholds:
             firsts, starts = first_rows(rows.lists.reshape(x.shape))
-            distinct = (
-                cells[ids] for cells, ids in zip(x, np.split(firsts, starts[1:-1]), strict=True)
-            )
-            reaches = np.array([reach(values, self.rules.min_gap) for values in distinct])
-            self.data = self.data._replace(reaches=reaches, first_rows=firsts, first_starts=starts)
+            self.data = self.data._replace(first_rows=firsts, first_starts=starts)
         return rows
 
     def _take_turns(

@@ -1,5 +1,9 @@
 """Where a sorted list may be cut. A cut is the number of rows on its left."""
 
+import math
+
+import numpy as np
+
 from dtviz.kernels import Floats, Ints, Longs, inline_kernel, kernel
 from dtviz.learn.rules import Rules
 from dtviz.learn.sorting import RANK, ROW
@@ -58,21 +62,16 @@ def _allowed_cuts(column: Longs, weights: Floats, least: float) -> tuple[int, in
 
 @kernel
 def space_out(
-    column: Longs, ids: Ints, cells: Floats, gap: float, reach: int, spaced: Longs
+    column: Longs, ids: Ints, cells: Floats, gap: float, values: Floats, spaced: Longs
 ) -> None:
-    """Copies a list so that neighbours within ``gap`` share a rank.
-
-    Looking values up is slow, and needless when their ranks are more than ``reach`` apart.
-    """
-    rank, spaced[0] = 0, column[0] & ROW
-    for place in range(1, len(column)):
-        before, word = column[place - 1], column[place]
-        step = (word >> RANK) - (before >> RANK)
-        apart = step > 0
-        if apart & (step <= reach):
-            apart = cells[ids[before & ROW]] + gap < cells[ids[word & ROW]]
-        rank += int(apart)
-        spaced[place] = (rank << RANK) | (word & ROW)
+    """Copies a list so that neighbours within ``gap`` share a rank."""
+    for row in range(len(ids)):
+        values[row] = cells[np.uint32(ids[row])]
+    rank, before = 0, math.inf
+    for place in range(len(column)):
+        row = column[place] & ROW
+        rank += int(before + gap < values[row])
+        spaced[place], before = (rank << RANK) | row, values[row]
 
 
 @kernel

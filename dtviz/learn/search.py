@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from dtviz.kernels import Floats, Longs, Record, inline_kernel, kernel
 from dtviz.learn.categories import add_run, many_branches, two_groups
-from dtviz.learn.cuts import Scan, entropy_cuts, gini_cuts, variance_cuts
+from dtviz.learn.cuts import Scan, gini_cuts, two_class_cuts, variance_cuts
+from dtviz.learn.entropy_cuts import entropy_cuts
 from dtviz.learn.impurity import class_impurity, n_log_n
 from dtviz.learn.places import count_cuts, cut_range, lowest_cut, space_out, weight_below
 from dtviz.learn.rules import ENTROPY, GINI, VARIANCE, Rules
@@ -49,7 +50,7 @@ def search(
     mean, drift = _centre(totals, rows, weight, rules)
     here = _Here(weight, mean, drift, tie_tolerance(node, rules) * weight)
     leader = 0.0
-    if rules.impurity == GINI and len(totals) <= 2:
+    if len(totals) == 2:
         for row in range(size):
             scratch.labels[row] = rows.targets[row]
 
@@ -129,7 +130,7 @@ def _best_cut(
     first, last = cut_range(column, rows, cells, known, n_classes, rules, request)
     if rules.min_gap > 0 or rules.cut_penalty:
         spaced = scratch.spaced[: len(column)]
-        space_out(column, rows.ids, cells, rules.min_gap, data.reaches[feature], spaced)
+        space_out(column, rows.ids, cells, rules.min_gap, scratch.cells, spaced)
         column, candidate["n_cuts"] = spaced, count_cuts(spaced, first, last)
 
     # A scan is much quicker when it knows what a cut must gain in order to matter.
@@ -143,15 +144,14 @@ def _best_cut(
     weights, targets = rows.weights, rows.targets
     if rules.impurity == ENTROPY:
         logs, epsilon = scratch.logs, rules.epsilon
-        gain, cut = entropy_cuts(column, weights, targets, scan, sums, curve, logs, epsilon)
-    elif n_classes > 2:
-        gain, cut = gini_cuts(column, weights, targets, scan, sums, curve)
+        gain, cut = entropy_cuts(column, rows, scratch.labels, scan, sums, curve, logs, epsilon)
+    elif n_classes == 2 and not weighted:
+        gain, cut = two_class_cuts(column, scratch.labels, scan, sums[0, 1] / known, curve)
     elif rules.impurity == GINI:
-        share = sums[0, n_classes - 1] / known
-        gain, cut = variance_cuts(column, weights, scratch.labels, scan, 0.0, share, curve, 2.0)
+        gain, cut = gini_cuts(column, weights, targets, scan, sums, curve)
     else:
         drift = sums[0, 0] / known
-        gain, cut = variance_cuts(column, weights, targets, scan, here.mean, drift, curve, 1.0)
+        gain, cut = variance_cuts(column, weights, targets, scan, here.mean, drift, curve)
     if cut < 0:
         gain, cut = 0.0, lowest_cut(column, first, last)
     needs_weight = weighted and (rules.by_ratio or request.explain)

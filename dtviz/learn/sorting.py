@@ -80,14 +80,6 @@ def first_rows(lists: Longs) -> tuple[Ints, Longs]:
     return np.concatenate(found), np.cumsum([0, *map(len, found)])
 
 
-def reach(values: Floats, gap: float) -> int:
-    """Of these distinct, ascending values, two that are more ranks apart differ by over ``gap``."""
-    ranks = 0
-    while (values[: -ranks - 1] + gap >= values[ranks + 1 :]).any():
-        ranks = 2 * ranks + 1
-    return ranks
-
-
 @kernel
 def count_known(column: Longs) -> int:
     known = len(column)

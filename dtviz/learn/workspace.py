@@ -4,9 +4,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dtviz.kernels import Flags, Floats, Ints, Longs, Records
+from dtviz.kernels import Bytes, Flags, Floats, Ints, Longs, Records
 from dtviz.learn.impurity import log_table
 from dtviz.learn.rules import ENTROPY, Rules
 from dtviz.tree.arrays import SURROGATE
@@ -59,7 +58,6 @@ class Data(NamedTuple):
     x: Floats
     n_categories: Ints
     in_average: Flags  # whether a feature counts towards the average gain
-    reaches: Longs  # see sorting.reach
     first_rows: Ints  # see sorting.first_rows; needed only to snap thresholds
     first_starts: Longs
 
@@ -102,7 +100,7 @@ class Scratch(NamedTuple):
     sums: Floats  # (6, classes); the first row is for the rows whose value is known
     spaced: Longs  # (rows,) a list in which close values share a rank
     cells: Floats  # (rows,) of the feature that is tested
-    labels: NDArray[np.uint8]  # (rows,) two classes in a byte each, which stay in the cache
+    labels: Bytes  # (rows,) two classes in a byte each, which stay in the cache
     branches: Ints  # (rows,)
     places: Ints  # (rows,) each row's number within its child
     table: Floats  # (categories, classes)
