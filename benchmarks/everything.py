@@ -13,7 +13,7 @@ from dtviz.analysis.pruning import confidence_curve, cost_complexity_curve, with
 from dtviz.export import project, scored
 from dtviz.paths import APP_ROOT
 from dtviz.ui.pages import PAGES
-from dtviz.ui.warmup import run_every_kernel
+from dtviz.warmup import run_every_kernel
 
 SIZES = ("Textbook table", "10,000 × 20", "100,000 × 20")
 

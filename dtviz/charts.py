@@ -6,7 +6,7 @@ from dtviz.analysis.comparison import Comparison
 from dtviz.analysis.measures import measures_for
 from dtviz.analysis.pruning import confidence_curve, cost_complexity_curve, without_pruning
 from dtviz.analysis.regions import decision_regions
-from dtviz.errors import DataError
+from dtviz.errors import DataError, one_of
 from dtviz.model import Model
 from dtviz.render.charts import comparison as closer_looks
 from dtviz.render.charts import gains, pruning, thresholds
@@ -18,8 +18,7 @@ def gain_bars(
 ) -> Figure:
     """Every feature at a node, by "gain", "gain_ratio", "gini" or "variance"."""
     measures = {entry.name: entry for entry in measures_for(model.fitted)}
-    if measure is not None and measure not in measures:
-        raise DataError("fit.no_such_criterion", name=measure)
+    one_of("measure", measure, (None, *measures))
     return gains.gain_bars(model.explain(path), measures.get(measure or ""), language)
 
 
@@ -41,6 +40,7 @@ def error_curve(model: Model, language: str = "en") -> Figure:
 
 def mistakes(comparison: Comparison, name: str, language: str = "en") -> Figure:
     """One contender's confusion matrix, or its predictions against the actual values."""
+    one_of("name", name, comparison.contenders)
     return closer_looks.mistakes(comparison.contenders[name].evaluation, language)
 
 

@@ -11,6 +11,7 @@ from dtviz.comparing import compare
 from dtviz.errors import DataError
 from dtviz.export import scored
 from dtviz.export.solution import worked_solution
+from dtviz.export.sql_dialects import DIALECTS
 from dtviz.export.text import dict_text
 from dtviz.i18n import LANGUAGES, Message
 from dtviz.learn.recipes import PRESETS, RECIPES
@@ -69,17 +70,24 @@ def _fit(given: Arguments) -> None:
     options = {name: value for name in _OPTIONS if (value := getattr(given, name)) is not None}
     if options.get("prune") == "none":
         options["prune"] = None
+    form = given.format or _format_of(given.output)
     model = fit(_table(given), algorithm=given.algorithm, preset=given.preset, **options)
-    suffix = given.output.suffix.lower().lstrip(".") if given.output else ""
-    form = given.format or _BY_SUFFIX.get(suffix, suffix if suffix in FORMATS else "text")
     _write(given, (FORMATS[form](model, given).rstrip("\n") + "\n").encode())
+
+
+def _format_of(output: Path | None) -> str:
+    suffix = output.suffix.lower().lstrip(".") if output else ""
+    if suffix in ("png", "jpg", "jpeg", "pdf"):
+        raise DataError("export.not_a_picture_format", suffix=suffix)
+    return _BY_SUFFIX.get(suffix, suffix if suffix in FORMATS else "text")
 
 
 def _compare(given: Arguments) -> None:
     table, language = _table(given), given.language
     test = None
     if given.test:
-        rows = read_like(given.test, [table.columns[n] for n in (*table.features, table.target)])
+        columns = [table.columns[name] for name in (*table.features, table.target)]
+        rows = read_like(given.test, columns, encoding=given.encoding)
         test = rows.frame
         _tell(rows.notices, language)
     limits = {name: value for name in _LIMITS if (value := getattr(given, name)) is not None}
@@ -166,10 +174,11 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("-o", "--output", type=Path, help="write here instead of printing")
     fitting.add_argument("--algorithm", choices=RECIPES, default="cart")
     fitting.add_argument("--format", choices=FORMATS, help="default: by the output's suffix")
-    fitting.add_argument("--dialect", choices=("sqlite", "postgresql", "duckdb"), default="sqlite")
+    fitting.add_argument("--dialect", choices=DIALECTS, default="sqlite")
     comparing.add_argument("--test", metavar="FILE", help="score on these rows, not by folds")
     return parser
 
 
-def _header(text: str) -> int:
+def _header(text: str) -> int | bool:
+    """Row 0 stands for no header."""
     return int(text) or False

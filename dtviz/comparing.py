@@ -8,9 +8,8 @@ import pandas as pd
 
 from dtviz.analysis.comparison import Comparison, Contender, FitArguments, usual_contenders
 from dtviz.analysis.evaluation import FOLDS, cross_validate, score_on
-from dtviz.errors import DataError
-from dtviz.i18n import Message
-from dtviz.learn.fitting import learn
+from dtviz.errors import DataError, require
+from dtviz.learn.fitting import learn_as_told
 from dtviz.learn.options import resolve
 from dtviz.learn.recipes import RECIPES
 from dtviz.table.dataset import encode_like
@@ -35,9 +34,7 @@ def compare(
     ``contenders`` names other settings to compare, each as the keyword arguments of ``fit``.
     ``options`` go to all of them.
     """
-    if not isinstance(folds, int) or folds < 2:
-        wanted = Message("option.wanted.whole", least=2)
-        raise DataError("option.out_of_range", name="folds", value=repr(folds), wanted=wanted)
+    require("folds", folds, isinstance(folds, int) and folds >= 2, "whole", least=2)
     dataset = dataset_of(data, target, task)
     held_out = None
     if test is not None:
@@ -45,18 +42,17 @@ def compare(
     results, failures = {}, {}
     for name, settings in (contenders or usual_contenders(dataset, preset)).items():
         given = {**options, **settings}
-        resolved = resolve(
-            dataset, given.pop("algorithm", "cart"), given.pop("preset", preset), given
-        )
+        algorithm = given.pop("algorithm", name if name in RECIPES else "cart")
+        resolved = resolve(dataset, algorithm, given.pop("preset", preset), given)
         try:
             start = time.perf_counter()
-            fit = learn(dataset, resolved)
+            fit = learn_as_told(dataset, resolved)
             seconds = time.perf_counter() - start
             evaluation = score_on(fit, held_out) if held_out else cross_validate(fit, folds=folds)
         except DataError as error:  # one that outgrows a limit should not take the others with it
             failures[name], failure = error.message, error
             continue
-        title = RECIPES[name].title if name in RECIPES else name
+        title = RECIPES[name].title if name == algorithm else name
         results[name] = Contender(title, fit, seconds, evaluation)
     if not results:
         raise failure

@@ -1,5 +1,6 @@
-"""The one error that dtviz raises for input it cannot use."""
+"""The one error that dtviz raises for input it cannot use, and the checks of an argument."""
 
+from collections.abc import Collection
 from functools import partial
 from typing import Any
 
@@ -16,3 +17,16 @@ class DataError(ValueError):
     def __reduce__(self) -> tuple[Any, ...]:
         # Lets the error cross from a worker process, as in a parallel grid search.
         return partial(DataError, self.message.code, **self.message.values), ()
+
+
+def require(name: str, value: Any, holds: bool, wanted: str, **details: Any) -> None:
+    """Refuses an option's value. ``wanted`` is the code of the words for what it should be."""
+    if not holds:
+        expected = Message(f"option.wanted.{wanted}", **details)
+        raise DataError("option.out_of_range", name=name, value=repr(value)[:60], wanted=expected)
+
+
+def one_of(name: str, value: Any, allowed: Collection[str | None]) -> Any:
+    is_allowed = isinstance(value, str | None) and value in allowed
+    require(name, value, is_allowed, "one_of", allowed=[repr(choice) for choice in allowed])
+    return value

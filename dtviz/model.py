@@ -17,13 +17,14 @@ from dtviz.errors import DataError
 from dtviz.export import model_file, python, sql, text
 from dtviz.export.report import to_html
 from dtviz.kernels import Floats
-from dtviz.learn.fitting import Fit, learn
+from dtviz.learn.fitting import Fit, learn_as_told
 from dtviz.learn.options import Options, resolve
 from dtviz.render.dot import to_dot
 from dtviz.render.folding import Folding, cards
 from dtviz.render.svg import draw
 from dtviz.table import formats
 from dtviz.table.dataset import encode_rows, with_text_names
+from dtviz.table.matching import match
 from dtviz.table.schema import Task
 from dtviz.table.table import Table
 from dtviz.table.training import dataset_of
@@ -48,12 +49,7 @@ def fit(
     fields of ``dtviz.learn.options.Options``.
     """
     dataset = dataset_of(data, target, task)
-    if isinstance(options.get("validation"), Table):
-        options["validation"] = options["validation"].frame
-    result = learn(dataset, resolve(dataset, algorithm, preset, options))
-    if unfit := result.unfit_overrides:
-        raise DataError("fit.override_unfit", path=str(unfit[0]))
-    return Model.of(result)
+    return Model.of(learn_as_told(dataset, resolve(dataset, algorithm, preset, options)))
 
 
 def load(source: formats.Source) -> "Model":
@@ -119,7 +115,7 @@ class Model:
 
     def predict(self, rows: pd.DataFrame | Table) -> NDArray[Any]:
         """Each row's class or value. Columns are matched by name."""
-        predicted = routing.predict(self.tree, self._encoded(rows))
+        predicted = routing.predict(self.tree, self._encoded(self._frame(rows)))
         if self.task == "regression":
             return predicted
         classes: NDArray[Any] = pd.Series(self.classes).to_numpy()
@@ -129,9 +125,9 @@ class Model:
         """One column a class."""
         if self.task == "regression":
             raise DataError("fit.not_for_regression")
-        shares = routing.predict_outputs(self.tree, self._encoded(rows))
-        index = (rows.frame if isinstance(rows, Table) else rows).index
-        return pd.DataFrame(shares, index, self.classes)
+        frame = self._frame(rows)
+        shares = routing.predict_outputs(self.tree, self._encoded(frame))
+        return pd.DataFrame(shares, frame.index, self.classes)
 
     def explain(self, path: Sequence[int] = ()) -> Explanation:
         """Why the node at ``path`` is split as it is, or is a leaf."""
@@ -195,6 +191,13 @@ class Model:
             raise DataError("fit.needs_rows")
         return self.training
 
-    def _encoded(self, rows: pd.DataFrame | Table) -> Floats:
-        frame = with_text_names(rows.frame if isinstance(rows, Table) else rows)
+    def _frame(self, rows: pd.DataFrame | Table) -> pd.DataFrame:
+        if not isinstance(rows, Table):
+            return with_text_names(rows)
+        if rows.target == self.target:
+            return rows.frame
+        # Some feature was taken for its target, and its frame lacks the rows with a gap there.
+        return match(rows.raw, self.tree.schema.features).frame
+
+    def _encoded(self, frame: pd.DataFrame) -> Floats:
         return encode_rows(frame, self.tree.schema.features, borrow=True)

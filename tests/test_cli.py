@@ -49,6 +49,7 @@ def test_compare(capfd):
         (["fit", TENNIS, "--target", "golf"], "golf"),
         (["fit", TENNIS, "--algorithm", "id3", "--max-surrogates", "2"], "max_surrogates"),
         (["fit", "regression-5.2", "--algorithm", "c45"], "needs classes"),
+        (["fit", TENNIS, "-o", "tree.png"], ".svg"),
         (["predict", TENNIS, TENNIS], "model"),
     ],
 )

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from dtviz.analysis.division import Division, Group, class_group, divide, number_group
-from dtviz.errors import DataError
-from dtviz.kernels import Floats, Longs, Record
+from dtviz.errors import DataError, one_of
+from dtviz.kernels import Floats, Longs, Record, Records
 from dtviz.learn.fitting import Fit
 from dtviz.learn.grower import unlimited
-from dtviz.learn.piece import Piece
 from dtviz.learn.rules import IMPURITIES, Rules
 from dtviz.learn.sorting import ROW, count_known
 from dtviz.learn.thresholds import midpoint
@@ -31,9 +30,11 @@ class Explanation:
         # Pruning may have moved the node. Its split was chosen where it grew.
         self.as_grown = Node(fit.grown, int(self.node.record["origin"]))
         self.criterion = fit.options.criterion
-        self._searches: dict[str, Piece] = {}
+        self._searches: dict[str, tuple[Records, float]] = {}
         self._scores: dict[str, pd.DataFrame] = {}
-        self._curves: dict[tuple[str, str], pd.DataFrame] = {}
+        # These two are as long as the node's rows, so only the last feature's are kept.
+        self._curve: dict[tuple[str, str], pd.DataFrame] = {}
+        self._list: dict[int, Rows] = {}
 
     @property
     def moved(self) -> bool:
@@ -68,7 +69,7 @@ class Explanation:
         """The gain that a feature needs in order to compete, under C4.5's average-gain rule."""
         if not self.fit.options.average_gain or not self.as_grown.weight:
             return None
-        average = float(self._search(self.criterion).tally["average_gain"])
+        average = self._search(self.criterion)[1]
         return None if math.isnan(average) else average
 
     def under(self, criterion: str) -> pd.DataFrame:
@@ -80,9 +81,9 @@ class Explanation:
     def curve(self, feature: str, criterion: str | None = None) -> pd.DataFrame:
         """One row a candidate cut: its threshold and gain, and whether the rules allowed it."""
         key = feature, criterion or self.criterion
-        if key not in self._curves:
-            self._curves[key] = self._trace(*key)
-        return self._curves[key]
+        if (curve := self._curve.get(key)) is None:
+            self._curve = {key: (curve := self._trace(*key))}
+        return curve
 
     def division(
         self,
@@ -104,7 +105,7 @@ class Explanation:
             at = math.nan if threshold is None else threshold
             if threshold is not None:  # a cut that was given was not picked out of many
                 limits = unlimited(rules)._replace(cut_penalty=False)
-            searched = self.fit.grower.search(self._sorted, limits, index, at)
+            searched = self.fit.grower.search(self._sorted_by(index), limits, index, at)
             if searched.out.nodes[0]["n_children"]:
                 return divide(searched, self.fit.dataset, self.fit.tree, criterion)
         return None
@@ -118,16 +119,20 @@ class Explanation:
 
     def values(self, feature: str) -> tuple[Floats, Floats, Floats]:
         """The known values of a feature in ascending order, with their targets and weights."""
-        index, rows = self._index(feature), self._sorted
+        rows = self._sorted_by(index := self._index(feature))
         column = rows.lists[index * len(rows.ids) :][: len(rows.ids)]
         order = column[: count_known(column)] & ROW
         cells = self.fit.dataset.x[index, rows.ids[order]]
         return cells, rows.targets[order] * self.fit.dataset.unit, rows.weights[order]
 
-    @cached_property
-    def _sorted(self) -> Rows:
+    def _sorted(self, feature: int | None) -> Rows:
         ids, weights = self.searched_rows
-        return self.fit.grower.sorted_rows(ids if self.as_grown.index else None, weights)
+        return self.fit.grower.sorted_rows(ids if self.as_grown.index else None, weights, feature)
+
+    def _sorted_by(self, feature: int) -> Rows:
+        if (rows := self._list.get(feature)) is None:
+            self._list = {feature: (rows := self._sorted(feature))}
+        return rows
 
     @property
     def _forced_threshold(self) -> float | None:
@@ -143,15 +148,18 @@ class Explanation:
         rules = self.fit.grower.rules
         if criterion == self.criterion:
             return rules
-        if "variance" in (criterion, self.criterion) or criterion not in IMPURITIES:
-            raise DataError("fit.no_such_criterion", name=criterion)
+        regression = self.criterion == "variance"
+        one_of("criterion", criterion, ("variance",) if regression else ("entropy", "gini"))
         return rules._replace(
             impurity=IMPURITIES[criterion], by_ratio=False, average_gain=False, cut_penalty=False
         )
 
-    def _search(self, criterion: str) -> Piece:
+    def _search(self, criterion: str) -> tuple[Records, float]:
+        """Each feature's best split, and their average gain."""
         if criterion not in self._searches:
-            self._searches[criterion] = self.fit.grower.search(self._sorted, self._rules(criterion))
+            searched = self.fit.grower.search(self._sorted(None), self._rules(criterion))
+            average = float(searched.tally["average_gain"])
+            self._searches[criterion] = searched.scratch.candidates, average
         return self._searches[criterion]
 
     def _score(self, criterion: str) -> pd.DataFrame:
@@ -159,14 +167,14 @@ class Explanation:
         found = np.zeros(len(schema.features), CANDIDATE)
         found["verdict"], found["threshold"] = Verdict.CONSTANT, np.nan
         if weight:
-            found = self._search(criterion).scratch.candidates.copy()
+            found = self._search(criterion)[0].copy()
         reasons = [self._reason(candidate, criterion) for candidate in found]
         taken = self.as_grown.feature
         if taken is not None and self.node.by_hand and criterion == self.criterion:
             index, at = self._index(taken), self._forced_threshold
             at = math.nan if at is None else at
-            if rules := self.fit.grower.rules_for(self._sorted, index, at):
-                searched = self.fit.grower.search(self._sorted, rules, index, at)
+            if rules := self.fit.grower.rules_for(self._sorted_by(index), index, at):
+                searched = self.fit.grower.search(self._sorted_by(index), rules, index, at)
                 found[index], reasons[index] = searched.scratch.candidates[index], "by_hand"
 
         fall = (found["gain"] + found["penalty"]) * weight
@@ -221,8 +229,8 @@ class Explanation:
         every, allowed = np.full((2, len(cells) + 1), np.nan)
         best = -1
         if len(cells) > 1:
-            self.fit.grower.search(self._sorted, unlimited(rules), index, curve=every)
-            searched = self.fit.grower.search(self._sorted, rules, index, curve=allowed)
+            self.fit.grower.search(self._sorted_by(index), unlimited(rules), index, curve=every)
+            searched = self.fit.grower.search(self._sorted_by(index), rules, index, curve=allowed)
             best = searched.scratch.candidates[index]["cut"]
         cuts = np.flatnonzero(~np.isnan(every))
         below, above, left = cells[cuts - 1], cells[cuts], weights.cumsum()[cuts - 1]

@@ -1,7 +1,9 @@
 """Error against tree size, along the cost-complexity path or over C4.5's confidence."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -88,8 +90,9 @@ def cost_complexity_curve(unpruned: Fit, progress: Progress | None = None) -> Pr
 
 def confidence_curve(unpruned: Fit, progress: Progress | None = None) -> PruningCurve:
     def trees(fit: Fit) -> Iterator[Tree]:
-        for confidence in _CONFIDENCES[::-1]:
-            yield prune(fit, replace(fit.options, prune="error", confidence=confidence)).tree
+        ways = (replace(fit.options, prune="error", confidence=c) for c in _CONFIDENCES[::-1])
+        with ThreadPoolExecutor(fit.grower.threads) as pool:
+            yield from (pruned.tree for pruned in pool.map(partial(prune, fit), ways))
 
     steps = _steps(unpruned, _CONFIDENCES, trees, progress)
     # Of the values that give the same tree, the one nearest the usual 0.25 stands for them.

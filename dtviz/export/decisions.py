@@ -11,8 +11,6 @@ import numpy as np
 from dtviz.kernels import Records
 from dtviz.tree.arrays import Tree, majority
 
-TIE = 1e-9  # as in `majority`
-
 _EPOCH, _MICROSECOND = dt.datetime(1970, 1, 1), dt.timedelta(microseconds=1)
 _FIRST, _LAST = ((moment - _EPOCH) // _MICROSECOND for moment in (dt.datetime.min, dt.datetime.max))
 

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from dtviz.export import python_parts as parts
-from dtviz.export.decisions import TIE, Decisions, Question, is_cut
+from dtviz.export.decisions import Decisions, Question, is_cut
 from dtviz.export.values import plain
 from dtviz.table.schema import Column, label
-from dtviz.tree.arrays import Tree
+from dtviz.tree.arrays import TIE, Tree
 
 _MOST_SPELLED, _DEEPEST_SPELLED = 1000, 40
 _READERS = {"numeric": parts.NUMBER, "date": parts.DATE, "categorical": parts.CATEGORIES}

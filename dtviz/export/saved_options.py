@@ -1,4 +1,4 @@
-"""A fit's options, and paths to nodes, in the forms that files and links hold."""
+"""A fit's options in the forms that files and links hold."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -7,7 +7,7 @@ import pandas as pd
 
 from dtviz.errors import DataError
 from dtviz.export.documents import require
-from dtviz.export.values import pack_column, pack_numbers, unpack_column, unpack_numbers
+from dtviz.export.values import pack_column, pack_numbers, unpack_column
 from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.table.schema import Column, Kind, Task
 from dtviz.table.sizes import check_shape
@@ -96,7 +96,7 @@ def _pack_cells(cells: "pd.Series[Any]", kind: Kind) -> dict[str, Any]:
 
 def _unpack_cells(form: "NumberCells | DateCells | CategoryCells", column: Column) -> Any:
     if form.kind == "numeric":
-        return unpack_numbers(form.cells, form.dtype)
+        return np.array(form.cells, form.dtype)
     if form.kind == "date":
         return np.array(form.cells, form.dtype)
     dtype: Any = None if column.categories else "str"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dtviz.export.documents import require
-from dtviz.export.values import pack_numbers, unpack_numbers
+from dtviz.export.values import pack_numbers
 from dtviz.kernels import Floats, Ints, Longs, Records
 from dtviz.learn.rules import Rules
 from dtviz.table.schema import Schema
@@ -93,9 +93,7 @@ def _lists(records: Records, names: Iterable[str]) -> dict[str, Any]:
 
 def _fill(records: Records, form: "Form", names: Iterable[str]) -> None:
     for name in names:
-        records[name] = unpack_numbers(
-            _sized(getattr(form, name), len(records)), records.dtype[name]
-        )
+        records[name] = np.array(_sized(getattr(form, name), len(records)), records.dtype[name])
 
 
 def _sized(entries: list[Any], size: int) -> list[Any]:

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from dtviz.analysis.prediction import main_leaves
 from dtviz.i18n import Message, translate
@@ -14,8 +16,10 @@ from dtviz.tree.arrays import Tree, majority
 from dtviz.tree.node import Node
 from dtviz.tree.routing import predict_outputs
 
-_FORMULA = r"\s*(?:[=＝]|[+\-@＋－＠]\s*\S)|[\t\r]"
-_SIGNED_NUMBER = r"\s*[+\-][$€£¥]?[\d.,\s]+(?:[eE][+\-]?\d+)?%?\s*"
+_SPACE = r"\s\v\p{Z}"
+_FORMULA = rf"^(?:[{_SPACE}]*(?:[=＝]|[+\-@＋－＠][{_SPACE}]*[^{_SPACE}])|[\t\r])"
+_SIGNED_NUMBER = rf"^[{_SPACE}]*[+\-][$€£¥]?[\d.,{_SPACE}]+(?:[eE][+\-]?\d+)?%?\s*$"
+_AFTER_SEMICOLON = rf";([{_SPACE}]*(?:[=@]|[+\-][^\d{_SPACE}.]))"
 
 
 def read_rows(
@@ -63,8 +67,12 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 
 
 def _as_text(cells: "pd.Series[str]") -> "pd.Series[str]":
-    cells = cells.astype("str")
-    runs = cells.str.match(f"(?:{_FORMULA})") & ~cells.str.fullmatch(_SIGNED_NUMBER)
-    cells = cells.mask(runs, "'" + cells) if runs.any() else cells
+    text = pa.array(cells.astype("str"), pa.large_string())
+    runs = pc.and_not(
+        pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _SIGNED_NUMBER)
+    )
+    if pc.any(runs).as_py():
+        text = pc.if_else(runs, pc.utf8_replace_slice(text, 0, 0, "'"), text)
     # Where a spreadsheet parts cells at semicolons, one could begin in the middle of ours.
-    return cells.str.replace(r";(\s*(?:[=@]|[+\-][^\d\s.]))", r";'\1", regex=True)
+    text = pc.replace_substring_regex(text, _AFTER_SEMICOLON, r";'\1")
+    return pd.Series(text.to_numpy(zero_copy_only=False), cells.index, object)

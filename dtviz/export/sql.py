@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from contextlib import closing
 
-from dtviz.errors import DataError
+from dtviz.errors import one_of
 from dtviz.export.decisions import Decisions
 from dtviz.export.sql_blending import blend
-from dtviz.export.sql_conditions import BREAK, Conditions, indented
+from dtviz.export.sql_conditions import BREAK, SqlWriter, indented
 from dtviz.export.sql_dialects import DIALECTS
-from dtviz.i18n import Message
 from dtviz.tree.arrays import Tree
 
 _DEEPEST_NESTED = 8  # up to here, a tree that blends has one CASE a split
@@ -17,16 +16,14 @@ _LONG = 1000  # tests
 
 
 def to_sql(tree: Tree, dialect: str = "sqlite") -> str:
-    if not isinstance(dialect, str) or dialect not in DIALECTS:
-        wanted = Message("option.wanted.one_of", allowed=[repr(name) for name in DIALECTS])
-        raise DataError("option.out_of_range", name="dialect", value=repr(dialect), wanted=wanted)
+    one_of("dialect", dialect, DIALECTS)
     with closing(DIALECTS[dialect]()) as writer:
         writer.require(len(tree) - tree.n_leaves <= writer.most_tests)  # before seeking surrogates
         tree = tree.with_surrogates
         surrogates = tree.nodes["surrogate_count"][~tree.is_leaf].clip(0).sum()
         tests = len(tree) - 1 if tree.blends else len(tree) - tree.n_leaves + surrogates
         writer.require(tests <= writer.most_tests)
-        sql = Conditions(Decisions(tree), writer)
+        sql = SqlWriter(Decisions(tree), writer)
         if len(tree) == 1:
             return sql.answer(0)
         text = BREAK.join(_cases(sql))
@@ -41,7 +38,7 @@ def to_sql(tree: Tree, dialect: str = "sqlite") -> str:
     return "".join(f"/* {note} */\n" for note in notes) + text.replace(BREAK, "\n")
 
 
-def _cases(sql: Conditions) -> Iterator[str]:
+def _cases(sql: SqlWriter) -> Iterator[str]:
     """The lines of nested CASEs. Where rows are blended, they give NULL for a missing value.
 
     The branch that would nest deepest carries on in its parent's list of WHENs instead. So the
@@ -92,7 +89,7 @@ def _nesting(children: list[range]) -> list[int]:
     return nesting
 
 
-def _condition(sql: Conditions, node: int, branch: int, indent: str) -> str:
+def _condition(sql: SqlWriter, node: int, branch: int, indent: str) -> str:
     questions = sql.decisions.asked_at(node)
     if sql.decisions.tree.blends:
         return sql.takes(questions[0], branch)

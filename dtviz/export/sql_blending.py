@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtviz.export.decisions import TIE
-from dtviz.export.sql_conditions import BREAK, Conditions, indented
+from dtviz.export.sql_conditions import BREAK, SqlWriter, indented
+from dtviz.tree.arrays import TIE
 
 _GROUP = 16  # operands in a row; more are put in brackets, since each makes the expression higher
 _SUBQUERY_NESTING = 45  # on the parser's stack, for the subqueries and for a query around them
@@ -35,7 +35,7 @@ class _Link(NamedTuple):
 _ONE = _Term("1")
 
 
-def blend(sql: Conditions) -> str:
+def blend(sql: SqlWriter) -> str:
     """A scalar subquery. The innermost query reads each cell once, as NULL where it is missing."""
     fence, aliases = sql.dialect.fence, _aliases(sql)
     cells = [f"{sql.known(feature)} AS {alias}" for feature, alias in aliases.items()]
@@ -54,7 +54,7 @@ def blend(sql: Conditions) -> str:
     return f"(SELECT CASE{indented(whens)}END FROM ({indented(query)}) AS ranked)"
 
 
-def _aliases(sql: Conditions) -> dict[int, str]:
+def _aliases(sql: SqlWriter) -> dict[int, str]:
     """Names that no column has, since DuckDB would take the column for the alias."""
     taken, stem = {name.lower().rstrip(digits) for name in sql.decisions.tree.schema.names}, "x"
     while stem in taken:
@@ -66,7 +66,7 @@ def _listed(items: list[str]) -> str:
     return indented(f",{BREAK}".join(items))
 
 
-def _shares(sql: Conditions, aliases: dict[int, str]) -> dict[int, _Term]:
+def _shares(sql: SqlWriter, aliases: dict[int, str]) -> dict[int, _Term]:
     """For each class that some leaf holds."""
     tree, dialect = sql.decisions.tree, sql.dialect
     holds = (tree.outputs > 0) & tree.is_leaf[:, None]
@@ -91,7 +91,7 @@ def _shares(sql: Conditions, aliases: dict[int, str]) -> dict[int, _Term]:
     return shares
 
 
-def _share(sql: Conditions, code: int, nodes: list[int], parts: dict[int, _Term]) -> _Term:
+def _share(sql: SqlWriter, code: int, nodes: list[int], parts: dict[int, _Term]) -> _Term:
     """Works upwards over the nodes that hold the class, each extending its largest child's path."""
     tree = sql.decisions.tree
     paths: dict[int, list[_Link]] = {}

@@ -16,7 +16,7 @@ def indented(text: str) -> str:
     return (BREAK + text).replace(BREAK, BREAK + "  ") + BREAK
 
 
-class Conditions:
+class SqlWriter:
     def __init__(self, decisions: Decisions, dialect: Dialect) -> None:
         self.decisions, self.dialect = decisions, dialect
         columns = {feature: decisions.columns[feature] for feature in decisions.used}

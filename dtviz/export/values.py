@@ -76,17 +76,13 @@ def unpack(form: Any) -> Any:
 
 
 def pack_numbers(numbers: NDArray[Any]) -> list[Any]:
-    """NaN becomes null, and the infinities "inf" and "-inf"."""
+    """NaN becomes null, and the infinities "inf" and "-inf". ``np.array`` reads them back."""
     if (finite := np.isfinite(numbers)).all():
         return list(numbers.tolist())
     forms = np.full(len(numbers), None)
     forms[finite] = numbers[finite]
     forms[numbers == math.inf], forms[numbers == -math.inf] = "inf", "-inf"
     return list(forms.tolist())
-
-
-def unpack_numbers(forms: list[Any], dtype: Any = float) -> NDArray[Any]:
-    return np.array(forms, dtype)
 
 
 def pack_column(column: Column) -> dict[str, Any]:

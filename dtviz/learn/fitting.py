@@ -56,6 +56,14 @@ def learn(dataset: Dataset, options: Options, progress: Progress | None = None) 
     return prune(Fit(options, dataset, grower, held_out, grown, grown), options)
 
 
+def learn_as_told(dataset: Dataset, options: Options) -> Fit:
+    """Refuses an override that cannot be obeyed, which a fold or the app would pass over."""
+    fit = learn(dataset, options)
+    if unfit := fit.unfit_overrides:
+        raise DataError("fit.override_unfit", path=str(unfit[0]))
+    return fit
+
+
 def prune(fit: Fit, options: Options) -> Fit:
     """Prunes a fit's grown tree by these options, without growing it again."""
     tree, decisions = fit.grown, None

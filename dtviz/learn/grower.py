@@ -60,16 +60,19 @@ class Grower:
     def _complete_tree(self) -> Tree:
         return self._grow(self.rules._replace(all_surrogates=True), None)
 
-    def sorted_rows(self, ids: Longs | None, weights: Floats | None = None) -> Rows:
-        """These rows, or all, with their sorted lists."""
-        x, y = self.dataset.x, self.dataset.y
+    def sorted_rows(
+        self, ids: Longs | None, weights: Floats | None = None, feature: int | None = None
+    ) -> Rows:
+        """These rows, or all, with their sorted lists. Given a feature, only its list is filled."""
+        wanted = slice(None) if feature is None else slice(feature, feature + 1)
+        x, y = self.dataset.x[wanted], self.dataset.y
         if ids is not None:
             x, y = x.take(ids, axis=1), y[ids]
-        rows = Rows.empty(len(y), len(x))
+        rows = Rows.empty(len(y), len(self.dataset.x))
         rows.ids[:] = np.arange(len(y)) if ids is None else ids
         rows.weights[:], rows.targets[:] = 1.0 if weights is None else weights, y
-        lists = rows.lists.reshape(x.shape)
-        if self.threads == 1 or x.size <= _WORTH_A_THREAD:
+        lists = rows.lists.reshape(len(self.dataset.x), len(y))[wanted]
+        if self.threads == 1 or len(x) == 1 or x.size <= _WORTH_A_THREAD:
             sort_features(x, lists)
         else:
             shares = np.array_split(x, self.threads), np.array_split(lists, self.threads)

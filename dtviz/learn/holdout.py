@@ -11,7 +11,7 @@ from dtviz.errors import DataError
 from dtviz.kernels import Flags, Floats, Longs, Records, kernel, runner
 from dtviz.limits import limits
 from dtviz.table.dataset import Dataset
-from dtviz.tree.arrays import Stop, Tree
+from dtviz.tree.arrays import TIE, Stop, Tree
 from dtviz.tree.routing import visits
 
 # The whole tree's errors (or squared errors) on the held-out rows, with the node each way.
@@ -129,6 +129,6 @@ def _loss(prediction: Floats, target: float, regression: bool) -> float:
         return float((prediction[0] - target) * (prediction[0] - target))
     best = 0
     for index in range(len(prediction)):
-        if prediction[index] > prediction[best] + 1e-9:
+        if prediction[index] > prediction[best] + TIE:
             best = index
     return 0.0 if best == target else 1.0

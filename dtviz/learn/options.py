@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dtviz.errors import DataError
-from dtviz.i18n import Message
+from dtviz.errors import DataError, one_of, require
 from dtviz.learn.recipes import PRACTICAL_FROM, PRESETS, RECIPES, Preset, Recipe
 from dtviz.learn.rules import IMPURITIES, NO_LIMIT, Rules
 from dtviz.table.dataset import Dataset
 from dtviz.table.schema import Schema
+from dtviz.table.table import Table
 from dtviz.tree.arrays import Path
 
 Override = str | tuple[str, float] | None  # a feature, a feature and its threshold, or stop
@@ -93,8 +93,8 @@ OPTION_NAMES = tuple(entry.name for entry in fields(Options))[2:]
 
 def resolve(dataset: Dataset, algorithm: str, preset: str, given: Mapping[str, Any]) -> Options:
     """The options in full. One that is unknown, out of range or out of place is refused."""
-    _one_of("algorithm", algorithm, tuple(RECIPES))
-    _one_of("preset", preset, PRESETS)
+    one_of("algorithm", algorithm, RECIPES)
+    one_of("preset", preset, PRESETS)
     recipe, schema = RECIPES[algorithm], dataset.schema
     if schema.task == "regression" and not recipe.regression:
         raise DataError("fit.needs_classes", algorithm=recipe.title, target=schema.target.name)
@@ -137,16 +137,16 @@ def _checked(name: str, value: Any, recipe: Recipe, schema: Schema) -> Any:
     if not applies(name, recipe):
         raise DataError("option.other_algorithm", name=name, algorithm=recipe.title)
     if name == "criterion":
-        return _one_of(name, value, criteria(recipe, schema))
+        return one_of(name, value, criteria(recipe, schema))
     if name == "prune":
-        return _one_of(name, value, (None, *pruning_kinds(recipe)))
+        return one_of(name, value, (None, *pruning_kinds(recipe)))
     if name == "cost":
-        return _one_of(name, value, ("errors", "impurity"))
+        return one_of(name, value, ("errors", "impurity"))
     if name in _SWITCHES:
-        _require(name, value, isinstance(value, bool | np.bool_), "switch")
+        require(name, value, isinstance(value, bool | np.bool_), "switch")
         return bool(value)
     if name == "overrides":
-        _require(name, value, value is None or isinstance(value, Mapping), "overrides")
+        require(name, value, value is None or isinstance(value, Mapping), "overrides")
         return dict(_override(path, choice, schema) for path, choice in (value or {}).items())
     if name == "validation":
         return _validation(value)
@@ -154,20 +154,18 @@ def _checked(name: str, value: Any, recipe: Recipe, schema: Schema) -> Any:
         return None
     if name in _LEAST_WHOLE:
         least = _LEAST_WHOLE[name]
-        _require(name, value, _is_whole(value) and value >= least, "whole", least=least)
+        require(name, value, _is_whole(value) and value >= least, "whole", least=least)
         return int(value)
     if name == "confidence":
-        _require(name, value, _is_number(value) and 1e-9 <= value <= 0.5, "confidence")
+        require(name, value, _is_number(value) and 1e-9 <= value <= 0.5, "confidence")
     else:
-        _require(
-            name, value, _is_number(value) and 0 <= value <= sys.float_info.max, "not_negative"
-        )
+        require(name, value, _is_number(value) and 0 <= value <= sys.float_info.max, "not_negative")
     return float(value)
 
 
 def _override(path: Any, choice: Any, schema: Schema) -> tuple[Path, Override]:
     is_path = isinstance(path, tuple) and all(_is_whole(step) and step >= 0 for step in path)
-    _require("overrides", path, is_path, "overrides")
+    require("overrides", path, is_path, "overrides")
     path = tuple(map(int, path))
     if choice is None:
         return path, None
@@ -187,28 +185,18 @@ def _override(path: Any, choice: Any, schema: Schema) -> tuple[Path, Override]:
 
 
 def _validation(value: Any) -> pd.DataFrame | float | tuple[int, ...] | None:
+    if isinstance(value, Table):
+        return value.frame
     if value is None or isinstance(value, pd.DataFrame):
         return value
     if _is_number(value):
-        _require("validation", value, 0 < value < 1, "validation")
+        require("validation", value, 0 < value < 1, "validation")
         return float(value)
     value = value.tolist() if isinstance(value, np.ndarray) else value
     is_list = isinstance(value, list | tuple | range) and len(value) > 0
     is_rows = is_list and all(_is_whole(row) and row > 0 for row in value)
-    _require("validation", value, is_rows, "validation")
+    require("validation", value, is_rows, "validation")
     return tuple(sorted({int(row) for row in value}))
-
-
-def _one_of(name: str, value: Any, allowed: tuple[Any, ...]) -> Any:
-    is_allowed = isinstance(value, str | None) and value in allowed
-    _require(name, value, is_allowed, "one_of", allowed=[repr(choice) for choice in allowed])
-    return value
-
-
-def _require(name: str, value: Any, holds: bool, wanted: str, **details: Any) -> None:
-    if not holds:
-        expected = Message(f"option.wanted.{wanted}", **details)
-        raise DataError("option.out_of_range", name=name, value=repr(value)[:60], wanted=expected)
 
 
 def _is_whole(value: Any) -> bool:

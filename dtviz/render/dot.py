@@ -13,6 +13,8 @@ from dtviz.render.wording import leaf_support, prediction_text, row_count
 from dtviz.tree.arrays import Tree
 from dtviz.tree.node import Node
 
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+
 
 def to_dot(tree: Tree, language: str = "en", view: Sequence[Card] | None = None) -> str:
     """The whole tree, or only the boxes of a view."""
@@ -26,32 +28,32 @@ def to_dot(tree: Tree, language: str = "en", view: Sequence[Card] | None = None)
     )
     legend, all_rows = Legend.of(tree), float(tree.nodes["weight"][0])
     folded = {card.node.index for card in view or () if card.folded}
+    # Written straight into the body: the package's own quoting would take most of the time.
+    add = graph.body.append
     for card in view or ():
         if card.more:
-            name = f"more{card.node.index}"
-            graph.node(name, _label(translate(language, "tree.more", count=card.more)))
-            graph.edge(f"n{card.node.index}", name, style="dashed")
+            more, index = translate(language, "tree.more", count=card.more), card.node.index
+            add(f"\tmore{index} [label={_label(more)}]\n\tn{index} -> more{index} [style=dashed]\n")
     drawn = [card.node.index for card in view if not card.more] if view else range(len(tree))
     for index in drawn:
         node = Node(tree, index)
         if node.feature is None:
             colour = legend.colour(node)
             text = _label(prediction_text(node), leaf_support(node).text(language))
-            graph.node(f"n{index}", text, color=colour, fillcolor=colour + "29")
+            add(f'\tn{index} [label={text} color="{colour}" fillcolor="{colour}29"]\n')
         else:
             lines = [node.feature, row_count(node.weight).text(language)]
             if index in folded:
                 leaves = int(tree.leaves_below[index])
                 lines.append("+ " + translate(language, "tree.folded", leaves=leaves))
-            graph.node(f"n{index}", _label(*lines))
+            add(f"\tn{index} [label={_label(*lines)}]\n")
         if condition := node.condition:
-            thickness = f"{max(1.0, 8 * node.weight / all_rows):.1f}"
-            ends = f"n{node.record['parent']}", f"n{index}"
-            graph.edge(*ends, _label(f" {condition.answer(50)} "), penwidth=thickness)
+            answer, thickness = _label(f" {condition.answer(50)} "), 8 * node.weight / all_rows
+            ends = f"n{node.record['parent']} -> n{index}"
+            add(f"\t{ends} [label={answer} penwidth={max(1.0, thickness):.1f}]\n")
     return str(graph.source)
 
 
 def _label(*lines: str) -> str:
-    """DOT reads backslashes and ampersands, and takes text in angle brackets for markup."""
-    escaped = (printable(line).replace("\\", "\\\\").replace("&", "&amp;") for line in lines)
-    return str(graphviz.nohtml("\\n".join(escaped)))
+    """In quotes, where DOT reads backslashes and ampersands."""
+    return '"' + "\\n".join(printable(line).translate(_ESCAPES) for line in lines) + '"'

@@ -3,8 +3,6 @@
 import colorsys
 from collections.abc import Sequence
 
-import numpy as np
-
 # Okabe and Ito's colours, which people with colour blindness can tell apart, with a lighter
 # blue and a darker yellow for the two backgrounds, and a violet in place of black.
 _CLASSES = ("#2B83C9", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#6CC3F0", "#8468D9", "#C4B71E")
@@ -27,9 +25,10 @@ def class_colour(index: int) -> str:
 
 def scale_colour(position: float) -> str:
     """For a numeric target, from 0 (lowest) to 1 (highest)."""
-    stops = np.array([_rgb(colour) for colour in SEQUENTIAL])
-    places = np.linspace(0, 1, len(stops))
-    return _hex([float(np.interp(position, places, channel)) for channel in stops.T])
+    place = position * (len(SEQUENTIAL) - 1)
+    step = min(int(place), len(SEQUENTIAL) - 2)
+    ends = zip(_rgb(SEQUENTIAL[step]), _rgb(SEQUENTIAL[step + 1]), strict=True)
+    return _hex([low + (place - step) * (high - low) for low, high in ends])
 
 
 def translucent(colour: str, opacity: float) -> str:

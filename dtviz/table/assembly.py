@@ -2,35 +2,34 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtviz.errors import DataError
-from dtviz.limits import limits
+from dtviz.errors import DataError, one_of
 from dtviz.table import roles
 from dtviz.table.cells import RawColumn
 from dtviz.table.kinds import type_column, type_columns
 from dtviz.table.notices import Notice, a_few, undo_by
-from dtviz.table.quantities import whole_if_possible
+from dtviz.table.quantities import are_whole, whole_if_possible
 from dtviz.table.roles import Reason
 from dtviz.table.schema import Task
-from dtviz.table.sizes import check_shape
-from dtviz.table.typed import Rules, Typed
+from dtviz.table.sizes import check_classes, check_shape
+from dtviz.table.typed import ColumnRules, Typed
 
 
 @dataclass(frozen=True)
 class Choices:
-    """What the user has decided, and the guesses that an edit of cells must not overturn."""
+    """What the user has decided, and what is settled and so is not guessed again."""
 
     target: str | None = None
     task: Task | None = None
-    rules: Mapping[str, Rules] = field(default_factory=dict)
+    rules: Mapping[str, ColumnRules] = field(default_factory=dict)
     used: Mapping[str, bool] = field(default_factory=dict)
-    earlier_task: Task | None = None
-    earlier_reasons: Mapping[str, Reason | None] = field(default_factory=dict)
+    settled_task: Task | None = None
+    settled_reasons: Mapping[str, Reason | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -82,8 +81,7 @@ def _check(raws: Sequence[RawColumn], choices: Choices) -> None:
     if len(raws) == 1:
         raise DataError("table.error.one_column", column=a_few([raws[0].name]))
     check_shape(len(raws[0].values), len(raws))
-    if choices.task not in (None, "classification", "regression"):
-        raise DataError("table.error.task", task=str(choices.task))
+    one_of("task", choices.task, (None, *get_args(Task)))
     names = dict.fromkeys(raw.name for raw in raws)
     for name in (choices.target, *choices.rules, *choices.used):
         if name is not None and name not in names:
@@ -91,15 +89,20 @@ def _check(raws: Sequence[RawColumn], choices: Choices) -> None:
 
 
 def _is_guessed(raw: RawColumn, choices: Choices) -> bool:
-    return raw.kind is None and choices.rules.get(raw.name, Rules()).kind is None
+    return raw.kind is None and choices.rules.get(raw.name, ColumnRules()).kind is None
 
 
 def _reason(raw: RawColumn, first: RawColumn, choices: Choices) -> Reason | None:
-    if raw.name in choices.earlier_reasons:
-        return choices.earlier_reasons[raw.name]
+    if raw.name in choices.settled_reasons:
+        return choices.settled_reasons[raw.name]
     # Judged as first read, so that changing a column's kind never changes its role.
-    reason = roles.reason_to_leave_out(type_column(raw, Rules()), raw.unnamed and raw is first)
-    if reason == "unique" and choices.rules.get(raw.name, Rules()).kind in ("numeric", "date"):
+    reason = roles.reason_to_leave_out(
+        type_column(raw, ColumnRules()), raw.unnamed and raw is first
+    )
+    if reason == "unique" and choices.rules.get(raw.name, ColumnRules()).kind in (
+        "numeric",
+        "date",
+    ):
         return None  # unless what looked like scattered words turns out to be quantities
     return reason
 
@@ -107,15 +110,15 @@ def _reason(raw: RawColumn, first: RawColumn, choices: Choices) -> Reason | None
 def _read_target(
     raw: RawColumn, typed: Typed, choices: Choices, notices: list[Notice]
 ) -> tuple[Task, Typed]:
-    rules = choices.rules.get(raw.name, Rules())
+    rules = choices.rules.get(raw.name, ColumnRules())
     task = choices.task
     if task is None and typed.kind == "date":
         raise DataError("table.error.date_target", column=raw.name)
     if task is None and rules.kind is not None:
         task = "regression" if rules.kind == "numeric" else "classification"
-    if task is None and choices.earlier_task is not None:
+    if task is None and choices.settled_task is not None:
         try:
-            return _read_target(raw, typed, replace(choices, task=choices.earlier_task), notices)
+            return _read_target(raw, typed, replace(choices, task=choices.settled_task), notices)
         except DataError:
             pass  # the edit changed the column too much, so guess afresh
     if task is None:
@@ -128,15 +131,14 @@ def _read_target(
         return task, typed
     if typed.kind != "categorical":
         typed = type_column(raw, replace(rules, kind="categorical"))
-    classes, most = len(typed.values.categories), limits().classes
-    if classes > most and (choices.target or choices.task):
-        raise DataError("table.limit.classes", column=raw.name, count=classes, limit=most)
+    if choices.target or choices.task:
+        check_classes(raw.name, len(typed.values.categories))
     return task, typed
 
 
 def _task_notice(target: Typed, task: Task) -> list[Notice]:
     """Whole numbers can be classes or amounts, so say which they were taken for."""
-    if target.kind != "numeric" or not roles.are_whole(target.known):
+    if target.kind != "numeric" or not are_whole(target.known):
         return []
     count = roles.count_distinct(target)
     if count <= 2 or (task == "regression" and count > min(30, len(target.known) / 2)):

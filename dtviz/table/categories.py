@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from dtviz.table.cells import RawColumn, distinct, trim
 from dtviz.table.marks import DOUBTFUL, MISSING, MISSING_AMONG_NUMBERS
 from dtviz.table.notices import Notice, a_few, undo_by
-from dtviz.table.typed import Rules, Typed
+from dtviz.table.typed import ColumnRules, Typed
 
 MOST_MERGED = 20_000  # more distinct values than this are names or remarks, not spellings
 
@@ -21,7 +21,7 @@ _TEXT = pd.StringDtype(na_value=np.nan)
 _POINT_ZERO = r"^(-?\d+)\.0+$"
 
 
-def as_categories(raw: RawColumn, rules: Rules, of_numbers: bool = False) -> Typed:
+def as_categories(raw: RawColumn, rules: ColumnRules, of_numbers: bool = False) -> Typed:
     """``of_numbers`` is for codes and classes, where 1.0 is 1 and NA is missing."""
     written, codes = distinct(raw.text)
     if raw.categories is not None:
@@ -71,7 +71,7 @@ def spelling_key(word: str) -> str:
     return word if len(word) == 1 else word.casefold()
 
 
-def _missing_marks(found: set[str], rules: Rules, of_numbers: bool) -> set[str]:
+def _missing_marks(found: set[str], rules: ColumnRules, of_numbers: bool) -> set[str]:
     if rules.missing == "empty":
         return found & {""}
     if of_numbers:

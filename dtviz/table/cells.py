@@ -92,10 +92,10 @@ def text_of(value: Any) -> str:
     """A value from a workbook, a JSON file or the cell editor, as a person would type it."""
     if isinstance(value, str):
         return value
+    if isinstance(value, float):
+        return "" if value != value else float.__repr__(value + 0.0).removesuffix(".0")
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
-    if isinstance(value, float):
-        return "" if value != value else label(float(value))
     if isinstance(value, dt.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     return label(value.item() if isinstance(value, np.generic) else value)

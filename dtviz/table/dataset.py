@@ -11,8 +11,8 @@ from pandas.api import types
 
 from dtviz.errors import DataError
 from dtviz.kernels import Floats, Ints, Longs
-from dtviz.limits import limits
 from dtviz.table.schema import Column, Schema, Task, label
+from dtviz.table.sizes import check_classes, check_shape
 
 _EPOCH = pd.Timestamp(0, unit="s")
 _BLOCK = 2048  # rows copied at a time, so that turning rows into columns stays in the cache
@@ -54,7 +54,9 @@ def encode(
 ) -> Dataset:
     """Encodes the rows that have a target. ``known`` describes columns that were read from text."""
     frame = with_text_names(frame)
-    _check_size(len(frame), len(features))
+    if not features:
+        raise DataError("fit.no_features")
+    check_shape(len(frame), len(features))
     known = known or {}
     dtypes = dict(zip(frame.columns, frame.dtypes, strict=True))
     columns = tuple(known.get(name) or _describe(frame, name, dtypes[name]) for name in features)
@@ -193,8 +195,7 @@ def _describe_target(cells: "pd.Series[Any]", task: Task, known: Column | None) 
     if task == "regression":
         return replace(column, kind="numeric", categories=())
     classes = tuple(_factorise(cells)[1])
-    if len(classes) > (most := limits().classes):
-        raise DataError("fit.too_many_classes", target=column.name, count=len(classes), limit=most)
+    check_classes(column.name, len(classes))
     return replace(column, kind="categorical", categories=classes)
 
 
@@ -207,11 +208,3 @@ def _rescale(dataset: Dataset) -> Dataset:
         return dataset
     unit = 2.0 ** (math.frexp(largest)[1] - 1)
     return replace(dataset, y=dataset.y / unit, unit=unit)
-
-
-def _check_size(rows: int, features: int) -> None:
-    if features == 0:
-        raise DataError("fit.no_features")
-    most = limits()
-    if rows > most.rows or features > most.columns or rows * features > most.cells:
-        raise DataError("fit.too_large", rows=rows, columns=features, most=most)

@@ -125,6 +125,8 @@ def _records(data: bytes, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
 
 def _swallows_rows(row: list[str], width: int, dialect: Dialect) -> bool:
     """Whether each line of this row is a whole row, as when two stray quotes pair up."""
+    if any(dialect.separator + " " in cell for cell in row):  # prose, such as an address
+        return False
     lines = dialect.separator.join(row).split("\n")
     return width > 1 and all(line.count(dialect.separator) == width - 1 for line in lines)
 

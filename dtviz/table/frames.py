@@ -13,7 +13,7 @@ import pyarrow as pa
 from dtviz.table.cells import RawColumn, Texts, name_columns, text_of, texts
 from dtviz.table.notices import Notice
 from dtviz.table.schema import Column
-from dtviz.table.typed import Rules, Typed
+from dtviz.table.typed import ColumnRules, Typed
 
 
 def from_typed(name: str, series: "pd.Series[Any]", column: Column | None) -> RawColumn:
@@ -42,7 +42,7 @@ def from_typed(name: str, series: "pd.Series[Any]", column: Column | None) -> Ra
         cells = texts([*labels, ""]).take(np.where(values.codes < 0, len(labels), values.codes))
         raw = RawColumn(name, cells, "categorical", tuple(dict.fromkeys(labels)))
         typed = Typed(name, "categorical", values)
-    raw.readings[Rules()] = raw.readings[Rules(raw.kind)] = typed
+    raw.readings[ColumnRules()] = raw.readings[ColumnRules(raw.kind)] = typed
     return raw
 
 

@@ -16,7 +16,7 @@ from dtviz.table.dates import is_date
 from dtviz.table.notices import Notice, a_few, shorten, undo_by
 from dtviz.table.numbers import common_unit, is_number
 from dtviz.table.quantities import Attempt, as_dates, as_numbers, sample_of, unreadable_notice
-from dtviz.table.typed import Rules, Typed
+from dtviz.table.typed import ColumnRules, Typed
 
 ENOUGH = 0.9  # the share of cells that must be numbers, or dates
 
@@ -25,12 +25,12 @@ _LEADING_ZERO = re.compile(r"0\d\d+")
 
 
 def type_columns(
-    columns: Sequence[RawColumn], rules: Mapping[str, Rules], continental: bool
+    columns: Sequence[RawColumn], rules: Mapping[str, ColumnRules], continental: bool
 ) -> list[Typed]:
     """``continental`` is a hint that commas are decimal and days come first."""
 
     def read(raw: RawColumn) -> Typed:
-        return type_column(raw, rules.get(raw.name, Rules()))
+        return type_column(raw, rules.get(raw.name, ColumnRules()))
 
     if len(columns[0].values) < 20_000:
         typed = list(map(read, columns))
@@ -43,7 +43,7 @@ def type_columns(
     orders = {column.day_first for column in typed if column.kind == "date" and column.proven}
     continental = marks == {","} or (continental and not marks)
     for position, (raw, column) in enumerate(zip(columns, typed, strict=True)):
-        own = rules.get(raw.name, Rules())
+        own = rules.get(raw.name, ColumnRules())
         if column.ambiguous is None:
             if column.kind == "numeric" and not column.proven and marks == {","}:
                 typed[position] = replace(column, decimal=",")
@@ -56,7 +56,7 @@ def type_columns(
 
 
 def _settle_decimal(
-    raw: RawColumn, rules: Rules, example: str, marks: set[str], continental: bool
+    raw: RawColumn, rules: ColumnRules, example: str, marks: set[str], continental: bool
 ) -> Typed:
     has_comma = "," in example or "，" in example
     decimal = "," if marks == {","} or (continental and has_comma) else "."
@@ -69,7 +69,7 @@ def _settle_decimal(
     return replace(typed, notices=(*typed.notices, notice))
 
 
-def _settle_order(raw: RawColumn, rules: Rules, example: str, day_first: bool) -> Typed:
+def _settle_order(raw: RawColumn, rules: ColumnRules, example: str, day_first: bool) -> Typed:
     typed = type_column(raw, replace(rules, day_first=day_first))
     read_as, other = ("day_first", "month_first")[:: 1 if day_first else -1]
     undo = undo_by(other, "with_rules", [raw.name], day_first=not day_first)
@@ -77,19 +77,19 @@ def _settle_order(raw: RawColumn, rules: Rules, example: str, day_first: bool) -
     return replace(typed, notices=(*typed.notices, notice))
 
 
-def type_column(raw: RawColumn, rules: Rules) -> Typed:
+def type_column(raw: RawColumn, rules: ColumnRules) -> Typed:
     """The column as ``rules`` say, remembered so that a change elsewhere does not redo it."""
     if rules not in raw.readings:
         raw.readings[rules] = _read(raw, rules)
     return cast(Typed, raw.readings[rules])
 
 
-def _read(raw: RawColumn, rules: Rules) -> Typed:
+def _read(raw: RawColumn, rules: ColumnRules) -> Typed:
     kind = rules.kind or raw.kind
     if kind is None:
         return _guess(raw, rules)
     if kind == "categorical":
-        of_numbers = raw.kind != "categorical" and type_column(raw, Rules()).kind == "numeric"
+        of_numbers = raw.kind != "categorical" and type_column(raw, ColumnRules()).kind == "numeric"
         return as_categories(raw, rules, of_numbers)
     attempt = _numbers(raw, rules) if kind == "numeric" else _dates(raw, rules)
     if attempt.share == 0:
@@ -98,12 +98,12 @@ def _read(raw: RawColumn, rules: Rules) -> Typed:
     return _accept(attempt)
 
 
-def _numbers(raw: RawColumn, rules: Rules) -> Attempt:
+def _numbers(raw: RawColumn, rules: ColumnRules) -> Attempt:
     decimal = rules.decimal or raw.decimal
     return as_numbers(raw, decimal, sure=decimal is not None)
 
 
-def _dates(raw: RawColumn, rules: Rules) -> Attempt:
+def _dates(raw: RawColumn, rules: ColumnRules) -> Attempt:
     day_first = raw.day_first if rules.day_first is None else rules.day_first
     return as_dates(raw, day_first, sure=day_first is not None)
 
@@ -114,7 +114,7 @@ def _accept(attempt: Attempt) -> Typed:
     return replace(attempt.typed, notices=(*attempt.typed.notices, unreadable_notice(attempt)))
 
 
-def _guess(raw: RawColumn, rules: Rules) -> Typed:
+def _guess(raw: RawColumn, rules: ColumnRules) -> Typed:
     sample = sample_of(raw.text)
     doubt = _zeros_notice(raw.name, sample)
     attempt = None if doubt else _attempt(raw, rules, sample)
@@ -127,7 +127,7 @@ def _guess(raw: RawColumn, rules: Rules) -> Typed:
     return replace(typed, notices=(*typed.notices, doubt)) if doubt else typed
 
 
-def _attempt(raw: RawColumn, rules: Rules, sample: list[str]) -> Attempt | None:
+def _attempt(raw: RawColumn, rules: ColumnRules, sample: list[str]) -> Attempt | None:
     """Reads the whole column as numbers or dates, if a sample of it looks like them."""
     with_digits = list(filter(_DIGIT.search, sample))
     if not sample or len(with_digits) < len(sample) / 2:

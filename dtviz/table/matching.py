@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -60,8 +60,15 @@ def read_like(
         sheets, chosen = a_few(contents.reading.sheets or (), 10), contents.reading.sheet
         notices.append(Notice("table.notice.sheet", sheet=chosen, sheets=sheets))
     check_shape(len(raws[0].values), len(raws))
+    matched = match(raws, columns, optional)
+    return replace(matched, notices=notices + matched.notices)
 
-    found = _match(raws, names)
+
+def match(
+    raws: Sequence[RawColumn], columns: Sequence[Column], optional: Collection[str] = ()
+) -> Matched:
+    names, notices = [column.name for column in columns], list[Notice]()
+    found = _by_name(raws, names)
     if absent := [name for name in names if name not in found and name not in optional]:
         present = a_few((raw.name for raw in raws), 12)
         raise DataError("table.error.absent", columns=a_few(absent, 12), present=present)
@@ -104,7 +111,7 @@ def _body(contents: Contents, columns: Sequence[Column]) -> tuple[list[RawColumn
     return body.columns, contents.notices + body.notices
 
 
-def _match(raws: list[RawColumn], names: list[str]) -> dict[str, RawColumn]:
+def _by_name(raws: Sequence[RawColumn], names: list[str]) -> dict[str, RawColumn]:
     """By exact name, or else by a name that differs only in letter case and spacing."""
     exact = {raw.name: raw for raw in raws}
     wanted = set(names)

@@ -39,8 +39,9 @@ class Attempt:
         return read / (read + sum(self.unreadable.values()))
 
 
-def sample_of(cells: Texts, size: int = 48) -> list[str]:
+def sample_of(cells: Texts) -> list[str]:
     """Some cells from all through the column, trimmed, leaving out the missing ones."""
+    size = 48
     if len(cells) <= 4 * size:
         some = cells.to_pylist()
     else:
@@ -245,7 +246,11 @@ def _tidy(values: Any) -> NDArray[Any]:
 
 def whole_if_possible(values: NDArray[np.float64]) -> NDArray[Any]:
     """So that 3 and 3.0, which a workbook cannot tell apart, give the same column."""
-    for part in (values[:100], values):
-        if not ((np.abs(part) < 2**53) & (part == np.floor(part))).all():
-            return values
-    return values.astype(np.int64)
+    return values.astype(np.int64) if are_whole(values) else values
+
+
+def are_whole(values: NDArray[Any]) -> bool:
+    parts = values[:100], values  # the first few usually settle it
+    return values.dtype.kind in "iu" or all(
+        ((np.abs(part) < 2**53) & (part == np.floor(part))).all() for part in parts
+    )

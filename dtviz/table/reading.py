@@ -1,6 +1,5 @@
 """Reads a file of any supported format into a table."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -14,6 +13,8 @@ from dtviz.table.layout import find_body
 from dtviz.table.notices import Notice, Undo, a_few
 from dtviz.table.schema import Task
 from dtviz.table.table import Table
+
+_CHINESE = "gb18030"  # a little of it is easily taken for accented letters
 
 
 @dataclass(frozen=True)
@@ -64,14 +65,8 @@ def _read(data: bytes, options: _Options, choices: Choices, name: str) -> Table:
 
     contents = open_contents(data, options.sheet, options.encoding, options.separator)
     reading, notices = contents.reading, list(contents.notices)
-    if notices and notices[0].code == "table.notice.encoding":
-        # The usual mistake is to take a little Chinese for accented letters, or the reverse.
-        other = "cp1252" if reading.encoding == "gb18030" else "gb18030"
-        has_chinese_words = re.search(
-            "[\u4e00-\u9fff]{2}", data[:20_000].decode("gb18030", "ignore")
-        )
-        if _decodes(data, other) and not (other == "cp1252" and has_chinese_words):
-            notices[0].undo = again("encoding", encoding=other)
+    if notices and notices[0].code == "table.notice.encoding" and reading.encoding != _CHINESE:
+        notices[0].undo = again("encoding", encoding=_CHINESE)
     if options.sheet is None and reading.sheets and len(reading.sheets) > 1:
         undo = again("sheet", sheet=contents.other_sheet) if contents.other_sheet else None
         sheets = a_few(reading.sheets, 10)
@@ -83,14 +78,6 @@ def _read(data: bytes, options: _Options, choices: Choices, name: str) -> Table:
         columns, reading = body.columns, replace(reading, header=body.header)
         notices += body.notices
     return Table(columns, choices, name, None, reading, notices)
-
-
-def _decodes(data: bytes, encoding: str) -> bool:
-    try:
-        data.decode(encoding)
-    except UnicodeDecodeError:
-        return False
-    return True
 
 
 def _read_again(data: bytes, options: _Options, table: Table) -> Table:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from dtviz.errors import DataError
@@ -65,12 +65,27 @@ def _records(document: Any) -> list[dict[str, Any]]:
     if values and _all(dict, values):
         if len(values) == 1 and any(isinstance(inner, list) for inner in values[0].values()):
             return _records(values[0])
-        if not all(key.isdigit() for key in values[0]):
+        if all(key.isdigit() for key in document) or not _are_columns(values):
             return values  # one record under each key
         keys = dict.fromkeys(key for column in values for key in column)
         check_shape(len(keys), len(values))
         return [{name: column.get(key) for name, column in document.items()} for key in keys]
     return [document]
+
+
+def _are_columns(groups: list[dict[str, Any]]) -> bool:
+    """pandas nests rows in columns, or columns in rows. A column holds one type of value, and
+    failing that, there are more rows than columns."""
+    if all(key.isdigit() for key in groups[0]):
+        return True
+
+    def is_uniform(values: Iterable[Any]) -> bool:
+        return len({isinstance(value, str) for value in values if value is not None}) < 2
+
+    if not all(is_uniform(group.values()) for group in groups):
+        return False
+    across = ((group.get(key) for group in groups) for key in groups[0])
+    return len(groups[0]) > len(groups) or not all(map(is_uniform, across))
 
 
 def _zipped(names: list[Any], rows: list[Any]) -> list[dict[str, Any]]:

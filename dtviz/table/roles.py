@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dtviz.limits import limits
+from dtviz.table.quantities import are_whole
 from dtviz.table.schema import Task
 from dtviz.table.typed import Typed
 
@@ -44,14 +45,6 @@ def _are_codes(values: Any, rows: int) -> bool:
         return False
     numbered = values.min() in (0, 1) and values.max() - values.min() + 1 == len(values)
     return rows >= 2 * len(values) or (numbered and rows > len(values))
-
-
-def are_whole(values: Any) -> bool:
-    if values.dtype.kind in "iu":
-        return True
-    return all(
-        (np.isfinite(part) & (part == np.floor(part))).all() for part in (values[:99], values)
-    )
 
 
 def may_be_codes(column: Typed) -> bool:

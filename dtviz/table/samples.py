@@ -12,7 +12,7 @@ from dtviz.table.cells import RawColumn, Reading, texts
 from dtviz.table.reading import read_table
 from dtviz.table.schema import Task
 from dtviz.table.table import Table
-from dtviz.table.typed import Rules
+from dtviz.table.typed import ColumnRules
 
 _FOLDER = APP_ROOT / "data"
 
@@ -69,16 +69,16 @@ def load_sample(name: str) -> Table:
     sample = SAMPLES[name]
     table = read_table(_FOLDER / sample.file, encoding="utf-8", header=1, separator=",")
     raw = list(table.raw)
-    rules = {column: Rules("numeric") for column in sample.amounts}
+    rules = {column: ColumnRules("numeric") for column in sample.amounts}
     if sample.numbered:
         row_numbers = [str(row + 1) for row in range(len(raw[0].values))]
         raw.insert(0, RawColumn(sample.numbered, texts(row_numbers)))
-        rules[sample.numbered] = Rules("categorical")
+        rules[sample.numbered] = ColumnRules("categorical")
     choices = Choices(
         sample.target,
         rules=rules,
         used=dict.fromkeys(sample.left_out, False),
-        earlier_task=sample.task,
-        earlier_reasons=dict.fromkeys(column.name for column in raw),
+        settled_task=sample.task,
+        settled_reasons=dict.fromkeys(column.name for column in raw),
     )
     return Table(raw, choices, name, name, Reading())

@@ -25,3 +25,8 @@ def check_shape(rows: int, columns: int, spare_rows: int = 0) -> None:
         raise DataError("table.limit.rows", limit=most.rows)
     if (rows - spare_rows) * columns > most.cells:
         raise DataError("table.limit.cells", limit=most.cells)
+
+
+def check_classes(target: str, count: int) -> None:
+    if count > (most := limits().classes):
+        raise DataError("table.limit.classes", column=target, count=count, limit=most)

@@ -15,7 +15,7 @@ from dtviz.table.assembly import Assembly, Choices, assemble
 from dtviz.table.cells import RawColumn, Reading, text_frame
 from dtviz.table.notices import Notice
 from dtviz.table.schema import Column, Kind, Task
-from dtviz.table.typed import Rules
+from dtviz.table.typed import ColumnRules
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,18 +52,17 @@ class Table:
         task: Task | None = None,
         left_out: Iterable[str] = (),
         name: str = "table",
-        columns: Mapping[str, Column] | Iterable[Column] | None = None,
+        columns: Iterable[Column] = (),
     ) -> "Table":
         """A typed frame exactly as it is. ``columns`` adds decimal marks and day orders."""
-        listed = columns.values() if isinstance(columns, Mapping) else columns or ()
-        known = {column.name: column for column in listed}
+        known = {column.name: column for column in columns}
         names = [str(label) for label in frame.columns]
         if len(set(names)) < len(names):
             raise DataError("table.error.repeated_names")
         raw = [frames.from_typed(n, frame.iloc[:, p], known.get(n)) for p, n in enumerate(names)]
         used = dict.fromkeys(left_out, False)
         return cls(
-            raw, Choices(target, task, used=used, earlier_reasons=dict.fromkeys(names)), name
+            raw, Choices(target, task, used=used, settled_reasons=dict.fromkeys(names)), name
         )
 
     @property
@@ -117,7 +116,7 @@ class Table:
         return digest.hexdigest()[:32]
 
     def with_target(self, name: str, task: Task | None = None) -> "Table":
-        return self._choose(target=name, task=task, earlier_task=None)
+        return self._choose(target=name, task=task, settled_task=None)
 
     def with_task(self, task: Task) -> "Table":
         return self._choose(task=task)
@@ -139,14 +138,14 @@ class Table:
         if not used and self.features == [column]:
             raise DataError("table.error.no_features")
         # A feature that was kept for being the only one stays when another joins it.
-        reasons = {**self.choices.earlier_reasons, **dict.fromkeys(self.features)}
-        table = self._choose(used={**self.choices.used, column: used}, earlier_reasons=reasons)
+        reasons = {**self.choices.settled_reasons, **dict.fromkeys(self.features)}
+        table = self._choose(used={**self.choices.used, column: used}, settled_reasons=reasons)
         return table.with_kind(column, kind) if kind else table
 
     def with_rules(self, columns: Iterable[str], **changes: Any) -> "Table":
-        """Reads these columns another way. ``changes`` are fields of ``Rules``."""
+        """Reads these columns another way. ``changes`` are fields of ``ColumnRules``."""
         rules = self.choices.rules
-        changed = {name: replace(rules.get(name, Rules()), **changes) for name in columns}
+        changed = {name: replace(rules.get(name, ColumnRules()), **changes) for name in columns}
         return self._choose(rules={**rules, **changed})
 
     def with_cells(self, cells: pd.DataFrame) -> "Table":

@@ -1,9 +1,10 @@
 """Takes what ``fit`` was given, a table or a plain DataFrame, to the dataset it learns from."""
 
+from typing import get_args
+
 import pandas as pd
 
-from dtviz.errors import DataError
-from dtviz.i18n import Message
+from dtviz.errors import DataError, one_of
 from dtviz.table.dataset import Dataset, encode, with_text_names
 from dtviz.table.roles import guess_task
 from dtviz.table.schema import Task
@@ -13,9 +14,7 @@ from dtviz.table.table import Table
 def dataset_of(
     data: Table | pd.DataFrame, target: str | None = None, task: Task | None = None
 ) -> Dataset:
-    if task not in (None, "classification", "regression"):
-        wanted = Message("option.wanted.one_of", allowed=["'classification'", "'regression'"])
-        raise DataError("option.out_of_range", name="task", value=repr(task), wanted=wanted)
+    one_of("task", task, (None, *get_args(Task)))
     if isinstance(data, Table):
         if target not in (None, data.target):
             data = data.with_target(str(target), task)

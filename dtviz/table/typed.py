@@ -11,7 +11,7 @@ from dtviz.table.schema import Column, Kind
 
 
 @dataclass(frozen=True)
-class Rules:
+class ColumnRules:
     """How to read one column. None leaves the matter to a guess."""
 
     kind: Kind | None = None

@@ -66,5 +66,7 @@ def _column(name: str, kind: str, categories: Any, values: tuple[Any, ...]) -> R
         return RawColumn(name, cells, "numeric", decimal=".")
     if kind.lower().startswith("date"):
         order = re.search("dd?.MM|MM?.dd", kind)
-        return RawColumn(name, cells, day_first=order[0].startswith("d") if order else None)
+        day_first = order[0].startswith("d") if order else None
+        # Other patterns are left to the guess, which keeps those it cannot read as text.
+        return RawColumn(name, cells, "date" if "yyyyMMdd" in kind else None, day_first=day_first)
     return RawColumn(name, cells, "categorical")

@@ -51,6 +51,7 @@ SURROGATE = np.dtype(
     [*_TEST, ("flipped", "?"), ("below", "f8"), ("above", "f8"), ("agreement", "f8")], align=True
 )
 NOT_SOUGHT = -1
+TIE = 1e-9  # class shares this close are equal
 
 
 class Stop(IntEnum):
@@ -217,7 +218,7 @@ def _list_by_level(nodes: Records, listed: Records, order: Longs) -> int:
 
 def majority(shares: Floats) -> Longs:
     """The largest class along the last axis. A tie, up to rounding, goes to the first class."""
-    best: Longs = (shares >= shares.max(axis=-1, keepdims=True) - 1e-9).argmax(axis=-1)
+    best: Longs = (shares >= shares.max(axis=-1, keepdims=True) - TIE).argmax(axis=-1)
     return best
 
 

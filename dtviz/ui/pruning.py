@@ -20,13 +20,13 @@ from dtviz.learn.options import pruning_kinds
 from dtviz.render.charts.pruning import error_curve
 from dtviz.render.folding import Folding
 from dtviz.render.wording import rule_message
-from dtviz.table.row_numbers import parse_row_numbers
 from dtviz.tree.arrays import Path
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import number_text, percent, quantity
 from dtviz.ui import session
 from dtviz.ui.pages import go_to
 from dtviz.ui.picture import picture, view_of
+from dtviz.ui.row_numbers import parse_row_numbers
 from dtviz.ui.session import bound, chart, plain, remembered, say, switch, working, workspace
 from dtviz.ui.settings import Settings
 from dtviz.ui.workspace import Fitted

@@ -7,12 +7,12 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.navigation.page import StreamlitPage
 
+from dtviz import warmup
 from dtviz.errors import DataError
 from dtviz.export.link import from_query, holds_data, to_query
 from dtviz.i18n import language_of
 from dtviz.learn.recipes import RECIPES
 from dtviz.table.samples import SAMPLES, load_sample
-from dtviz.ui import warmup
 from dtviz.ui.components import asset, component
 from dtviz.ui.pages import PAGES, page
 from dtviz.ui.session import plain, say, show_error, workspace

@@ -110,3 +110,15 @@ def test_importance_and_regions_equal_scikit_learns():
     regions = decision_regions(comparison.contenders["cart"].fit, "size", "count")
     grid = [(x, y) for y in regions.up for x in regions.across]
     assert regions.predicted.ravel() == pytest.approx(peer.predict(grid))
+
+
+def test_a_contender_takes_what_fit_takes_and_is_titled_by_what_it_is():
+    table = dtviz.load_sample("tennis")
+    held_out = {"prune": "holdout", "validation": table}
+    contenders = {"id3": {}, "c45": {"algorithm": "cart"}, "held out": held_out}
+    found = dtviz.compare(table, contenders=contenders).contenders.values()
+    assert [(one.title, one.fit.options.algorithm) for one in found] == [
+        ("ID3", "id3"),
+        ("c45", "cart"),
+        ("held out", "cart"),
+    ]

@@ -8,7 +8,7 @@ import dtviz
 from dtviz.analysis.prediction import trace
 from dtviz.analysis.reasons import verdict, where_missing_went, why_lost
 from dtviz.export.scored import read_rows, scored, to_csv
-from dtviz.table.row_numbers import parse_row_numbers
+from dtviz.ui.row_numbers import parse_row_numbers
 from tests.made_up import mixed
 
 

@@ -19,7 +19,7 @@ LARGEST = sys.float_info.max
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
-def put_to_use(frame, in_words=True, **options):
+def put_to_use(frame, **options):
     """Returns the model and what it predicts for the training rows."""
     model = dtviz.fit(frame, "y", **{"preset": "textbook", **options})
     deepest = model.tree.path(model.n_nodes - 1)
@@ -29,10 +29,10 @@ def put_to_use(frame, in_words=True, **options):
         for feature in frame.drop(columns="y").select_dtypes("number"):
             assert not why.curve(feature)[["threshold", "gain"]].isna().any(axis=None)
     assert "<svg" in model.to_svg()
-    if in_words:
-        assert "digraph" in model.to_dot()
-        assert isinstance(model.to_dict(), dict) == (model.n_nodes > 1)
-        assert len(model.to_rules().splitlines()) == model.n_leaves
+    assert model.to_dot().count(" -> ") == model.n_nodes - 1
+    assert isinstance(model.to_dict(), dict) == (model.n_nodes > 1)
+    assert len(model.to_rules().splitlines()) == model.n_leaves
+    assert dtviz.load(model.to_json().encode()).n_nodes == model.n_nodes
     return model, list(model.predict(frame))
 
 
@@ -52,15 +52,19 @@ def test_pruning_a_very_deep_tree(pruning):
     assert model.n_leaves < model.training.grown.n_leaves
 
 
-@pytest.mark.parametrize(
-    "in_words", [False, True] if os.environ.get("DTVIZ_SLOW_TESTS") else [False]
-)
-def test_two_hundred_thousand_nodes(in_words):
-    """Writing every node out takes half a minute, so it is done only if DTVIZ_SLOW_TESTS is set."""
+def test_pruning_that_would_outgrow_the_limit_is_refused(monkeypatch):
+    monkeypatch.setenv("DTVIZ_MAX_TREE_MB", "1")
+    frame = pd.DataFrame({"x": np.arange(2000.0), "y": ["a", "b"] * 1000})
+    assert dtviz.fit(frame, "y", algorithm="id3").depth == 1999
+    with pytest.raises(dtviz.DataError, match="pruning needs too much memory"):
+        dtviz.fit(frame, "y", algorithm="id3", prune="error")
+
+
+def test_two_hundred_thousand_nodes():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"x": random.random(100_001)})
     frame["y"] = frame["x"] + random.random(len(frame)) / 100
-    model, predicted = put_to_use(frame, in_words)
+    model, predicted = put_to_use(frame)
     assert (model.n_nodes, predicted) == (200_001, list(frame["y"]))
 
 
@@ -128,9 +132,9 @@ def test_values_that_differ_only_in_their_last_digits_are_sorted():
     ("limit", "value", "cause"),
     [
         ("ROWS", 99, "99 rows"),
-        ("COLUMNS", 1, "1 columns"),
+        ("COLUMNS", 1, "than 1 columns"),
         ("CELLS", 150, "150 cells"),
-        ("CLASSES", 2, "3 classes"),
+        ("CLASSES", 2, "3 different values"),
         ("TREE_MB", 0, "0 MB"),
     ],
 )
@@ -174,7 +178,7 @@ except dtviz.DataError as error:
         ("table(100_000, 6, 0.3, categories=1800)", "fit.too_many_fractions"),
         ("table(20_000, 6, 0.3, categories=50)", "fit.tree_too_large"),
         ("table(30_000, 3, 0, categories=5000, classes=1000)", "fit.tree_too_large"),
-        ("table(5_000, 3, 0, classes=5000)", "fit.too_many_classes"),
+        ("table(5_000, 3, 0, classes=5000)", "table.limit.classes"),
     ],
 )
 def test_refusals_come_within_a_cap_on_memory_and_time(table, outcome):

@@ -20,7 +20,7 @@ def melons(request):
     if request.param == "file":
         return table
     return Table.from_frame(
-        table.frame, "好瓜", "classification", ["编号"], "melons", table.columns
+        table.frame, "好瓜", "classification", ["编号"], "melons", table.columns.values()
     )
 
 

@@ -213,3 +213,24 @@ def test_declared_types_win():
     assert table.frame["small"].dropna().tolist() == [0.1, 0.3]
     assert table.cells["when"].tolist() == ["2024-01-01"] * 3
     assert (table.target, table.features) == ("y", ["code", "small"])
+
+
+@pytest.mark.parametrize("way", ["columns", "index"])
+@pytest.mark.parametrize("x", [[1.5, 2.5, 3.5, 4.5], list("pqpq")])
+def test_json_with_named_rows_keeps_its_way_up(way, x):
+    frame = pd.DataFrame({"x": x, "y": list("aabb")}, ["ann", "bob", "cy", "di"])
+    table = read_table(frame.to_json(orient=way).encode())
+    assert table.frame.to_dict("list") == frame.to_dict("list")
+
+
+def test_an_address_on_two_lines_is_one_cell_but_two_stray_quotes_are_refused():
+    table = read_table(b'address,buy\nA St,yes\n"12 Main St, Apt 4\nBoston",no\nB St,no\n')
+    assert table.cells["address"][1] == "12 Main St, Apt 4\nBoston"
+    with pytest.raises(DataError, match="line 3"):
+        read_table(b'a,b,c\np,q,yes\np,",no\nr,",no\nr,s,yes\n')
+
+
+def test_an_arff_date_of_digits_alone_is_a_date():
+    text = '@relation r\n@attribute d date "yyyyMMdd"\n@attribute y {a,b}\n@data\n'
+    table = read_table((text + "20240131,a\n20240201,b\n").encode())
+    assert table.frame["d"].tolist() == [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-01")]

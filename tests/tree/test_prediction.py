@@ -76,3 +76,14 @@ def test_changing_the_frame_afterwards_does_not_change_the_model():
     frame.iloc[:, :-1] = 0.0
     for node in all_nodes(model)[:5]:
         assert model.explain(node.path).features["gain"].max() == pytest.approx(node.gain or 0)
+
+
+def test_a_table_of_new_rows_gets_a_prediction_for_each_of_them():
+    training = dtviz.load_sample("tennis")
+    model = dtviz.fit(training, algorithm="id3")
+    rows = training.frame[training.features].astype(object)
+    rows.iloc[2, -1] = None  # in the column that reading takes for the target
+    new = dtviz.read_table(rows.to_csv(index=False).encode())
+    assert len(new.frame) == 13
+    assert list(model.predict(new)) == list(training.frame[training.target])
+    assert len(model.predict_proba(new)) == 14

@@ -59,5 +59,5 @@ class App:
 
 @pytest.fixture
 def start(monkeypatch):
-    monkeypatch.setattr("dtviz.ui.warmup.start", lambda: None)
+    monkeypatch.setattr("dtviz.warmup.start", lambda: None)
     return App
