@@ -20,7 +20,7 @@ _MOST_FEATURES = 15
 
 def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
     """The confusion matrix, or predicted against actual for a numeric target."""
-    titles = [{"text": translate(language, f"score.{side}")} for side in ("predicted", "actual")]
+    guessed, true = (translate(language, f"score.{side}") for side in ("predicted", "actual"))
     actual, predicted = evaluation.actual, evaluation.predicted
     if not (classes := evaluation.rows.schema.classes):
         shown, ends = style.some_of(len(actual), 1500), [float(actual.min()), float(actual.max())]
@@ -30,7 +30,7 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
         perfect: Spec = {"type": "scatter", "mode": "lines", "x": ends, "y": ends}
         perfect |= {"line": {"color": MUTED, "dash": "dash"}, "hoverinfo": "skip"}
         return figure(
-            [perfect, dots], 320, xaxis=axis(title=titles[1]["text"]), yaxis=axis(titles[0]["text"])
+            [perfect, dots], 320, xaxis=axis(true), yaxis=axis(guessed)
         )
 
     counts = confusion(actual, predicted, len(classes))
@@ -52,9 +52,8 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
     return figure(
         [cells],
         min(200 + 28 * len(kept), 560),
-        xaxis=name_axis(names, 90, tickangle=-90 if sum(map(len, names)) > 24 else 0)
-        | {"title": titles[0]},
-        yaxis=name_axis(names, 90, autorange="reversed") | {"title": titles[1]},
+        xaxis=name_axis(names, 90, title=guessed, tickangle=-90 if sum(map(len, names)) > 24 else 0),
+        yaxis=name_axis(names, 90, title=true, autorange="reversed"),
     )
 
 

@@ -62,7 +62,7 @@ def gain_bars(
         96 + (34 if len(ranked) <= 12 else 24) * len(ranked),
         barmode="stack",
         bargap=0.3,
-        margin={"l": 8, "r": overhang if 8 < overhang < 200 else 200, "t": 28, "b": 8},
+        right=overhang if 8 < overhang < 200 else 200,
         hovermode="y",
         xaxis=axis(title, range=[0, 1.02 * longest], fixedrange=True, showgrid=True),
         yaxis=name_axis(ranked.index.tolist(), 170, range=[len(ranked) - 0.5, -0.5]),

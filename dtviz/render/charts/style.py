@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dtviz.kernels import Floats, Longs
-from dtviz.render.lettering import printable, shorten
+from dtviz.render.lettering import printable, shorten, width
 from dtviz.table.schema import Column
 
 Figure = Any  # plotly.graph_objects.Figure, which ships no types
@@ -18,10 +18,13 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "
 LEGEND_ON_TOP = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom", "traceorder": "normal"}
 
 
-def figure(traces: Sequence[Spec], height: int, **layout: Any) -> Figure:
+def figure(traces: Sequence[Spec], height: int, right: float = 8, **layout: Any) -> Figure:
+    # Plotly widens a margin that is too narrow, but only by drawing the whole chart again.
+    left = max(_room_for(spec) for name, spec in layout.items() if name.startswith("yaxis"))
+    bottom = 62 if layout["xaxis"].get("visible", True) else 8
     base = {
         "height": height,
-        "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
+        "margin": {"l": left, "r": right, "t": 32, "b": bottom},
         "showlegend": False,
         "legend": LEGEND_ON_TOP,
         "dragmode": False,
@@ -31,6 +34,12 @@ def figure(traces: Sequence[Spec], height: int, **layout: Any) -> Figure:
     return go.Figure({"data": list(traces), "layout": base | layout}, _validate=False)
 
 
+def _room_for(upright_axis: Spec) -> float:
+    ticks = upright_axis.get("ticktext", ["0.00"])
+    widest = max(width(html.unescape(tick), 13) for tick in ticks)
+    return widest + (44 if upright_axis["title"]["text"] else 28)
+
+
 def escaped(text: str, most: float = 600) -> str:
     """Users' text, at most so many pixels wide. Plotly would read tags and LaTeX in it."""
     return html.escape(shorten(printable(text), 13, most), quote=False).replace("$", "&#36;")
@@ -38,7 +47,7 @@ def escaped(text: str, most: float = 600) -> str:
 
 def axis(title: str = "", **settings: Any) -> Spec:
     usual = {"automargin": True, "zeroline": False, "tickfont": {"size": 13}}
-    return {"title": {"text": title}, **usual, **settings}
+    return {"title": {"text": title, "standoff": 8 if title else 0}, **usual, **settings}
 
 
 def feature_axis(column: Column, **settings: Any) -> Spec:
