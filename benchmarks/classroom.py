@@ -21,7 +21,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import connect
 
-from benchmarks.timing import print_table, synthetic
+from benchmarks.tables import clusters
+from benchmarks.timing import print_table
 from tests import driving
 from tests.made_up import csv_bytes, customers
 
@@ -168,7 +169,7 @@ async def _beside_a_large_fit(url: str, server: psutil.Process) -> None:
     async with _socket(url) as one, _socket(url) as other:
         heavy, light, rng = Pupil(url, one), Pupil(url, other), random.Random(0)
         await light.run("")
-        await heavy.upload("large.parquet", synthetic(1_000_000).to_parquet())
+        await heavy.upload("large.parquet", clusters(1_000_000).to_parquet())
         choice = next(e.button_group for e in heavy.elements if "algorithm" in e.button_group.id)
         state = WidgetState(id=choice.id)
         state.string_array_value.data.append("C4.5")

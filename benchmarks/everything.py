@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from streamlit.testing.v1 import AppTest
 
 import dtviz
-from benchmarks.timing import best_time, print_table, synthetic
+from benchmarks.tables import clusters
+from benchmarks.timing import best_of, print_table
 from dtviz.analysis.pruning import confidence_curve, cost_complexity_curve, without_pruning
 from dtviz.export import project, scored
 from dtviz.paths import APP_ROOT
@@ -77,10 +78,9 @@ def main() -> None:
     os.environ["DTVIZ_COMPILE"] = "always"
     run_every_kernel()
     times: dict[str, list[str]] = {}
-    for frame in (dtviz.load_sample("watermelon-3.0").frame, synthetic(10_000), synthetic()):
-        repeats = 3 if len(frame) < 100_000 else 1
+    for frame in (dtviz.load_sample("watermelon-3.0").frame, clusters(10_000), clusters()):
         for work, seconds in [
-            *((w, best_time(job, repeats)) for w, job in _jobs(frame)),
+            *((w, best_of(job)[0]) for w, job in _jobs(frame)),
             *_pages(frame),
         ]:
             times.setdefault(work, []).append(f"{seconds * 1000:,.{0 if seconds >= 0.01 else 1}f}")

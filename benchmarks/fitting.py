@@ -4,55 +4,40 @@ Run from the project's root: ``python -m benchmarks.fitting``, or name some of t
 """
 
 import argparse
-import importlib.util
+import statistics
+import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 import dtviz
 from benchmarks import peers
-from benchmarks.peers import AbsentError, Timing, best_of
-from benchmarks.timing import Row, print_targets
+from benchmarks.peers import AbsentError, Timing
+from benchmarks.tables import diamonds, synthetic
+from benchmarks.timing import Row, best_of, print_targets
 from dtviz.kernels import compile_in_this_thread
 
 Rivals = Mapping[str, Callable[[], Timing]]
 
 GROWN: dict[str, Any] = {"algorithm": "cart", "preset": "textbook", "max_surrogates": 0}
+ROUNDS, LONGEST_RACE = 3, 80  # no round begins after so many seconds
 ALIKE = 1.25  # the most by which the leaves of trees of like size differ, as a factor
 
 
-def synthetic(rows: int, columns: int = 20, classes: int = 2, gaps: float = 0.0) -> pd.DataFrame:
-    """Normal features, five of which decide a noisy target. With no classes it is a number."""
-    random = np.random.default_rng(0)
-    x = random.normal(size=(columns, rows))
-    score = x[0] + x[1] * x[2] + np.sin(2 * x[3]) + 0.5 * x[4] + 0.5 * random.normal(size=rows)
-    if gaps:
-        x[random.random(x.shape) < gaps] = np.nan
-    frame = pd.DataFrame(x.T, columns=[f"x{number}" for number in range(columns)])
-    labels = [f"class{number}" for number in range(classes)]
-    return frame.assign(y=pd.qcut(score, classes, labels=labels) if classes else score)
-
-
-def diamonds(target: str) -> pd.DataFrame:
-    """ggplot2's 53,940 diamonds, from the copy that plotnine ships."""
-    if not (package := importlib.util.find_spec("plotnine")) or not package.origin:
-        raise AbsentError
-    frame = pd.read_csv(Path(package.origin).parent / "data" / "diamonds.csv")
-    frame = frame.astype(dict.fromkeys(["cut", "color", "clarity"], "category"))
-    return frame.rename(columns={"y": "width"}).rename(columns={target: "y"})
-
-
-def time_fit(frame: pd.DataFrame, threads: int = 1, **options: Any) -> Timing:
+def fitter(frame: pd.DataFrame, threads: int = 1, **options: Any) -> Callable[[], Timing]:
     task: Any = "classification" if peers.has_classes(frame) else "regression"
     options |= {"task": task, "threads": threads}
     dtviz.fit(frame.head(500), "y", **options)  # compiles, or loads compiled code
-    seconds, model = best_of(20, lambda: dtviz.fit(frame, "y", **options))
-    return Timing(seconds, model.n_leaves)
+
+    def run() -> Timing:
+        seconds, model = best_of(lambda: dtviz.fit(frame, "y", **options))
+        return Timing(seconds, model.n_leaves)
+
+    return run
 
 
 def exact_peers(frame: pd.DataFrame, depth: int | None = None) -> Rivals:
@@ -62,13 +47,37 @@ def exact_peers(frame: pd.DataFrame, depth: int | None = None) -> Rivals:
     return {name: partial(peer, frame, depth) for name, peer in found.items()}
 
 
-def race(work: str, ours: Timing, rivals: Rivals, factor: float, over_sklearn: float = 0) -> Row:
+def in_turns(runners: Rivals) -> dict[str, Timing]:
+    """Each one's middle time over some rounds, so that a busy spell slows them all alike."""
+    runs: dict[str, list[Timing]] = {name: [] for name in runners}
+    start = time.monotonic()
+    for _ in range(ROUNDS):
+        for name, run in runners.items():
+            with suppress(AbsentError):
+                if not runs[name] or runs[name][-1].leaves is not None:
+                    runs[name].append(run())
+        if time.monotonic() - start > LONGEST_RACE:
+            break
+    return {
+        name: Timing(statistics.median(one.seconds for one in found), found[0].leaves)
+        for name, found in runs.items()
+        if found
+    }
+
+
+def race(
+    work: str,
+    dtviz_run: Callable[[], Timing],
+    rivals: Rivals,
+    factor: float,
+    over_sklearn: float = 0,
+) -> Row:
     """The target is met only if some rival ran and grew a tree of like size."""
+    timings = in_turns({"dtviz": dtviz_run, **rivals})
+    ours = timings["dtviz"]
     told, leads, compared = [f"dtviz {_duration(ours.seconds)}, {ours.leaves:,} leaves"], {}, False
-    for name, rival in rivals.items():
-        try:
-            theirs = rival()
-        except AbsentError:
+    for name in rivals:
+        if (theirs := timings.get(name)) is None:
             told.append(f"{name} absent")
             continue
         if theirs.leaves is None:
@@ -86,13 +95,13 @@ def race(work: str, ours: Timing, rivals: Rivals, factor: float, over_sklearn: f
 
 
 def grown(work: str, frame: pd.DataFrame, factor: float, depth: int | None = None) -> Row:
-    return race(work, time_fit(frame, max_depth=depth, **GROWN), exact_peers(frame, depth), factor)
+    return race(work, fitter(frame, max_depth=depth, **GROWN), exact_peers(frame, depth), factor)
 
 
 def classes() -> Iterator[Row]:
     frame = synthetic(100_000)
     work = "CART, classes, 100,000 × 20, fully grown"
-    yield race(work, time_fit(frame, **GROWN), exact_peers(frame), 5, over_sklearn=15)
+    yield race(work, fitter(frame, **GROWN), exact_peers(frame), 5, over_sklearn=15)
     yield grown("The same at depth 6", frame, 3, depth=6)
 
 
@@ -115,25 +124,23 @@ def real() -> Iterator[Row]:
 def defaults() -> Iterator[Row]:
     frame = synthetic(100_000, gaps=0.1)
     rival = {"rpart": partial(peers.rpart_defaults, frame)}
-    yield race("CART's defaults, 100,000 × 20, 10% gaps", time_fit(frame), rival, 3)
+    yield race("CART's defaults, 100,000 × 20, 10% gaps", fitter(frame), rival, 3)
 
 
 def c45() -> Iterator[Row]:
     for work, gaps, factor in (("C4.5, pruned, 100,000 × 20", 0, 20), ("With 10% gaps", 0.1, 10)):
         frame = synthetic(100_000, gaps=gaps)
         rival = {"J48": partial(peers.j48, frame)}
-        yield race(work, time_fit(frame, algorithm="c45"), rival, factor)
+        yield race(work, fitter(frame, algorithm="c45"), rival, factor)
 
 
 def million() -> Iterator[Row]:
     frame = synthetic(1_000_000)
     rivals = {name: peer for name, peer in exact_peers(frame).items() if name != "rpart"}
-    yield race("CART, 1,000,000 × 20, fully grown", time_fit(frame, **GROWN), rivals, 5)
-    whole, tenth = (
-        min(time_fit(part, **GROWN).seconds for _ in range(3))
-        for part in (frame, frame.head(100_000).copy())
-    )
-    growth = whole / tenth
+    yield race("CART, 1,000,000 × 20, fully grown", fitter(frame, **GROWN), rivals, 5)
+    sizes = {"whole": fitter(frame, **GROWN), "tenth": fitter(frame.head(100_000).copy(), **GROWN)}
+    whole, tenth = in_turns(sizes).values()
+    growth = whole.seconds / tenth.seconds
     yield "Its time", "at most 20× that of 100,000 rows", f"{growth:.1f}×", growth <= 20
 
     tracemalloc.start()  # NumPy reports to it, and the kernels allocate nothing
@@ -146,7 +153,8 @@ def million() -> Iterator[Row]:
 
 def threads() -> Iterator[Row]:
     frame = synthetic(100_000)
-    one, two = (time_fit(frame, count, **GROWN).seconds for count in (1, 2))
+    timings = in_turns({str(count): fitter(frame, count, **GROWN) for count in (1, 2)})
+    one, two = (timing.seconds for timing in timings.values())
     trees = [dtviz.fit(frame, "y", threads=count, **GROWN).to_dict() for count in (1, 2)]
     same = trees[0] == trees[1]
     measured = f"{_duration(two)} against {_duration(one)} ({one / two:.2f}×)"
@@ -158,13 +166,16 @@ def threads() -> Iterator[Row]:
 def predicting() -> Iterator[Row]:
     training, rows = synthetic(100_000), synthetic(1_000_000).drop(columns="y")
 
-    def scikit_learn() -> Timing:
-        tree = peers.scikit_learn_tree(training, None).fit(*peers.as_numbers(training))
-        return Timing(best_of(10, lambda: tree.predict(rows))[0], int(tree.get_n_leaves()))
-
+    tree = peers.scikit_learn_tree(training, None).fit(*peers.as_numbers(training))
     model = dtviz.fit(training, "y", threads=1, **GROWN)
     model.predict(rows.head(500))
-    ours = Timing(best_of(10, lambda: model.predict(rows))[0], model.n_leaves)
+
+    def ours() -> Timing:
+        return Timing(best_of(lambda: model.predict(rows))[0], model.n_leaves)
+
+    def scikit_learn() -> Timing:
+        return Timing(best_of(lambda: tree.predict(rows))[0], int(tree.get_n_leaves()))
+
     yield race("Predicting 1,000,000 rows", ours, {"scikit-learn": scikit_learn}, 1)
 
 

@@ -5,25 +5,21 @@ fit alone with the size of its tree. A peer that is not installed raises ``Absen
 """
 
 import importlib
-import math
 import re
 import shutil
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-WEKA_JAR = Path("/usr/share/java/weka.jar")
-PATIENCE = 2.0  # seconds after which a fit is not repeated
-RPART_TIMEOUT = 30
+from benchmarks.timing import PATIENCE, best_of
 
-Result = TypeVar("Result")
+WEKA_JAR = Path("/usr/share/java/weka.jar")
+RPART_TIMEOUT = 30
 
 
 class AbsentError(Exception):
@@ -34,19 +30,6 @@ class AbsentError(Exception):
 class Timing:
     seconds: float
     leaves: int | None  # None if it was given up on after that many seconds
-
-
-def best_of(repeats: int, work: Callable[[], Result]) -> tuple[float, Result]:
-    """The shortest time, since a busy machine only ever adds to it."""
-    best, spent = math.inf, 0.0
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = work()
-        seconds = time.perf_counter() - start
-        best, spent = min(best, seconds), spent + seconds
-        if spent > PATIENCE:
-            break
-    return best, result
 
 
 def has_classes(frame: pd.DataFrame) -> bool:
@@ -68,7 +51,7 @@ def scikit_learn_tree(frame: pd.DataFrame, depth: int | None) -> Any:
 
 def scikit_learn(frame: pd.DataFrame, depth: int | None) -> Timing:
     tree, (x, y) = scikit_learn_tree(frame, depth), as_numbers(frame)
-    seconds, _ = best_of(20, lambda: tree.fit(x, y))
+    seconds, _ = best_of(lambda: tree.fit(x, y))
     return Timing(seconds, int(tree.get_n_leaves()))
 
 
@@ -85,7 +68,7 @@ def ydf(frame: pd.DataFrame, depth: int | None) -> Timing:
         num_threads=1,
     )
     plain = frame.astype(dict.fromkeys(frame.select_dtypes("category").columns, object))
-    seconds, model = best_of(20, lambda: learner.train(plain))
+    seconds, model = best_of(lambda: learner.train(plain))
     return Timing(seconds, (model.num_nodes() + 1) // 2)
 
 
@@ -101,7 +84,7 @@ def xgboost(frame: pd.DataFrame, depth: int | None) -> Timing:
         "nthread": 1,
     }
     seconds, booster = best_of(
-        20, lambda: module.train(settings, module.DMatrix(x, y, nthread=1), num_boost_round=1)
+        lambda: module.train(settings, module.DMatrix(x, y, nthread=1), num_boost_round=1)
     )
     return Timing(seconds, booster.get_dump()[0].count("leaf="))
 

@@ -10,10 +10,12 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import dtviz
-from benchmarks.timing import Row, best_time, print_targets, synthetic
+from benchmarks.tables import clusters
+from benchmarks.timing import Row, best_of, print_targets
 from dtviz.render.layout import place
 from tests import driving
 
@@ -54,15 +56,9 @@ def rows() -> Iterator[Row]:
         yield from _clicks(browser)
         yield _launch(browser)
     table = str(driving.ROOT / "data" / "watermelon-3.0.csv")
-    ours, theirs = (
-        best_time(
-            lambda c=command: subprocess.run(
-                [sys.executable, *c, table], capture_output=True, check=True
-            ),
-            5,
-        )
-        for command in (("-m", "dtviz", "fit"), ("-c", _BARE_SCRIPT))
-    )
+    commands = [[sys.executable, *c, table] for c in (("-m", "dtviz", "fit"), ("-c", _BARE_SCRIPT))]
+    turns = [[best_of(partial(subprocess.check_output, c))[0] for c in commands] for _ in range(3)]
+    ours, theirs = map(statistics.median, zip(*turns, strict=True))
     measured = f"{ours / theirs:.2f}× the time ({ours:.2f} s)"
     yield (
         "`dtviz fit` on a textbook table",
@@ -76,10 +72,10 @@ def _library() -> Iterator[Row]:
     from sklearn.model_selection import cross_val_score
     from sklearn.tree import DecisionTreeClassifier
 
-    frame = synthetic()
+    frame = clusters()
     x, y = frame.drop(columns="y"), frame["y"]
-    ours = best_time(lambda: dtviz.compare(frame, "y", threads=1).scores, 2)
-    theirs = best_time(lambda: cross_val_score(DecisionTreeClassifier(), x, y, cv=5), 1)
+    ours = best_of(lambda: dtviz.compare(frame, "y", threads=1).scores)[0]
+    theirs = best_of(lambda: cross_val_score(DecisionTreeClassifier(), x, y, cv=5))[0]
     work = "Comparing all three with 5 folds, 100,000 × 20, one thread"
     yield work, "faster than `cross_val_score` of one tree", f"{theirs / ours:.1f}×", ours < theirs
 
@@ -93,10 +89,10 @@ def _library() -> Iterator[Row]:
     x, y = x[:2000], y[:2000]
     peer = DecisionTreeClassifier(max_depth=4).fit(x, y)
     model = dtviz.fit(frame[:2000], "y", preset="textbook", max_depth=4)
-    ours = best_time(lambda: (place.cache_clear(), model.to_svg(detailed=True)), 5)
+    ours = best_of(lambda: (place.cache_clear(), model.to_svg(detailed=True)))[0]
     with warnings.catch_warnings(action="ignore"):
         names = {"feature_names": list(x), "target_name": "y", "class_names": ["0", "1"]}
-        theirs = best_time(lambda: dtreeviz.model(peer, x, y, **names).view().svg(), 2)
+        theirs = best_of(lambda: dtreeviz.model(peer, x, y, **names).view().svg())[0]
     yield work, target, f"{theirs / ours:.0f}×", theirs >= 10 * ours
 
 
@@ -114,49 +110,44 @@ def _bare_app(port: int) -> Iterator[str]:
 
 
 def _clicks(browser) -> Iterator[Row]:
-    with _bare_app(driving.free_port()) as url:
-        visitor, times = driving.Visitor(browser, url), []
-        for n in range(1, 16):
-            done = f"document.querySelector('.gtitle')?.textContent == 'Chart {n}'"
-            times.append(visitor.page.get_by_role("button", name="Again").evaluate(_CLICK, done))
-            visitor.settle()
-        bare = statistics.median(times)
-        visitor.context.close()
-    with driving.app() as url:
-        visitor = driving.Visitor(browser, url)
+    with _bare_app(driving.free_port()) as bare_url, driving.app() as url:
+        bare, visitor = driving.Visitor(browser, bare_url), driving.Visitor(browser, url)
         time.sleep(8)  # the kernels load in the background
         for size, most in (("a textbook table", 2), ("100,000 rows", 4)):
             if most == 4:
                 visitor.go("Data")
-                visitor.upload("large.csv", synthetic().to_csv(index=False).encode())
+                visitor.upload("large.csv", clusters().to_csv(index=False).encode())
                 visitor.go("Tree")
-            for work, median in _time_clicks(visitor).items():
-                measured = f"{median / bare:.1f}× the time ({median:.0f} ms)"
-                yield (
-                    f"{work}, {size}",
-                    f"at most {most}× a bare page",
-                    measured,
-                    median <= most * bare,
-                )
+            redraw, *medians = map(statistics.median, _time_clicks(bare, visitor))
+            for work, median in zip(("Click on a node", "Change of page"), medians, strict=True):
+                measured = f"{median / redraw:.1f}× the time ({median:.0f} ms)"
+                met = median <= most * redraw
+                yield f"{work}, {size}", f"at most {most}× a bare page", measured, met
         visitor.context.close()
+        bare.context.close()
 
 
-def _time_clicks(visitor: driving.Visitor) -> dict[str, float]:
-    """Medians. Each click is on another node, so no page is drawn from memory."""
-    clicks, changes = [], []
-    for path in ("0", "", "1", "0", "") * 2:
+def _time_clicks(bare: driving.Visitor, visitor: driving.Visitor) -> tuple[list[float], ...]:
+    """The bare page takes its turn in between. Each click is on another node, so no page is
+    drawn from memory."""
+    redraws, clicks, changes = [], [], []
+
+    def until_changed(who: driving.Visitor, target, text: str) -> float:
+        who.page.evaluate(f"window.before = {text}")
+        took = target.evaluate(_CLICK, f"({text} ?? window.before) != window.before")
+        who.settle()
+        return took
+
+    again = bare.page.get_by_role("button", name="Again")
+    for path in ("0", "", "1") * 5:
+        redraws.append(until_changed(bare, again, "document.querySelector('.gtitle')?.textContent"))
         panel = "document.querySelector('[data-testid=stColumn]:last-child').innerText"
-        visitor.page.evaluate(f"window.before = {panel}")
-        clicks.append(visitor.node(path).evaluate(_CLICK, f"{panel} != window.before"))
+        clicks.append(until_changed(visitor, visitor.node(path), panel))
         for page, done in _FINISHED.items():
-            visitor.settle()
             link = visitor.page.get_by_test_id("stTopNavLink").filter(has_text=page).last
             changes.append(link.evaluate(_CLICK, done))
-        visitor.settle()
-    return {
-        "Click on a node": statistics.median(clicks),
-        "Change of page": statistics.median(changes),
-    }
+            visitor.settle()
+    return redraws, clicks, changes
 
 
 def _launch(browser) -> Row:

@@ -1,28 +1,25 @@
-"""What the benchmarks share: a clock, a table to work on, and Markdown to print."""
+"""What the benchmarks share: a clock, and Markdown to print."""
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-
-import pandas as pd
+from typing import TypeVar
 
 Row = tuple[str, str, str, bool]  # the work, its target, what was measured, and whether it is met
 
 
-def best_time(work: Callable[[], object], repeats: int = 3) -> float:
-    times = []
-    for _ in range(repeats):
+PATIENCE = 1.0  # seconds after which work is not repeated
+
+Result = TypeVar("Result")
+
+
+def best_of(work: Callable[[], Result]) -> tuple[float, Result]:
+    """The shortest of up to twenty times, since a busy machine only ever adds to it."""
+    times: list[float] = []
+    while len(times) < 20 and sum(times) < PATIENCE:
         start = time.perf_counter()
-        work()
+        result = work()
         times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def synthetic(rows: int = 100_000) -> pd.DataFrame:
-    """20 numeric features, half of them informative, and a noisy class ``y``."""
-    from sklearn.datasets import make_classification
-
-    x, y = make_classification(rows, 20, n_informative=10, flip_y=0.05, random_state=0)
-    return pd.DataFrame(x.round(5), columns=[f"x{i}" for i in range(20)]).assign(y=y)
+    return min(times), result
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -29,9 +29,7 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
         dots["marker"] = {"color": ACCENT, "size": 6, "opacity": 0.5}
         perfect: Spec = {"type": "scatter", "mode": "lines", "x": ends, "y": ends}
         perfect |= {"line": {"color": MUTED, "dash": "dash"}, "hoverinfo": "skip"}
-        return figure(
-            [perfect, dots], 320, xaxis=axis(true), yaxis=axis(guessed)
-        )
+        return figure([perfect, dots], 320, xaxis=axis(true), yaxis=axis(guessed))
 
     counts = confusion(actual, predicted, len(classes))
     kept = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_MOST_CLASSES])
@@ -52,7 +50,9 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
     return figure(
         [cells],
         min(200 + 28 * len(kept), 560),
-        xaxis=name_axis(names, 90, title=guessed, tickangle=-90 if sum(map(len, names)) > 24 else 0),
+        xaxis=name_axis(
+            names, 90, title=guessed, tickangle=-90 if sum(map(len, names)) > 24 else 0
+        ),
         yaxis=name_axis(names, 90, title=true, autorange="reversed"),
     )
 
