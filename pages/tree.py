@@ -11,7 +11,7 @@ work = shell.enter("tree")
 fitted = session.fitted_or_stop()
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    with st.container(gap=None):
+    with st.container(key="headline", gap=None):
         tree_facts.size_line(fitted)
         held_out = st.container(key="held_out", gap=None)
     with st.container(horizontal=True, width="content"):

@@ -147,7 +147,11 @@ class Visitor:
         )
 
     def go(self, page):
-        self.click(self.page.get_by_test_id("stTopNavLink").filter(has_text=page).last)
+        links = self.page.get_by_test_id("stTopNavLink")
+        if self.page.viewport_size["width"] < 768:
+            self.click(self.page.get_by_test_id("stExpandSidebarButton"))
+            links = self.page.get_by_test_id("stSidebarNavLink")
+        self.click(links.filter(has_text=page).last)
 
     def node(self, path):
         return self.page.locator(f'[data-node="{path}"]')

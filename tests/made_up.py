@@ -71,3 +71,23 @@ def mixed(seed, n_rows=60, n_classes=3, gaps=0.1):
     if not n_classes:
         return frame.assign(y=(10 * signal).round(1))
     return frame.assign(y=pd.qcut(signal, n_classes, labels=False).map("class {}".format))
+
+
+def survey(n_rows=600, seed=0):
+    """Long names and answers, and twelve classes that differ only at their ends."""
+    rng = np.random.default_rng(seed)
+    trades = ["信息技术与软件服务业（含互联网）", "教育、科研与培训机构", "制造业"]
+    trades.append("Financial services and insurance (retail)")
+    hours, trade = rng.integers(0, 40, n_rows), rng.integers(0, 4, n_rows)
+    year = np.where(rng.random(n_rows) < 0.2, rng.integers(0, 12, n_rows), hours // 14 * 4 + trade)
+    return pd.DataFrame(
+        {
+            "How many hours per week do you spend on homework and revision": hours,
+            "How many hours per week do you spend on paid work": rng.integers(0, 30, n_rows),
+            "请选择您目前所在的行业以及主要负责的工作内容": np.array(trades)[trade],
+            "average_monthly_household_income_usd": rng.lognormal(8, 1, n_rows).round(2),
+            "Preferred programme of study": [
+                f"Bachelor of Science in Applied Engineering, track {n + 1}" for n in year
+            ],
+        }
+    )

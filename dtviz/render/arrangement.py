@@ -1,15 +1,32 @@
 """Arranges the boxes of the tree picture, and finds how many fit on a screen."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from dtviz.render.faces import ANSWER_HEIGHT, Face, Signwriter
 from dtviz.render.folding import Card, Folding
 from dtviz.render.folding import cards as cards_of
 from dtviz.render.layout import place
-from dtviz.tree.arrays import Tree
+from dtviz.tree.arrays import Path, Tree
 
 _BELOW = 12  # room under a box for its fold button
-_READABLE_WIDTH = 780
+_SLIMMEST = 74  # of the boxes, with the gap beside it
+_EVER_SMALLER = (
+    *(Folding(leaves=leaves) for leaves in (10, 8, 7, 6)),
+    *(Folding(leaves=5, levels=levels) for levels in (4, 3, 2)),
+    Folding(leaves=4, levels=2),
+    Folding(leaves=3, levels=1),
+    *(Folding(leaves=3, levels=1, branches=branches) for branches in (5, 3, 2, 1)),
+)
+
+
+class Room(NamedTuple):
+    """How large a picture may be before it is scaled down to the page."""
+
+    width: int
+    height: int = 760
+    narrow: bool = False  # with shorter words, on more lines
 
 
 def arrange(
@@ -32,11 +49,21 @@ def arrange(
     return places, tops, right, bottom
 
 
-def readable(tree: Tree, language: str) -> Folding:
-    """The most open view that is narrow enough to be read without zooming."""
-    writer = Signwriter("entropy", language)
-    for leaves in (10, 8):
-        view = cards_of(tree, folding := Folding(leaves=leaves))
-        if arrange(view, writer.faces(view, [False] * len(view)))[2] <= _READABLE_WIDTH:
-            return folding
-    return Folding(leaves=6)
+def readable(
+    tree: Tree, language: str, room: Room, reveal: Path = (), grown: Tree | None = None
+) -> Folding:
+    """The most open view that can be read in the room without zooming."""
+    writer = Signwriter("entropy", language, room.narrow)
+
+    def fits(folding: Folding, grown: Tree | None = None) -> bool:
+        view = cards_of(tree, folding, reveal, grown)
+        _, _, wide, high = arrange(view, writer.faces(view, [False] * len(view)))
+        return wide <= room.width and high <= room.height
+
+    likely = (folding for folding in _EVER_SMALLER if folding.leaves <= room.width / _SLIMMEST)
+    folding = next(filter(fits, likely), _EVER_SMALLER[-1])
+    if grown is None:
+        return folding
+    # What pruning cut gets the room that is left.
+    ways = (replace(folding, with_cut=most) for most in range(room.width // _SLIMMEST, 1, -1))
+    return next((way for way in ways if fits(way, grown)), replace(folding, with_cut=0))

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dtviz.i18n import Message
 from dtviz.render.folding import Card
-from dtviz.render.lettering import shorten, width, wrap
+from dtviz.render.lettering import shorten, tell_apart, width, wrap
 from dtviz.render.wording import (
     MOST_CATEGORIES,
     leaf_support,
@@ -14,6 +14,7 @@ from dtviz.render.wording import (
     row_count,
     rule_message,
 )
+from dtviz.table.schema import Column, label
 from dtviz.tree.conditions import Condition, merge
 from dtviz.tree.numbers import score
 
@@ -56,10 +57,12 @@ class Signwriter:
     criterion: str
     language: str
     narrow: bool = False  # for trees side by side: shorter words, on more lines
+    _categories: dict[str, dict[str, str]] = field(default_factory=dict, init=False)
 
     def faces(self, cards: Sequence[Card], with_histogram: Sequence[bool]) -> list[Face]:
         rules: list[list[Condition]] = []
-        faces = []
+        schema, faces = cards[0].node.tree.schema, []
+        titles = self._told_apart(schema.names) | self._told_apart(schema.class_names)
         for card, has_histogram in zip(cards, with_histogram, strict=True):
             condition = None if card.more else card.node.condition
             rules.append(merge([*rules[card.parent], condition]) if condition else [])
@@ -67,15 +70,22 @@ class Signwriter:
                 more, hint = self._say("tree.more", count=card.more), self._say("tree.more_hint")
                 faces.append(Face([], ["…"], more, "", "", hint, False))
             else:
-                faces.append(self._face(card, condition, rules[-1], has_histogram))
+                faces.append(self._face(card, condition, rules[-1], titles, has_histogram))
         return faces
 
     def _face(
-        self, card: Card, condition: Condition | None, rule: list[Condition], has_histogram: bool
+        self,
+        card: Card,
+        condition: Condition | None,
+        rule: list[Condition],
+        titles: dict[str, str],
+        has_histogram: bool,
     ) -> Face:
-        node, (widest, n_lines) = card.node, (76, 3) if self.narrow else (132, 2)
+        node, (widest, n_lines) = card.node, self._room
         answer = condition.answer(MOST_CATEGORIES) if condition else ""
-        if condition and width(answer, ANSWER_SIZE) > 0.85 * n_lines * widest:
+        if condition and len(condition.codes) == 1 and width(answer, ANSWER_SIZE) > widest:
+            answer = self._answers(condition.column)[answer]
+        elif condition and width(answer, ANSWER_SIZE) > 0.85 * n_lines * widest:
             answer = condition.answer(3)
         if condition and not condition.codes:  # a threshold is never shortened
             answers = [answer]
@@ -91,6 +101,7 @@ class Signwriter:
             f"{title} · {note}",
             f"{self._say(f'term.{self.criterion}')} {score(node.impurity)}",
         ]
+        title = titles.get(title, title)
         badge = self._say("tree.by_hand") if node.by_hand else ""
         if node.n_ties and not badge:
             badge = self._say("tree.tie")
@@ -111,6 +122,20 @@ class Signwriter:
             "\n".join(hints),
             has_histogram,
         )
+
+    @property
+    def _room(self) -> tuple[int, int]:
+        """The width and number of the lines."""
+        return (76, 3) if self.narrow else (132, 2)
+
+    def _told_apart(self, names: Sequence[str]) -> dict[str, str]:
+        widest, n_lines = self._room  # lines that break between words are seldom full
+        return dict(zip(names, tell_apart(names, TITLE_SIZE, 0.7 * widest * n_lines), strict=True))
+
+    def _answers(self, column: Column) -> dict[str, str]:
+        if column.name not in self._categories:
+            self._categories[column.name] = self._told_apart(list(map(label, column.categories)))
+        return self._categories[column.name]
 
     def _say(self, code: str, **values: object) -> str:
         return Message(code, **values).text(self.language)

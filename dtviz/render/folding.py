@@ -18,6 +18,7 @@ class Folding:
     is_open: Mapping[Path, bool] = field(default_factory=dict)
     n_branches: Mapping[Path, int] = field(default_factory=dict)
     leaves: int = 10  # how many boxes may stand side by side
+    with_cut: int = 14  # and how many, once the branches that pruning cut are added
     levels: int = 6
     branches: int = BRANCHES_AT_A_TIME
     most_cards: int = MOST_CARDS
@@ -36,7 +37,7 @@ class Folding:
         return replace(self, is_open={**self.is_open, **opened})
 
     def with_more_branches(self, path: Path) -> "Folding":
-        shown = self.n_branches.get(path, BRANCHES_AT_A_TIME)
+        shown = self.n_branches.get(path, self.branches)
         return replace(self, n_branches={**self.n_branches, path: shown + BRANCHES_AT_A_TIME})
 
 
@@ -113,7 +114,7 @@ def _with_cut_branches(drawn: list[Card], grown: Tree, folding: Folding) -> list
         if card.more or not (card.faint or card.node.is_leaf):
             continue
         children = Node(grown, int(card.node.record["origin"])).children
-        if not children or across + len(children) - 1 > 1.4 * folding.leaves:
+        if not children or across + len(children) - 1 > folding.with_cut:
             continue
         across += len(children) - 1
         drawn[place] = replace(card, folded=False)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dtviz.render.folding import Card
+from dtviz.render.lettering import shorten_all
 from dtviz.render.palette import class_colour, scale_colour
-from dtviz.table.schema import label
 from dtviz.tree.arrays import Tree, majority
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import quantity
@@ -28,14 +28,15 @@ class Legend:
         """One legend for all the trees, which share their target."""
         target = trees[0].schema.target
         if target.categories:
-            classes = enumerate(target.categories)
-            return cls(target.name, tuple((label(c), class_colour(i)) for i, c in classes))
+            names = trees[0].schema.class_names
+            classes = enumerate(shorten_all(names, 14, 240 if len(names) <= 4 else 150))
+            return cls(target.name, tuple((name, class_colour(code)) for code, name in classes))
         # A few extreme leaves should not squeeze all the others into one colour.
         means = np.concatenate([tree.outputs[tree.is_leaf, 0] for tree in trees])
         weights = np.concatenate([tree.nodes["weight"][tree.is_leaf] for tree in trees])
         ends = np.quantile(means, [0.01, 0.99], weights=weights, method="inverted_cdf")
         low, high = ends.tolist()
-        places = (0.0, 0.25, 0.5, 0.75, 1.0) if high > low else (0.5,)
+        places = (0.0, 1.0) if high > low else (0.5,)
         entries = tuple(
             (quantity(low * (1 - place) + high * place, trees[0].spread), scale_colour(place))
             for place in places
@@ -52,8 +53,12 @@ class Legend:
         entries = tuple(self.entries[code] for code in seen)
         return replace(self, entries=entries, unlisted=len(self.entries) - len(entries))
 
+    @property
+    def is_scale(self) -> bool:
+        return self.high > self.low
+
     def position(self, mean: float) -> float:
-        if self.high <= self.low:
+        if not self.is_scale:
             return 0.5
         return min(max((mean / 2 - self.low / 2) / (self.high / 2 - self.low / 2), 0.0), 1.0)
 

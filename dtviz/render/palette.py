@@ -5,7 +5,10 @@ from collections.abc import Sequence
 
 # Okabe and Ito's colours, which people with colour blindness can tell apart, with a lighter
 # blue and a darker yellow for the two backgrounds, and a violet in place of black.
+_CLASSES: tuple[str, ...]
 _CLASSES = ("#2B83C9", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#6CC3F0", "#8468D9", "#C4B71E")
+# Each of these is as far as can be from those before, with and without red-green blindness.
+_CLASSES += ("#776622", "#FFAA88", "#77DDCC", "#DD5555", "#007788", "#994455", "#88BB55", "#33DD99")
 # Lightness rises throughout, so the order survives in grey.
 SEQUENTIAL = ("#5B4BB5", "#2B83C9", "#1FA88C", "#8DC63F", "#F2CB2E")
 

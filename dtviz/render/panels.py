@@ -11,8 +11,8 @@ from dtviz.analysis.measures import own_measure, ranking
 from dtviz.i18n import translate
 from dtviz.kernels import Floats
 from dtviz.render.legend import Legend
-from dtviz.render.lettering import markup, shorten
-from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, class_colour, scale_colour
+from dtviz.render.lettering import markup, shorten, shorten_all
+from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, SEQUENTIAL, class_colour, scale_colour
 from dtviz.render.wording import row_count
 from dtviz.table.schema import label
 from dtviz.tree.numbers import amount, percent, score
@@ -21,19 +21,25 @@ _MOST_BARS, _MOST_COLOURS = 6, 30
 
 
 def class_bars(
-    classes: Sequence[object], weights: Floats, language: str, *, counts: bool = True
+    classes: Sequence[object],
+    weights: Floats,
+    language: str,
+    *,
+    counts: bool = True,
+    most: int = _MOST_BARS,
 ) -> str:
     """Of many classes, the largest."""
     total = float(weights.sum()) or 1.0
-    shown = np.argsort(-weights, kind="stable")[:_MOST_BARS]
-    shown = np.sort(shown) if len(weights) <= _MOST_BARS else shown[weights[shown] > 0]
-    bars = [(label(classes[code]), float(weights[code]), class_colour(code)) for code in shown]
+    shown = np.argsort(-weights, kind="stable")[:most]
+    shown = np.sort(shown) if len(weights) <= most else shown[weights[shown] > 0]
+    names = shorten_all(list(map(label, classes)), 14, 260 if len(classes) <= 4 else 150)
+    bars = [(names[code], float(weights[code]), class_colour(code)) for code in shown]
     if (others := int(np.count_nonzero(weights)) - len(shown)) > 0:
         rest = total - float(weights[shown].sum())
         bars.append((translate(language, "tree.more", count=others), rest, MUTED))
     return _bars(
         (
-            markup(shorten(name, 14, 300)),
+            markup(name),
             weight / total,
             colour,
             f"{amount(weight)}<small class=dt-share>{percent(weight / total)}</small>"
@@ -49,8 +55,9 @@ def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
     ranked = ranking(why, own_measure(why.fit))
     shown = pd.concat([ranked[:most], ranked[most:][ranked["chosen"][most:]]])
     highest, bars = max(float(ranked["score"].max()), 0.0) or 1.0, []
+    names = dict(zip(ranked.index, shorten_all(list(ranked.index), 14, 260), strict=True))
     for name, row in zip(shown.index, shown.to_dict("records"), strict=True):
-        text, figure, colour = markup(shorten(name, 14, 300)), score(row["score"]), MUTED
+        text, figure, colour = markup(names[name]), score(row["score"]), MUTED
         if row["chosen"]:
             text, figure, colour = f"<b>{text} ✓</b>", f"<b>{figure}</b>", ACCENT
         elif row["reason"] in ("tied", "below_average", "too_few_rows", "penalty", "overruled"):
@@ -67,7 +74,9 @@ def branch_bars(split: Division, legend: Legend, language: str) -> str:
     ]
     longest, impurity = max(group.weight for _, group in branches), f"term.{split.criterion}"
     bars = [("", 0.0, "", f"<small>{markup(translate(language, impurity))}</small>")]
-    for condition, group in branches[: 2 * _MOST_BARS]:
+    shown = branches[: 2 * _MOST_BARS]
+    answers = shorten_all([condition.answer(4) for condition, _ in shown], 14, 300)
+    for answer, (_, group) in zip(answers, shown, strict=True):
         ends = (group.class_weights.cumsum() / group.weight).tolist()
         bands = [f"{class_colour(code)} 0 {end:.1%}" for code, end in enumerate(ends)]
         colour = (
@@ -75,22 +84,27 @@ def branch_bars(split: Division, legend: Legend, language: str) -> str:
             if bands
             else scale_colour(legend.position(group.mean))
         )
-        name = markup(shorten(condition.answer(4), 14, 300))
+        name = markup(answer)
         name += f"<small class=dt-below>{markup(row_count(group.weight).text(language))}</small>"
         bars.append((name, group.weight / longest, colour, score(group.impurity)))
-    if (more := len(branches) - 2 * _MOST_BARS) > 0:
+    if (more := len(branches) - len(shown)) > 0:
         bars.append((markup(translate(language, "tree.more", count=more)), 0.0, "", ""))
     return _bars(bars) + f'<div class="dt-legend">{legend_html(legend, language)}</div>'
 
 
 def legend_html(legend: Legend, language: str) -> str:
+    title = f"<b>{markup(shorten(legend.title, 14, 220))}</b>"
+    if legend.is_scale:
+        (low, _), (high, _) = legend.entries
+        style = f"background:linear-gradient(90deg,{','.join(SEQUENTIAL)});width:6em;margin:0 .4em"
+        return f'{title}<span>{low}<i style="{style}"></i>{high}</span>'
     entries = [
-        f'<span><i style="background:{colour}"></i>{markup(shorten(text, 14, 220))}</span>'
+        f'<span><i style="background:{colour}"></i>{markup(text)}</span>'
         for text, colour in legend.entries[:_MOST_COLOURS]
     ]
     if more := legend.unlisted + len(legend.entries) - len(entries):
         entries.append(f"<span>{markup(translate(language, 'tree.more', count=more))}</span>")
-    return f"<b>{markup(shorten(legend.title, 14, 220))}</b>{''.join(entries)}"
+    return title + "".join(entries)
 
 
 def table_html(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

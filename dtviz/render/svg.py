@@ -14,7 +14,16 @@ from dtviz.render.faces import ANSWER_HEIGHT, ANSWER_SIZE, LINE_HEIGHT, NOTE_SIZ
 from dtviz.render.folding import Card
 from dtviz.render.legend import Legend
 from dtviz.render.lettering import FONTS, markup, shorten, width
-from dtviz.render.palette import ACCENT, INK, LINE, MUTED, PAPER, SOFT_INK, class_colour
+from dtviz.render.palette import (
+    ACCENT,
+    INK,
+    LINE,
+    MUTED,
+    PAPER,
+    SOFT_INK,
+    class_colour,
+    scale_colour,
+)
 from dtviz.tree.arrays import path_text
 from dtviz.tree.node import Node
 
@@ -177,7 +186,7 @@ def _histogram(chart: CutHistogram, x: float, y: float, wide: float, legend: Leg
         for index in counts.nonzero()[0]:
             size = high * counts[index] / tallest
             base -= size
-            colour = MUTED if legend.high > legend.low else class_colour(index)
+            colour = MUTED if legend.is_scale else class_colour(index)
             parts.append(_rect(x + number * step, base, step - 0.6, size, f'fill="{colour}"'))
     at = x + wide * chart.cut
     parts.append(_rect(at - 0.75, y - 1, 1.5, high + 4, f'class="ink" fill="{INK}"'))
@@ -213,9 +222,17 @@ def _key(legend: Legend, room: float) -> tuple[str, float, float]:
     title = shorten(legend.title, ANSWER_SIZE, 200)
     parts = [_text(0, 12, title, ANSWER_SIZE, extra=start + ' font-weight="600"')]
     x, y = width(title, ANSWER_SIZE) + 16, 0
+    if legend.is_scale:
+        (low, _), (high, _) = legend.entries
+        bar = x + width(low, ANSWER_SIZE) + 4
+        parts += [
+            _rect(bar + 5 * n, 2, 5.5, 11, f'fill="{scale_colour(n / 19)}"') for n in range(20)
+        ]
+        parts.append(_text(bar - 6, 12, low, ANSWER_SIZE, "soft", ' text-anchor="end"'))
+        parts.append(_text(bar + 106, 12, high, ANSWER_SIZE, "soft", start))
+        return "".join(parts), bar + 106 + width(high, ANSWER_SIZE), 32
     widest = x
     for text, colour in legend.entries:
-        text = shorten(text, ANSWER_SIZE, 200)
         wide = width(text, ANSWER_SIZE) + 28
         if x + wide > max(room, 320):
             x, y = 0, y + 20

@@ -11,6 +11,7 @@ from dtviz.analysis.measures import Measure
 from dtviz.i18n import Escape, Message
 from dtviz.render import markdown
 from dtviz.render.formulas import Step, one_against_rest_step, steps
+from dtviz.render.lettering import tell_apart
 from dtviz.table.schema import label
 from dtviz.tree.numbers import amount, score
 
@@ -55,7 +56,8 @@ class Writer:
             middle = [amount(count) for count in counts] or [score(group.mean)]
             return [*middle, amount(group.weight), score(group.impurity) if group.weight else "–"]
 
-        classes = [self.escape(label(split.classes[index])) for index in named]
+        names = tell_apart([label(value) for value in split.classes], 14, 130)
+        classes = [self.escape(names[index]) for index in named]
         classes += [self.say("working.other_classes")] * others
         header = [self.say("working.branch"), *(classes or [self.say("term.mean")])]
         header += [self.say("term.rows"), self.say(f"term.{split.criterion}")]

@@ -35,6 +35,10 @@ class Schema:
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
+    @property
+    def class_names(self) -> list[str]:
+        return [label(value) for value in self.classes]
+
 
 def label(value: Any) -> str:
     """A category or class as people write it: ``1``, never ``1.0``."""

@@ -14,11 +14,10 @@ from dtviz.analysis.measures import own_measure
 from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.learn.recipes import RECIPES
-from dtviz.render.folding import Folding
 from dtviz.render.legend import Legend
 from dtviz.render.panels import legend_html, rival_bars
 from dtviz.ui import session
-from dtviz.ui.picture import picture, view_of
+from dtviz.ui.picture import THIRD, picture, view_of
 from dtviz.ui.session import plain, remembered, say, switch, working, workspace
 from dtviz.ui.settings import SIZE_LIMITS, Settings
 from dtviz.ui.settings_form import SettingsForm, describe
@@ -69,10 +68,7 @@ class Board:
                 fitted, why = columns[place].fitted, parting.get(place)
                 path = why.node.path if why else None
                 key = f"column{place}.{path}"
-                # The way to the marked node may take all the room there is.
-                crowded = len(path or ()) > 1 and fitted.fit.tree.n_leaves > 6
-                folding = Folding(leaves=5, levels=1 if crowded else 3)
-                view = view_of(fitted, key, path or (), at_first=folding)
+                view = view_of(fitted, key, path or (), room=THIRD)
                 picture(fitted, view, key, selected=path, legend=legend)
                 if why:
                     st.caption(say("compare.ranking", measure=own_measure(why.fit).word))

@@ -18,6 +18,7 @@ from dtviz.ui.session import chart, remembered, say, working, workspace
 from dtviz.ui.uploads import uploader
 
 _MOST_ROWS = 500
+_MOST_SIDE_BY_SIDE = 5  # classes
 
 
 def _scores(board: Board) -> None:
@@ -48,9 +49,13 @@ def _mistakes(board: Board) -> None:
     comparison = board.comparison()
     contenders = list(comparison.contenders.values())
     st.caption(say(f"compare.mistakes.{contenders[0].evaluation.task}"))
-    for place, (area, contender) in enumerate(
-        zip(st.columns(len(contenders)), contenders, strict=True)
-    ):
+    side_by_side = len(board.work.desk.dataset.schema.classes) <= _MOST_SIDE_BY_SIDE
+    areas = (
+        st.columns(len(contenders))
+        if side_by_side
+        else [st.container(width=720) for _ in contenders]
+    )
+    for place, (area, contender) in enumerate(zip(areas, contenders, strict=True)):
         with area:
             st.markdown(f"**{say('score.name', name=contender.title)}**")
             chart(mistakes(contender.evaluation, board.work.language), f"mistakes{place}")
@@ -59,7 +64,8 @@ def _mistakes(board: Board) -> None:
 def _importance(board: Board) -> None:
     comparison = board.comparison()
     st.caption(say("score.importance_note"))
-    chart(importance_bars(comparison.importance, list(comparison.contenders)), "importance")
+    with st.container(width=720):
+        chart(importance_bars(comparison.importance, list(comparison.contenders)), "importance")
 
 
 def _disagreements(board: Board) -> None:

@@ -9,7 +9,7 @@ from dtviz.render.charts.gains import gain_bars
 from dtviz.render.panels import branch_bars
 from dtviz.ui.own_split import take_button
 from dtviz.ui.pages import go_to
-from dtviz.ui.session import bound, chart, remembered, say, switch, workspace
+from dtviz.ui.session import bound, briefly, chart, remembered, say, switch, workspace
 
 _MOST_BARS = 20
 
@@ -56,6 +56,7 @@ def feature_card(why: Explanation, measure: Measure) -> str:
         st.selectbox(
             say("gains.feature"),
             why.features.index,
+            format_func=briefly(list(why.features.index), 230),
             **bound("feature", feature, work.setter("feature")),
         )
         st.markdown(say("gains.outcome", feature=feature, outcome=why_lost(why, feature)))

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 import streamlit as st
 
 from dtviz.analysis.distribution import cut_histograms
-from dtviz.render.arrangement import readable
-from dtviz.render.folding import Card, Folding, cards
+from dtviz.render.arrangement import Room, readable
+from dtviz.render.folding import Card, cards
 from dtviz.render.legend import Legend
 from dtviz.render.panels import legend_html
 from dtviz.render.svg import draw
@@ -16,7 +16,10 @@ from dtviz.ui.components import component
 from dtviz.ui.session import plain, workspace
 from dtviz.ui.workspace import Fitted
 
-MAIN, STEPS = "tree", "steps"
+MAIN = "tree"
+# In a window 1280 pixels wide, or on a phone, these leave the text at seven tenths of its size.
+_WIDE, _PHONE = Room(780), Room(490, narrow=True)
+HALF, THIRD = Room(670), Room(390, 530, narrow=True)
 
 
 def view_of(
@@ -24,16 +27,13 @@ def view_of(
     key: str = MAIN,
     reveal: Path = (),
     *,
-    at_first: Folding | None = None,
+    room: Room = _WIDE,
     grown: Tree | None = None,
 ) -> list[Card]:
     """The boxes that the picture with this key shows."""
-    if _is_narrow(key) and key != STEPS:
-        at_first = Folding(leaves=5)
-    folding = (
-        fitted.foldings.get(key) or at_first or readable(fitted.fit.tree, workspace().language)
-    )
-    view = cards(fitted.fit.tree, folding, reveal, grown)
+    tree, room = fitted.fit.tree, _PHONE if _is_narrow(key) else room
+    folding = fitted.foldings.get(key) or readable(tree, workspace().language, room, reveal, grown)
+    view = cards(tree, folding, reveal, grown)
     # What was opened to reveal a node stays open, so that the picture holds still.
     fitted.foldings[key] = folding.keeping_open(view)
     return view
@@ -104,7 +104,7 @@ def picture(
         "selectable": on_select is not None and grown is None,
         "lit": shares or None,
         "grown": None if grown is None else [path_text(path) for path in grown],
-        "height": 350 if legend else None,
+        "height": 390 if legend else None,
         "narrow": narrow,
         "headroom": headroom,
         "labels": {

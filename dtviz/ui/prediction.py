@@ -103,7 +103,7 @@ def answer(fitted: Fitted, row: Floats) -> None:
         )
         st.header(say("predict.answer", target=tree.schema.target.name, value=text), anchor=False)
         if classes:
-            st.html(class_bars(classes, result.shares, language, counts=False))
+            st.html(class_bars(classes, result.shares, language, counts=False, most=4))
     with right, st.container(gap="xsmall"):
         if result.n_leaves == 1:
             st.markdown(say("predict.because", rule=rule_in_words(result.leaves[0][0].rule)))

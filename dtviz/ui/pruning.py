@@ -18,14 +18,13 @@ from dtviz.kernels import Records
 from dtviz.learn.fitting import Fit
 from dtviz.learn.options import pruning_kinds
 from dtviz.render.charts.pruning import error_curve
-from dtviz.render.folding import Folding
 from dtviz.render.wording import rule_message
 from dtviz.tree.arrays import Path
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import number_text, percent, quantity
 from dtviz.ui import session
 from dtviz.ui.pages import go_to
-from dtviz.ui.picture import picture, view_of
+from dtviz.ui.picture import HALF, picture, view_of
 from dtviz.ui.row_numbers import parse_row_numbers
 from dtviz.ui.session import bound, chart, plain, remembered, say, switch, working, workspace
 from dtviz.ui.settings import Settings
@@ -186,9 +185,7 @@ def _offer(pruned: Fitted, sentence: Message, settings: Settings) -> None:
 
 
 def _show(pruned: Fitted, selected: Path | None = None) -> None:
-    view = view_of(
-        pruned, "pruned", selected or (), at_first=Folding(leaves=7), grown=pruned.fit.grown
-    )
+    view = view_of(pruned, "pruned", selected or (), room=HALF, grown=pruned.fit.grown)
     picture(pruned, view, "pruned", selected=selected, headroom=300)
     if any(card.faint for card in view):
         st.caption(say("prune.faint"))

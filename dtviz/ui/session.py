@@ -12,6 +12,7 @@ from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.learn.grower import Progress
 from dtviz.render.charts.style import Figure
+from dtviz.render.lettering import shorten_all
 from dtviz.render.markdown import escape_for_page
 from dtviz.ui.settings import Settings
 from dtviz.ui.workspace import Fitted, Workspace
@@ -72,6 +73,11 @@ def switch(label: str, names: dict[Option, str], **binding: Any) -> Option:
         label, list(names), format_func=names.__getitem__, required=True, **binding
     )
     return picked
+
+
+def briefly(names: Sequence[str], most: float) -> Callable[[str], str]:
+    """Labels for a menu so many pixels wide."""
+    return dict(zip(names, shorten_all(names, 14, most), strict=True)).__getitem__
 
 
 @contextmanager

@@ -104,7 +104,7 @@ def pictures(fitted: Fitted) -> None:
         histograms = cut_histograms(fitted.fit, nodes) if detailed else None
         svg = draw(view, fitted.fit.options.criterion, language, histograms=histograms)
         _download("SVG", lambda: svg, "tree.svg", "image/svg+xml")
-        png_button("↓  PNG", svg, "tree.png")
+        png_button("PNG", svg, "tree.png")
         _download(
             "DOT",
             lambda: to_dot(tree, language, None if whole else view),

@@ -33,7 +33,8 @@ def navigate() -> StreamlitPage:
     st.set_page_config(page_icon=asset("icon.svg"), layout="wide")
     current = st.navigation([page(name) for name in PAGES], position="top")
     st.logo(str(asset("logo.svg")))
-    st.html(f"<style>{asset('page.css')}{asset(f'page.{workspace().language}.css') or ''}</style>")
+    styles = asset("page.css"), asset(f"page.{workspace().language}.css") or ""
+    st.html(f'<style>:root {{ --menu: "{plain("app.menu")}"; }}{"".join(map(str, styles))}</style>')
     sidebar()
     st.session_state["framed"] = True
     return current
@@ -55,7 +56,8 @@ def enter(name: str) -> Workspace:
     if name != "share":
         st.session_state["last_page"] = name
     with st.sidebar:
-        component("address")(key="address", data=_address(work))
+        shown = {"page": name, "language": work.language, "edited": bool(work.table.edits)}
+        component("address")(key="address", data=shown | {"query": _address(work)})
     with st.empty():
         if refusal := st.session_state.pop("refusal", None):
             show_error(refusal)

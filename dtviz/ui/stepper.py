@@ -14,10 +14,11 @@ from dtviz.render.panels import rival_bars
 from dtviz.render.wording import MOST_CATEGORIES, row_count, rule_message
 from dtviz.tree.arrays import Path
 from dtviz.ui import node_panel
-from dtviz.ui.picture import STEPS, picture, view_of
+from dtviz.ui.picture import picture, view_of
 from dtviz.ui.session import bound, plain, remembered, say, workspace
 from dtviz.ui.workspace import Fitted
 
+_KEY = "steps"
 _SECONDS_A_STEP = 2.0
 _FEW_ROWS, _MOST_BRANCHES = 40, 12
 
@@ -25,7 +26,9 @@ _FEW_ROWS, _MOST_BRANCHES = 40, 12
 class Stepper:
     def __init__(self, fitted: Fitted) -> None:
         self.work, self.fitted = workspace(), fitted
-        self.view = view = view_of(fitted, STEPS, at_first=Folding(leaves=20, levels=12))
+        # More than fits: the picture follows the step instead.
+        fitted.foldings.setdefault(_KEY, Folding(leaves=20, levels=12))
+        self.view = view = view_of(fitted, _KEY)
         # Sorted paths are in depth-first order, as a textbook grows them.
         self.splits = sorted({view[card.parent].path for card in view[1:]}) or [()]
         self.step: int = self.work.choice("step", range(len(self.splits)), 0)
@@ -89,7 +92,7 @@ class Stepper:
         picture(
             self.fitted,
             self.view,
-            STEPS,
+            _KEY,
             selected=self.work.node,
             on_select=self.go_to,
             grown=grown,

@@ -1,6 +1,7 @@
 """What was understood of the table in use, with every guess one click from undone."""
 
-from typing import get_args
+from typing import Any, get_args
+from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
@@ -53,12 +54,16 @@ def columns() -> None:
     summary = work.desk.memo.get("summary", lambda: summarise(work.table)).reset_index()
     kinds = {kind: plain(f"data.kind.{kind}") for kind in get_args(Kind)}
     roles = {role: plain(f"data.role.{role}") for role in _ROLES}
-    key = f"columns.{st.session_state.get('column_edits', 0)}"
+    summary.insert(0, "used", summary["role"] != "left_out")
+    shown = summary.assign(kind=summary["kind"].map(kinds), role=summary["role"].map(roles))
+    # A new key makes the grid forget its edits, but also its focus and how far it is scrolled.
+    key = st.session_state.setdefault("columns_key", "columns")
+    if _unmet_edits(key, shown):
+        key = st.session_state["columns_key"] = f"columns.{uuid4()}"
 
     def changed() -> None:
-        st.session_state["column_edits"] = st.session_state.get("column_edits", 0) + 1
-        for row, edits in st.session_state[key]["edited_rows"].items():
-            name, table = summary["column"][int(row)], work.table
+        for row, edits in _unmet_edits(key, shown).items():
+            name, table = summary["column"][row], work.table
             kind = next((k for k, text in kinds.items() if text == edits.get("kind")), None)
             role = next((r for r, text in roles.items() if text == edits.get("role")), None)
             if kind:
@@ -76,10 +81,9 @@ def columns() -> None:
             work.revise(table)
 
     config = st.column_config
-    summary.insert(0, "used", summary["role"] != "left_out")
     titles = {name: plain(f"data.column.{name}") for name in summary.columns}
     st.data_editor(
-        summary.assign(kind=summary["kind"].map(kinds), role=summary["role"].map(roles)),
+        shown,
         key=key,
         on_change=guarded(changed),
         hide_index=True,
@@ -102,6 +106,16 @@ def columns() -> None:
         },
     )
     st.caption(say("data.edit_hint"))
+
+
+def _unmet_edits(key: str, shown: pd.DataFrame) -> dict[int, dict[str, Any]]:
+    """The edits that the grid holds, and the table does not bear out: new, refused or undone."""
+    unmet: dict[int, dict[str, Any]] = {}
+    for row, edits in st.session_state.get(key, {}).get("edited_rows", {}).items():
+        for name, value in edits.items():
+            if shown[name].get(int(row)) != value:
+                unmet.setdefault(int(row), {})[name] = value
+    return unmet
 
 
 def _with_role(table: Table, name: str, role: str) -> Table:

@@ -15,7 +15,7 @@ from dtviz.render.wording import row_count, rows_and_impurity
 from dtviz.tree.numbers import quantity, score
 from dtviz.ui.own_split import take_button
 from dtviz.ui.pages import page
-from dtviz.ui.session import bound, chart, say, workspace
+from dtviz.ui.session import bound, briefly, chart, say, workspace
 
 
 def heading(why: Explanation) -> str | None:
@@ -37,7 +37,12 @@ def heading(why: Explanation) -> str | None:
             "cut_feature", feature, lambda name: work.view.update(feature=name, cut=None)
         )
         st.selectbox(
-            say("gains.feature"), names, label_visibility="collapsed", width=240, **binding
+            say("gains.feature"),
+            names,
+            format_func=briefly(names, 190),
+            label_visibility="collapsed",
+            width=240,
+            **binding,
         )
     if why.curve(feature).empty:
         st.info(say("thresholds.no_cuts", feature=feature))
@@ -86,7 +91,7 @@ def cut_card(why: Explanation, feature: str) -> Division | None:
             st.markdown(f"**{escape_for_page(condition.text())}**")
             st.caption(say(rows_and_impurity(side.weight, why.criterion, side.impurity)))
             if tree.schema.classes:
-                st.html(class_bars(tree.schema.classes, side.class_weights, work.language))
+                st.html(class_bars(tree.schema.classes, side.class_weights, work.language, most=4))
             else:
                 st.markdown(say("thresholds.mean", mean=quantity(side.mean, tree.spread)))
     if split.missing:

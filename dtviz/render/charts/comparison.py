@@ -11,7 +11,7 @@ from dtviz.analysis.regions import Regions
 from dtviz.i18n import translate
 from dtviz.render.charts import style
 from dtviz.render.charts.style import Figure, Spec, axis, escaped, figure, name_axis, on_axis
-from dtviz.render.palette import ACCENT, MUTED, SEQUENTIAL, class_colour, translucent
+from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, SEQUENTIAL, class_colour, translucent
 from dtviz.table.schema import label
 
 _MOST_CLASSES = 30
@@ -49,7 +49,7 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
     }
     return figure(
         [cells],
-        min(200 + 28 * len(kept), 560),
+        min(200 + 28 * len(kept), 760),
         xaxis=name_axis(
             names, 90, title=guessed, tickangle=-90 if sum(map(len, names)) > 24 else 0
         ),
@@ -58,34 +58,19 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
 
 
 def importance_bars(importance: pd.DataFrame, titles: Sequence[str]) -> Figure:
-    """One panel a tree, with the features in the same order."""
+    """A bar for each tree under each feature."""
     order = importance.mean(axis=1).sort_values(ascending=False, kind="stable").index
-    shown, width = importance.loc[order[:_MOST_FEATURES]], 1 / len(titles)
-    traces: list[Spec] = []
-    layout: Spec = {"annotations": []}
+    shown, traces = importance.loc[order[:_MOST_FEATURES]], []
     for place, (title, (_, shares)) in enumerate(zip(titles, shown.items(), strict=True)):
-        suffix = str(place + 1) if place else ""
-        bars: Spec = {"type": "bar", "orientation": "h", "xaxis": f"x{suffix}", "hoverinfo": "skip"}
-        bars |= {"x": shares.tolist(), "y": list(range(len(shown))), "marker": {"color": ACCENT}}
-        traces.append(
-            bars | {"texttemplate": "%{x:.0%}", "textposition": "outside", "cliponaxis": False}
-        )
-        layout[f"xaxis{suffix}"] = axis(
-            domain=[place * width, (place + 0.94) * width],
-            range=[0, 1.25 * (shown.to_numpy().max() or 1)],
-            visible=False,
-        )
-        heading = {"text": f"<b>{escaped(title)}</b>", "showarrow": False, "xanchor": "left"}
-        heading |= {
-            "xref": "paper",
-            "x": place * width,
-            "yref": "paper",
-            "y": 1,
-            "yanchor": "bottom",
-        }
-        layout["annotations"].append(heading)
-    names = name_axis(shown.index.tolist(), range=[len(shown) - 0.5, -0.5])
-    return figure(traces, 50 + 30 * len(shown), yaxis=names, bargap=0.35, **layout)
+        colour = (ACCENT, ACCENT_SOFT, MUTED)[place % 3]
+        bars: Spec = {"type": "bar", "orientation": "h", "name": escaped(title, 300)}
+        bars |= {"x": shares.tolist(), "y": list(range(len(shown))), "hoverinfo": "name"}
+        bars |= {"texttemplate": "%{x:.0%}", "textposition": "outside", "constraintext": "none"}
+        bars["marker"] = {"color": colour, "pattern": style.hatching(place)}
+        traces.append(bars | {"cliponaxis": False, "textfont": {"size": 12}})
+    height, rows = style.bar_rows(shown.index.tolist(), 15 * len(titles), 14)
+    across = axis(range=[0, shown.to_numpy().max() or 1], showgrid=False, showticklabels=False)
+    return figure(traces, 70 + height, right=44, showlegend=True, xaxis=across, **rows)
 
 
 def region_map(regions: Regions) -> Figure:
@@ -99,16 +84,17 @@ def region_map(regions: Regions) -> Figure:
     dots: Spec = {"type": "scatter", "mode": "markers", "hoverinfo": "x+y+name"}
     if classes:
         colours = [class_colour(code) for code in range(len(classes))]
+        names = style.all_escaped(rows.schema.class_names, 100)
         area |= {"zmin": -0.5, "zmax": len(classes) - 0.5}
         area["colorscale"] = [
             [(code + end) / len(classes), colour]
             for code, colour in enumerate(colours)
             for end in (0, 1)
         ]
-        traces = [
+        traces: list[Spec] = [
             dots
             | {"x": x[targets == code].tolist(), "y": y[targets == code].tolist()}
-            | {"name": escaped(label(classes[code]), 120)}
+            | {"name": names[code]}
             | {
                 "marker": {
                     "color": colours[code],
@@ -128,10 +114,15 @@ def region_map(regions: Regions) -> Figure:
             "line": {"width": 0.5, "color": translucent(MUTED, 0.8)},
         }
         traces = [dots | {"x": x.tolist(), "y": y.tolist(), "marker": marker, "name": ""}]
+    titles, has_legend = style.all_escaped(rows.schema.names, 170), 0 < len(classes) <= 16
     return figure(
         [area, *traces],
-        360,
-        showlegend=0 < len(classes) <= 8,
-        xaxis=style.feature_axis(across, showgrid=False, range=[area["x"][0], area["x"][-1]]),
-        yaxis=style.feature_axis(up, showgrid=False, range=[area["y"][0], area["y"][-1]]),
+        360 + has_legend * 20 * (len(classes) // 2),
+        showlegend=has_legend,
+        xaxis=style.feature_axis(
+            across, titles[0], showgrid=False, range=[area["x"][0], area["x"][-1]]
+        ),
+        yaxis=style.feature_axis(
+            up, titles[1], showgrid=False, range=[area["y"][0], area["y"][-1]]
+        ),
     )

@@ -7,7 +7,7 @@ from typing import Any
 from dtviz.analysis.explanation import Explanation
 from dtviz.analysis.measures import Measure, own_measure, ranking
 from dtviz.i18n import translate
-from dtviz.render.charts.style import Figure, Spec, axis, escaped, figure, name_axis, upright_line
+from dtviz.render.charts.style import Figure, Spec, axis, bar_rows, escaped, figure, upright_line
 from dtviz.render.lettering import width
 from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED
 from dtviz.tree.numbers import score
@@ -54,18 +54,20 @@ def gain_bars(
     longest = float(lengths.max()) or 1.0
     # Labels stand past the ends of their bars, and even a narrow chart must have room for them.
     overhang = max(
-        width(re.sub("</?b>", "", label), 11.5) - 100 * (1 - float(length) / longest)
+        width(re.sub("</?b>", "", label), 12) - 100 * (1 - float(length) / longest)
         for label, length in zip(labels, lengths, strict=True)
     )
+    height, rows = bar_rows(ranked.index.tolist(), *((22, 11) if len(ranked) <= 12 else (16, 8)))
     return figure(
         traces,
-        96 + (34 if len(ranked) <= 12 else 24) * len(ranked),
+        80 + height,
         barmode="stack",
-        bargap=0.3,
         right=overhang if 8 < overhang < 200 else 200,
         hovermode="y",
-        xaxis=axis(title, range=[0, 1.02 * longest], fixedrange=True, showgrid=True),
-        yaxis=name_axis(ranked.index.tolist(), 170, range=[len(ranked) - 0.5, -0.5]),
+        xaxis=axis(
+            title, range=[0, 1.02 * longest], fixedrange=True, showgrid=False, showticklabels=False
+        ),
+        **rows,
         **layout,
     )
 

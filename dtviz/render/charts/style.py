@@ -8,20 +8,23 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dtviz.kernels import Floats, Longs
-from dtviz.render.lettering import printable, shorten, width
+from dtviz.render.lettering import printable, shorten, tell_apart, width
 from dtviz.table.schema import Column
 
 Figure = Any  # plotly.graph_objects.Figure, which ships no types
 Spec = dict[str, Any]
 
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "pentagon")
+_LONGEST_BESIDE = 125  # pixels
+_HATCHINGS = ("", "/", ".", "\\", "x", "-", "|", "+")
 LEGEND_ON_TOP = {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom", "traceorder": "normal"}
 
 
 def figure(traces: Sequence[Spec], height: int, right: float = 8, **layout: Any) -> Figure:
     # Plotly widens a margin that is too narrow, but only by drawing the whole chart again.
     left = max(_room_for(spec) for name, spec in layout.items() if name.startswith("yaxis"))
-    bottom = 62 if layout["xaxis"].get("visible", True) else 8
+    across = layout["xaxis"]
+    bottom = 8 + 32 * bool(across["title"]["text"]) + 28 * across.get("showticklabels", True)
     base = {
         "height": height,
         "margin": {"l": left, "r": right, "t": 32, "b": bottom},
@@ -35,9 +38,11 @@ def figure(traces: Sequence[Spec], height: int, right: float = 8, **layout: Any)
 
 
 def _room_for(upright_axis: Spec) -> float:
+    if "ticklabelposition" in upright_axis:
+        return 8
     ticks = upright_axis.get("ticktext", ["0.00"])
     widest = max(width(html.unescape(tick), 13) for tick in ticks)
-    return widest + (44 if upright_axis["title"]["text"] else 28)
+    return widest + (52 if upright_axis["title"]["text"] else 28)
 
 
 def escaped(text: str, most: float = 600) -> str:
@@ -45,29 +50,51 @@ def escaped(text: str, most: float = 600) -> str:
     return html.escape(shorten(printable(text), 13, most), quote=False).replace("$", "&#36;")
 
 
+def all_escaped(names: Sequence[str], most: float) -> list[str]:
+    return [escaped(name, most) for name in tell_apart(names, 13, most)]
+
+
 def axis(title: str = "", **settings: Any) -> Spec:
     usual = {"automargin": True, "zeroline": False, "tickfont": {"size": 13}}
-    return {"title": {"text": title, "standoff": 8 if title else 0}, **usual, **settings}
+    return {"title": {"text": title, "standoff": 14 if title else 0}, **usual, **settings}
 
 
-def feature_axis(column: Column, **settings: Any) -> Spec:
-    return axis(
-        escaped(column.name), type="date" if column.kind == "date" else "linear", **settings
-    )
+def feature_axis(column: Column, title: str, **settings: Any) -> Spec:
+    return axis(title, type="date" if column.kind == "date" else "linear", **settings)
 
 
 def name_axis(names: Sequence[str], most: float = 190, **settings: Any) -> Spec:
     """Names at the places 0, 1, …, so that two that shorten alike stay apart."""
     ticks: Spec = {
         "tickvals": list(range(len(names))),
-        "ticktext": [escaped(n, most) for n in names],
+        "ticktext": all_escaped(names, most),
     }
     return axis(showgrid=False, fixedrange=True, **ticks, **settings)
+
+
+def bar_rows(names: Sequence[str], thickness: int, gap: int) -> tuple[int, Spec]:
+    """The height and layout for a row of bars to each name, the first on top.
+
+    Long names stand above their bars, for which they would leave no room on a phone.
+    """
+    place: Spec = {"range": [len(names) - 0.5, -0.5]}
+    if max(width(name[:40], 13) for name in names) > _LONGEST_BESIDE:
+        gap += 16
+        place |= {"ticklabelposition": "inside top", "ticklabelshift": thickness // 2 - 1}
+        place |= {"ticklabeloverflow": "allow", "range": [len(names) - 0.5, -0.8]}
+    layout = {"yaxis": name_axis(names, 370, **place), "bargap": gap / (thickness + gap)}
+    return (thickness + gap) * len(names), layout
 
 
 def on_axis(column: Column, values: Any) -> Any:
     """Plotly counts time in milliseconds."""
     return values * 1000 if column.kind == "date" else values
+
+
+def hatching(index: int) -> Spec:
+    """So that stacked or grouped bars differ in more than colour."""
+    shape = _HATCHINGS[index % len(_HATCHINGS)]
+    return {"shape": shape, "fillmode": "overlay", "fgcolor": "white", "size": 6, "solidity": 0.2}
 
 
 def upright_line(at: float, colour: str, dash: str = "solid") -> Spec:

@@ -12,11 +12,11 @@ from dtviz.kernels import Longs
 from dtviz.render.charts import style
 from dtviz.render.charts.style import Figure, Spec, axis, escaped, on_axis
 from dtviz.render.palette import ACCENT, MUTED, class_colour
-from dtviz.table.schema import Column, label
+from dtviz.table.schema import Column
 from dtviz.tree.conditions import threshold_text
 from dtviz.tree.numbers import score
 
-_ONE_DOT_A_ROW = 60
+_ONE_DOT_A_ROW, _MOST_IN_LEGEND = 60, 16
 
 
 def drawn_cuts(curve: pd.DataFrame) -> Longs:
@@ -85,15 +85,16 @@ def gain_curve(
     rows, rows_axis = (_targets if why.criterion == "variance" else _classes)(
         why, column, at, language
     )
+    has_legend = len(rows) <= _MOST_IN_LEGEND
     return style.figure(
         [*traces, *rows],
-        440,
-        showlegend=len(why.fit.tree.schema.classes) <= 16,
+        440 + has_legend * 20 * (len(rows) // 3),
+        showlegend=has_legend,
         barmode="stack",
         bargap=0.05,
         hovermode="closest",
         hoverdistance=40,
-        xaxis=style.feature_axis(column, anchor="y2", showgrid=True),
+        xaxis=style.feature_axis(column, _title(why, feature), anchor="y2", showgrid=True),
         yaxis=axis(measure, domain=[0.42, 1], range=[0, 1.22 * (cuts["gain"].max() or 1)]),
         yaxis2=rows_axis | {"domain": [0, 0.35]},
         shapes=[style.upright_line(on_axis(column, bound.value), MUTED, "dash")] if bound else [],
@@ -106,6 +107,11 @@ def _column(why: Explanation, feature: str) -> Column:
     return schema.features[schema.names.index(feature)]
 
 
+def _title(why: Explanation, feature: str) -> str:
+    names = why.fit.tree.schema.names
+    return style.all_escaped(names, 280)[names.index(feature)]
+
+
 def _classes(why: Explanation, column: Column, _: object, language: str) -> tuple[list[Spec], Spec]:
     """A dot for each of a few rows, or a histogram of many."""
     cells, targets, weights = why.values(column.name)
@@ -113,8 +119,10 @@ def _classes(why: Explanation, column: Column, _: object, language: str) -> tupl
     present = np.flatnonzero(np.bincount(targets.astype(int), minlength=1)).tolist()
     dots, traces = len(cells) <= _ONE_DOT_A_ROW and len(present) <= 6, []
     edges, counts = histogram(cells, targets, weights, len(classes), 60)
+    names = why.fit.tree.schema.class_names
+    in_legend = style.all_escaped(names, 210 if len(classes) <= 4 else 100)
     for place, code in enumerate(present):
-        trace: Spec = {"yaxis": "y2", "name": escaped(label(classes[code]), 210)}
+        trace: Spec = {"yaxis": "y2", "name": in_legend[code]}
         trace["marker"] = {"color": class_colour(code)}
         trace["unselected"] = {"marker": {"opacity": 0.85}}
         if dots:
@@ -134,9 +142,10 @@ def _classes(why: Explanation, column: Column, _: object, language: str) -> tupl
             middles = on_axis(column, edges[:-1] / 2 + edges[1:] / 2)
             trace |= {"type": "bar", "x": middles.tolist(), "y": counts[:, code].tolist()}
             trace["hovertemplate"] = "%{y:,.6~r}"
+            trace["marker"]["pattern"] = style.hatching(code)
         traces.append(trace)
     if dots:
-        names = [label(classes[code]) for code in present]
+        names = [names[code] for code in present]
         return traces, style.name_axis(names, 90, range=[len(present) - 0.5, -0.8])
     return traces, axis(translate(language, "term.rows"))
 

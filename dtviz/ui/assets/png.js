@@ -5,7 +5,7 @@ const LONGEST_SIDE = 16000;
 
 export default function ({ parentElement, data }) {
   const button = parentElement.querySelector("button");
-  button.textContent = data.label;
+  button.lastElementChild.textContent = data.label;
   button.onclick = async () => {
     const image = new Image();
     image.src = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(data.svg)}`;

@@ -37,13 +37,13 @@ class View {
     };
     this.port.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     new ResizeObserver(() => {
-      if (this.svg && this.width !== this.port.clientWidth) this.fit(this.floor);
+      if (this.svg && this.width !== this.port.clientWidth) this.fit(SMALLEST_READABLE);
     }).observe(this.port);
   }
 
   update(data, send) {
     const before = this.data;
-    Object.assign(this, { data, send, floor: SMALLEST_READABLE * (data.height ? 0.85 : 1) });
+    Object.assign(this, { data, send });
     for (const button of this.buttons) button.title = button.ariaLabel = data.labels[button.name];
     this.legend.innerHTML = data.legend;
     this.legend.parentElement.classList.toggle("long-legend", this.legend.textContent.length > 70);
@@ -67,7 +67,7 @@ class View {
       this.place();
       const now = this.node(anchor).getBoundingClientRect();
       this.move(was.x + was.width / 2 - now.x - now.width / 2, was.y - now.y);
-    } else this.fit(this.floor);
+    } else this.fit(SMALLEST_READABLE);
     this.node(focused)?.focus({ preventScroll: true });
   }
 
