@@ -17,7 +17,7 @@ _EVER_SMALLER = (
     *(Folding(leaves=5, levels=levels) for levels in (4, 3, 2)),
     Folding(leaves=4, levels=2),
     Folding(leaves=3, levels=1),
-    *(Folding(leaves=3, levels=1, branches=branches) for branches in (5, 3, 2, 1)),
+    *(Folding(leaves=3, levels=1, branches=branches) for branches in range(6, 0, -1)),
 )
 
 
@@ -55,10 +55,16 @@ def readable(
     """The most open view that can be read in the room without zooming."""
     writer = Signwriter("entropy", language, room.narrow)
 
-    def fits(folding: Folding, grown: Tree | None = None) -> bool:
+    def size(folding: Folding, grown: Tree | None = None) -> tuple[float, float]:
         view = cards_of(tree, folding, reveal, grown)
-        _, _, wide, high = arrange(view, writer.faces(view, [False] * len(view)))
-        return wide <= room.width and high <= room.height
+        return arrange(view, writer.faces(view, [False] * len(view)))[2:]
+
+    # The way to a deep node may be higher than the room, however little else is shown.
+    tallest = max(room.height, 1.1 * size(_EVER_SMALLER[-1])[1]) if reveal else room.height
+
+    def fits(folding: Folding, grown: Tree | None = None) -> bool:
+        wide, high = size(folding, grown)
+        return wide <= room.width and high <= tallest
 
     likely = (folding for folding in _EVER_SMALLER if folding.leaves <= room.width / _SLIMMEST)
     folding = next(filter(fits, likely), _EVER_SMALLER[-1])

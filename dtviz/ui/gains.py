@@ -7,6 +7,7 @@ from dtviz.analysis.measures import Measure, measures_for, own_measure, ranking
 from dtviz.analysis.reasons import under_other_measure, why_lost
 from dtviz.render.charts.gains import gain_bars
 from dtviz.render.panels import branch_bars
+from dtviz.table.schema import Column
 from dtviz.ui.own_split import take_button
 from dtviz.ui.pages import go_to
 from dtviz.ui.session import bound, briefly, chart, remembered, say, switch, workspace
@@ -27,11 +28,6 @@ def pick_measure(why: Explanation) -> Measure:
 def bars(why: Explanation, measure: Measure) -> None:
     work, features = workspace(), why.fit.tree.schema.features
 
-    def open_feature(index: int) -> None:
-        work.view |= {"feature": features[index].name, "cut": None}
-        if features[index].kind != "categorical":
-            go_to("thresholds")
-
     most = None
     if len(features) > _MOST_BARS:
         show_all = st.toggle(
@@ -41,7 +37,11 @@ def bars(why: Explanation, measure: Measure) -> None:
     with st.empty():
         if other := under_other_measure(why, measure):
             st.markdown(say(other))
-    chart(gain_bars(why, measure, work.language, most), "bars", open_feature)
+    chart(
+        gain_bars(why, measure, work.language, most),
+        "bars",
+        lambda index: _look_at(features[index]),
+    )
     has_numbers = any(feature.kind != "categorical" for feature in features)
     notes = [say("gains.click_numeric" if has_numbers else "gains.click")]
     if why.fit.grower.rules.subsets and any(len(feature.categories) > 2 for feature in features):
@@ -70,12 +70,13 @@ def feature_card(why: Explanation, measure: Measure) -> str:
                         say("gains.see_cuts"),
                         icon=":material/show_chart:",
                         size="small",
-                        on_click=_open_curve,
-                        args=(feature,),
+                        on_click=_look_at,
+                        args=(split.conditions[0].column,),
                     )
     return str(feature)
 
 
-def _open_curve(feature: str) -> None:
-    workspace().view |= {"feature": feature, "cut": None}
-    go_to("thresholds")
+def _look_at(feature: Column) -> None:
+    workspace().view |= {"feature": feature.name, "cut": None}
+    if feature.kind != "categorical":
+        go_to("thresholds")
