@@ -12,10 +12,7 @@ why = fitted.explain(work.node)
 
 with st.container(gap="xsmall"):
     node_panel.breadcrumb(why.node)
-    st.title(
-        say("gains.leaf" if why.node.is_leaf else "gains.title", feature=why.node.feature),
-        anchor=False,
-    )
+    gains.heading(why)
     st.markdown(say(verdict(why)))
 own_split.banner(fitted)
 

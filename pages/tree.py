@@ -17,7 +17,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     with st.container(horizontal=True, width="content"):
         stepping = st.toggle(say("steps.title"), **remembered("stepping", False))
         detailed = st.toggle(say("app.histograms"), **remembered("detailed", False))
-tree_facts.overgrowth_warning(fitted)
+tree_facts.overfitting_warning(fitted)
 own_split.banner(fitted)
 
 left, right = st.columns([5, 3], gap="medium")

@@ -60,6 +60,15 @@ class Evaluation:
         guesses = np.full(len(self.predicted), self.guess)
         return metrics.measure(self.actual, guesses, self.task)[self.headline]
 
+    @cached_property
+    def rare_class(self) -> tuple[int, int, int, int] | None:
+        """Of two uneven classes: the smaller, its rows, the rows called so, and those rightly."""
+        if len(self.rows.schema.classes) != 2 or self.method == "leave_one_out":
+            return None
+        table, rare = metrics.confusion(self.actual, self.predicted, 2), 1 - int(self.guess)
+        rows, called = int(table[rare].sum()), int(table[:, rare].sum())
+        return (rare, rows, called, int(table[rare, rare])) if 0 < 3 * rows < table.sum() else None
+
     def beats(self, other: "Evaluation") -> bool:
         """Whether its lead on the same rows is more than twice the noise."""
         mine = metrics.losses(self.actual, self.predicted, self.task)

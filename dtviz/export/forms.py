@@ -30,6 +30,7 @@ class ColumnForm(Form):
     categories: Many[Value] = Field(default_factory=list)
     decimal: Literal[".", ","] = "."
     day_first: bool = False
+    spellings: dict[str, str] = Field(default_factory=dict)
 
 
 class NumberCells(ColumnForm):

@@ -19,7 +19,7 @@ from dtviz.render.folding import Folding, cards
 from dtviz.render.legend import Legend
 from dtviz.render.lettering import markup
 from dtviz.render.palette import ACCENT
-from dtviz.render.scoreboard import held_out_sentence, method_sentence
+from dtviz.render.scoreboard import held_out_sentence, method_sentence, rare_class_sentence
 from dtviz.render.svg import draw
 from dtviz.render.wording import prediction_text, rule_in_words
 from dtviz.tree.arrays import Tree
@@ -41,6 +41,8 @@ def to_html(
     quality = f"<p>{say('report.not_scored')}</p>"
     with suppress(DataError):
         notes = [method_sentence(evaluation := evaluate())]
+        if rare := rare_class_sentence(evaluation):
+            notes.insert(0, rare)
         if options.overrides:
             notes.append(Message("score.optimistic"))
         quality = f"<p class='lead'>{say(held_out_sentence(evaluation))}</p>"

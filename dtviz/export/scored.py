@@ -33,25 +33,35 @@ def read_rows(
     )
 
 
-def scored(tree: Tree, rows: Matched, language: str = "en") -> pd.DataFrame:
+def scored(
+    tree: Tree, rows: Matched, language: str = "en", *, every_class: bool = False
+) -> pd.DataFrame:
+    """The probability is that of the class predicted."""
+
+    def title(code: str, **values: str) -> str:
+        return translate(language, f"predict.column.{code}", **values)
+
     x = encode_rows(rows.frame.reindex(columns=tree.schema.names), tree.schema.features)
     outputs, added = predict_outputs(tree, x), {}
     if classes := tree.schema.classes:
-        added["prediction"] = np.array([label(c) for c in classes], object)[majority(outputs)]
-        added["probability"] = outputs.max(axis=1).round(4)
+        added[title("prediction")] = np.array([label(c) for c in classes], object)[
+            majority(outputs)
+        ]
+        added[title("probability")] = outputs.max(axis=1).round(4)
+        for code, name in enumerate(tree.schema.class_names if every_class else ()):
+            added[title("class", name=name)] = outputs[:, code].round(4)
     else:
-        added["prediction"] = outputs[:, 0]
+        added[title("prediction")] = outputs[:, 0]
 
     leaves, lacking = main_leaves(tree, x)
     kinds, kind_of = np.unique(2 * leaves.astype(np.int64) + lacking, return_inverse=True)
     detour = "predict.rule_blended" if tree.blends else "predict.rule_stood_in"
     rules = [rule_message(Node(tree, kind // 2).rule, MOST_CATEGORIES) for kind in kinds.tolist()]
     rules = [Message(detour, rule=r) if k % 2 else r for r, k in zip(rules, kinds, strict=True)]
-    added["rule"] = np.array([rule.text(language) for rule in rules], object)[kind_of]
+    added[title("rule")] = np.array([rule.text(language) for rule in rules], object)[kind_of]
 
     result = rows.cells.copy(deep=False)
-    for key, values in added.items():
-        name = translate(language, f"predict.column.{key}")
+    for name, values in added.items():
         while name in result.columns:
             name += "_"
         result[name] = values

@@ -9,6 +9,7 @@ from dtviz.errors import DataError
 from dtviz.export.text import to_outline
 from dtviz.learn.fitting import Fit
 from dtviz.render import markdown
+from dtviz.render.formulas import impurity_step
 from dtviz.render.wording import MOST_CATEGORIES, leaf_support, prediction_text, rule_message
 from dtviz.render.working import Writer
 from dtviz.tree.node import Node
@@ -43,8 +44,12 @@ def worked_solution(fit: Fit, language: str = "en") -> str:
         parts.append(
             "## " + write.say("working.node", number=number, rule=rule, rows=amount(node.weight))
         )
+        parts.append(write.steps([impurity_step(why.group(), why.criterion)]))
         for feature in why.features.index[why.features["reason"] != "constant"]:
-            parts += [f"### {markdown.escape(feature)}", write.feature(why, feature, measure)]
+            parts += [
+                f"### {markdown.escape(feature)}",
+                write.feature(why, feature, measure, before=False),
+            ]
         parts += [
             f"### {write.say('working.choice')}",
             verdict(why).text(language, markdown.escape),

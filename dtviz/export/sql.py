@@ -13,6 +13,7 @@ from dtviz.tree.arrays import Tree
 _DEEPEST_NESTED = 8  # up to here, a tree that blends has one CASE a split
 _CASE_NESTING, _TEST_NESTING = 5, 25  # entries on the parser's stack, for a CASE and for a test
 _LONG = 1000  # tests
+_CLEAN_CELLS = "Numbers and dates must be typed as such, or NULL: not text like $1,200 or 31/01/24."
 
 
 def to_sql(tree: Tree, dialect: str = "sqlite") -> str:
@@ -30,9 +31,9 @@ def to_sql(tree: Tree, dialect: str = "sqlite") -> str:
         if tree.blends:
             note = "/* A value is missing: the row goes down each branch of that test, in parts. */"
             text = f"COALESCE({indented(BREAK.join([text + ',', note, blend(sql)]))})"
-    notes = (
-        ["Each COALESCE holds a test, its surrogates, and the larger side."] if surrogates else []
-    )
+    notes = [_CLEAN_CELLS] if any(not literals for literals in sql.categories.values()) else []
+    if surrogates:
+        notes.append("Each COALESCE holds a test, its surrogates, and the larger side.")
     if tests > _LONG and writer.advice:
         notes.append(writer.advice)
     return "".join(f"/* {note} */\n" for note in notes) + text.replace(BREAK, "\n")

@@ -1,11 +1,14 @@
 """One tree's tests and answers in one dialect of SQL."""
 
+from itertools import chain
+
 import numpy as np
 
 from dtviz.errors import DataError
 from dtviz.export.decisions import Decisions, Question, is_cut
 from dtviz.export.sql_dialects import Dialect
 from dtviz.table.notices import a_few
+from dtviz.table.schema import Column
 
 # Stands for a line break while lines are being indented, since a name may hold a real one.
 BREAK = "\0"
@@ -21,7 +24,7 @@ class SqlWriter:
         self.decisions, self.dialect = decisions, dialect
         columns = {feature: decisions.columns[feature] for feature in decisions.used}
         self.classes = dialect.literals(decisions.tree.schema.target)
-        self.categories = {feature: dialect.literals(c) for feature, c in columns.items()}
+        self.categories = {feature: self._spellings(c) for feature, c in columns.items()}
         self.cells = {feature: self._cell(feature) for feature in columns}
 
         seen: dict[bytes, str] = {}
@@ -41,7 +44,7 @@ class SqlWriter:
         cell = cell or self.cells[question.feature]
         if not is_cut(question):
             literals = self.categories[question.feature]
-            values = [literals[code] for code in decisions.codes(question, branch)]
+            values = [text for code in decisions.codes(question, branch) for text in literals[code]]
             if len(values) == 1:
                 return f"{cell} = {values[0]}"
             return f"{cell} IN ({', '.join(values)})" if values else "FALSE"
@@ -61,10 +64,19 @@ class SqlWriter:
 
     def known(self, feature: int) -> str:
         """The cell, or NULL if it is missing or a category that the tree has not seen."""
-        cell, categories = self.cells[feature], self.categories[feature]
+        cell, categories = self.cells[feature], list(chain(*self.categories[feature]))
         return (
             f"CASE WHEN {cell} IN ({', '.join(categories)}) THEN {cell} END" if categories else cell
         )
+
+    def _spellings(self, column: Column) -> list[list[str]]:
+        """Each category's literal, and the other ways that the training file wrote it."""
+        literals = [[literal] for literal in self.dialect.literals(column)]
+        codes = {category: code for code, category in enumerate(column.categories)}
+        for written, category in column.spellings:
+            if category in codes and written not in codes and "\0" not in written:
+                literals[codes[category]].append(self.dialect.text(written))
+        return literals
 
     def _cell(self, feature: int) -> str:
         tree, name = self.decisions.tree, self.dialect.name(self.decisions.columns[feature].name)

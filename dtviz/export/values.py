@@ -93,6 +93,8 @@ def pack_column(column: Column) -> dict[str, Any]:
         form["decimal"] = column.decimal
     if column.day_first:
         form["day_first"] = True
+    if column.spellings:
+        form["spellings"] = dict(column.spellings)
     return form
 
 
@@ -100,4 +102,5 @@ def unpack_column(form: "ColumnForm") -> Column:
     categories = tuple(map(unpack, form.categories))
     if categories and (form.kind != "categorical" or pd.isna(pd.Series(categories)).any()):
         raise ValueError("categories out of place")
-    return Column(form.name, form.kind, categories, form.decimal, form.day_first)
+    spellings = tuple(form.spellings.items())
+    return Column(form.name, form.kind, categories, form.decimal, form.day_first, spellings)

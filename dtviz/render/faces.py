@@ -82,16 +82,7 @@ class Signwriter:
         has_histogram: bool,
     ) -> Face:
         node, (widest, n_lines) = card.node, self._room
-        answer = condition.answer(MOST_CATEGORIES) if condition else ""
-        if condition and len(condition.codes) == 1 and width(answer, ANSWER_SIZE) > widest:
-            answer = self._answers(condition.column)[answer]
-        elif condition and width(answer, ANSWER_SIZE) > 0.85 * n_lines * widest:
-            answer = condition.answer(3)
-        if condition and not condition.codes:  # a threshold is never shortened
-            answers = [answer]
-        else:
-            answers = wrap(answer, ANSWER_SIZE, widest, n_lines) if condition else []
-
+        answers = self._answer(condition) if condition else []
         note = (leaf_support(node) if node.is_leaf else row_count(node.weight)).text(self.language)
         if not node.is_leaf and node.tree.schema.task == "regression":
             note = self._say("tree.mean_of", mean=prediction_text(node), rows=note)
@@ -122,6 +113,26 @@ class Signwriter:
             "\n".join(hints),
             has_histogram,
         )
+
+    def _answer(self, condition: Condition) -> list[str]:
+        widest, n_lines = self._room
+        if not condition.codes:  # a threshold is never shortened
+            return [condition.answer()]
+        for most in (MOST_CATEGORIES, 3):
+            lines = wrap(text := condition.answer(most), ANSWER_SIZE, widest, n_lines)
+            if len(condition.codes) > 1 and text.endswith(lines[-1]):
+                return lines
+        labels = condition.labels
+        if width(labels[0], ANSWER_SIZE) > widest:
+            labels = [self._answers(condition.column)[name] for name in labels]
+        if len(labels) == 1:
+            return wrap(labels[0], ANSWER_SIZE, widest, n_lines)
+        # A line for each, so that the first long one hides none of the others.
+        if len(labels) > n_lines:
+            labels[n_lines - 1 :] = [f"… +{len(labels) - n_lines + 1}"]
+        return [shorten(name, ANSWER_SIZE, widest) + "," for name in labels[:-1]] + [
+            shorten(labels[-1], ANSWER_SIZE, widest)
+        ]
 
     @property
     def _room(self) -> tuple[int, int]:

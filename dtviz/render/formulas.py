@@ -55,7 +55,8 @@ def impurity_step(group: Group, criterion: str, rows: str = "D") -> Step:
     return Step(Message(f"working.before.{criterion}"), [line])
 
 
-def steps(split: Division, *, ratio: bool = False) -> Iterator[Step]:
+def steps(split: Division, *, ratio: bool = False, before: bool = True) -> Iterator[Step]:
+    """Without ``before``, the impurity of the node itself is taken as worked out already."""
     criterion, known = split.criterion, split.known
     symbol, rows = _SYMBOLS[criterion], r"\tilde D" if split.missing else "D"
     branches = [(v, group) for v, group in enumerate(split.branches, 1) if group.weight]
@@ -63,7 +64,8 @@ def steps(split: Division, *, ratio: bool = False) -> Iterator[Step]:
         share = worked(lambda n: _share(n, known.weight, split.weight), known.weight / split.weight)
         formula = r"\frac{\lvert \tilde D \rvert}{\lvert D \rvert}"
         yield Step(Message("working.known_share"), [Line(r"\rho", formula, share)])
-    yield impurity_step(known, criterion, rows)
+    if before or split.missing:
+        yield impurity_step(known, criterion, rows)
 
     shown = branches if len(branches) <= MOST_TERMS else branches[: MOST_TERMS - 2]
     lines = [Line(f"{symbol}(D^{{{v}}})", "", _impurity(group, criterion)) for v, group in shown]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from dtviz.render.lettering import printable
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_PUNCTUATION = re.compile(r"(?!(?<=\d)\.\d)[!-/:-@\[-`{-~]")  # but for the point in 4.5
 _PLAIN_NUMBER = re.compile(r"\d[\d,]*(\.\d+)?%?")
 # Where Streamlit finds a link, an emoji, an icon or an arrow even in escaped text.
 _STILL_ACTIVE = re.compile(r"(?=[:@])|(?<=[wW]{3})(?=\.)|(?<=[-<>=~])(?=[-<>=~])")

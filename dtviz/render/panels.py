@@ -8,6 +8,7 @@ import pandas as pd
 from dtviz.analysis.division import Division
 from dtviz.analysis.explanation import Explanation
 from dtviz.analysis.measures import own_measure, ranking
+from dtviz.analysis.reasons import why_lost
 from dtviz.i18n import translate
 from dtviz.kernels import Floats
 from dtviz.render.legend import Legend
@@ -61,7 +62,9 @@ def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
         if row["chosen"]:
             text, figure, colour = f"<b>{text} ✓</b>", f"<b>{figure}</b>", ACCENT
         elif row["reason"] in ("tied", "below_average", "too_few_rows", "penalty", "overruled"):
-            text += f" <small>{markup(translate(language, 'gains.tag.' + row['reason']))}</small>"
+            tag = translate(language, f"gains.tag.{row['reason']}")
+            hint = f"{name} {why_lost(why, name).text(language)}"
+            text += f' <small title="{markup(hint)}">{markup(tag)}</small>'
             colour = ACCENT_SOFT if row["tied"] else MUTED
         bars.append((text, row["score"] / highest, colour, figure))
     return _bars(bars)

@@ -28,6 +28,18 @@ def held_out_sentence(evaluation: Evaluation) -> Message:
     )
 
 
+def rare_class_sentence(evaluation: Evaluation) -> Message | None:
+    """Accuracy says little where always guessing the common class is mostly right."""
+    if evaluation.rare_class is None:
+        return None
+    code, rows, called, right = evaluation.rare_class
+    name = evaluation.rows.schema.class_names[code]
+    if not called:
+        return Message("score.rare_never", name=name, rows=rows)
+    found, sure = percent(right / rows), percent(right / called)
+    return Message("score.rare", name=name, rows=rows, found=found, sure=sure)
+
+
 def method_sentence(evaluation: Evaluation) -> Message:
     rows = evaluation.rows.n_rows
     return Message(f"score.method.{evaluation.method}", folds=evaluation.n_groups, rows=rows)

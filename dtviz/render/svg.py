@@ -201,8 +201,8 @@ def _corner(card: Card, face: Face, language: str, interactive: bool) -> str:
     if face.badge:
         wide = width(face.badge, 10) + 10
         left = face.width / 2 - wide + 6
-        parts += ['<g class="decided">', _rect(left, -7, wide, 14, f'fill="{ACCENT}"', 7)]
-        parts += [_text(left + wide / 2, 3.5, face.badge, 10, "on-accent"), "</g>"]
+        parts += ['<g class="decided">', _rect(left, -9, wide, 14, f'fill="{ACCENT}"', 7)]
+        parts += [_text(left + wide / 2, 1.5, face.badge, 10, "on-accent"), "</g>"]
     can_fold = interactive and not (card.node.is_leaf or card.more or card.faint)
     if face.fold or can_fold:
         wide = face.fold_width if face.fold else 20

@@ -26,14 +26,17 @@ class Writer:
     def say(self, code: str, **values: object) -> str:
         return Message(code, **values).text(self.language, self.escape)
 
-    def feature(self, why: Explanation, feature: str, measure: Measure) -> str:
+    def feature(
+        self, why: Explanation, feature: str, measure: Measure, *, before: bool = True
+    ) -> str:
         split = why.division(feature, criterion=measure.criterion)
         if split is None:
             return self.say("working.cannot_split", feature=feature)
-        return self.split(split, ratio=measure.column == "gain_ratio")
+        return self.split(split, ratio=measure.column == "gain_ratio", before=before)
 
-    def split(self, split: Division, *, ratio: bool = False) -> str:
-        return f"{self.branch_table(split)}\n\n{self.steps(steps(split, ratio=ratio))}"
+    def split(self, split: Division, *, ratio: bool = False, before: bool = True) -> str:
+        working = self.steps(steps(split, ratio=ratio, before=before))
+        return f"{self.branch_table(split)}\n\n{working}"
 
     def against_the_rest(self, split: Division) -> str:
         return f"{self.branch_table(split)}\n\n{self.steps([one_against_rest_step(split)])}"

@@ -46,12 +46,16 @@ def as_categories(raw: RawColumn, rules: ColumnRules, of_numbers: bool = False) 
             groups = a_few(merged)
             notices.append(Notice("table.notice.merged", column=raw.name, groups=groups, undo=undo))
 
+    spellings: tuple[tuple[str, str], ...] = ()
     if not words.equals(written):
+        if len(words) <= MOST_MERGED and not of_numbers:
+            pairs = zip(written.to_pylist(), words.to_pylist(), strict=True)
+            spellings = tuple((cell, word) for cell, word in pairs if word not in (None, cell))
         final = words.dictionary_encode()
         words, codes = final.dictionary, final.indices.fill_null(-1).to_numpy()[codes]
     values = categorical(codes, words)
     marks = () if of_numbers or rules.missing != "usual" else tuple(sorted(missing - {""}))
-    return Typed(raw.name, "categorical", values, tuple(notices), marks=marks)
+    return Typed(raw.name, "categorical", values, tuple(notices), marks=marks, spellings=spellings)
 
 
 def categorical(codes: NDArray[Any], categories: Any) -> "pd.Categorical[Any]":

@@ -41,7 +41,7 @@ def from_typed(name: str, series: "pd.Series[Any]", column: Column | None) -> Ra
         labels = [text_of(category) for category in values.categories.tolist()]
         cells = texts([*labels, ""]).take(np.where(values.codes < 0, len(labels), values.codes))
         raw = RawColumn(name, cells, "categorical", tuple(dict.fromkeys(labels)))
-        typed = Typed(name, "categorical", values)
+        typed = Typed(name, "categorical", values, spellings=column.spellings if column else ())
     raw.readings[ColumnRules()] = raw.readings[ColumnRules(raw.kind)] = typed
     return raw
 

@@ -27,6 +27,11 @@ _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|no|nr|number|index|idx)\.?|#|№|row ?(id|names?)?|unnamed: \d+|name)"
     r"|(?i:id[\W_].*)|.*[a-z\u4e00-\u9fff](Id|ID)|.*([编編序学學工账帳单單]\s*[号號]|姓名|番号)"
 )
+_PERSONAL = re.compile(
+    r"(?i:((full|first|last|given|family|customer|client|user|patient|student|employee|contact)"
+    r"[\W_]?|sur)?name|e?[\W_]?mail([\W_]?address)?|(tele|mobile[\W_]?)?phone([\W_]?number)?)"
+    r"|.{0,4}(姓名|名字|邮箱|电话|手机号码?)"
+)
 
 
 def guess_task(series: "pd.Series[Any]") -> Task:
@@ -67,6 +72,10 @@ def reason_to_leave_out(column: Typed, is_row_label: bool) -> Reason | None:
         return "constant"
     if column.kind == "numeric" and not are_whole(known):
         return None
+    # Many people share a name, and a tree that asked for it would only list them.
+    is_personal = column.kind == "categorical" and _PERSONAL.fullmatch(column.name[:100])
+    if is_personal and count_distinct(column) > 50:
+        return "identifier"
     named = is_row_label or bool(_ID_NAME.fullmatch(column.name[-100:]))
     if column.kind == "numeric" and not named:
         counts_up = len(known) >= 5 and int(known[-1]) - int(known[0]) == len(known) - 1

@@ -1,6 +1,6 @@
 """The names behind the numbers: what a model knows about its columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Kind = Literal["numeric", "categorical", "date"]
@@ -16,6 +16,8 @@ class Column:
     categories: tuple[Any, ...] = ()  # in order; a category's code is its position
     decimal: str = "."  # the decimal mark of numbers
     day_first: bool = False  # whether 03/04/2024 is the third of April
+    # Pairs of another way that the file wrote a category, and that category.
+    spellings: tuple[tuple[str, str], ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)

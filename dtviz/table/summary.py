@@ -1,5 +1,6 @@
 """Describes each column for the Data page, and points out what may spoil a tree."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -48,11 +49,7 @@ def remarks(table: Table) -> list[Notice]:
                 notices.append(
                     Notice("table.remark.perfect", column=name, target=table.target, undo=undo)
                 )
-    for name in table.features:
-        count = len(table.columns[name].categories)
-        if count > MANY_CATEGORIES and count * 20 > len(frame) and table.features[1:]:
-            undo = undo_by("leave_out", "with_use", name, False)
-            notices.append(Notice("table.remark.many", column=name, count=count, undo=undo))
+    notices += thinly_spread(table, table.features)
     if table.task == "classification":
         counts = frame[table.target].value_counts(sort=False)
         counts = counts[counts > 0]
@@ -63,6 +60,17 @@ def remarks(table: Table) -> list[Notice]:
             notices.append(Notice("table.remark.rare", target=table.target, classes=listed))
         if len(counts) == 1:
             notices.append(Notice("table.remark.one_class", target=table.target))
+    return notices
+
+
+def thinly_spread(table: Table, features: Iterable[str]) -> list[Notice]:
+    """For those of the features that have many categories of few rows."""
+    notices = []
+    for name in features:
+        count = len(table.columns[name].categories)
+        if count > MANY_CATEGORIES and count * 20 > len(table.frame) and table.features[1:]:
+            undo = undo_by("leave_out", "with_use", name, False)
+            notices.append(Notice("table.remark.many", column=name, count=count, undo=undo))
     return notices
 
 

@@ -33,11 +33,14 @@ class Typed:
     proven: bool = False  # its own cells show the decimal mark or the day order
     ambiguous: str | None = None  # a cell that could be read two ways, if nothing shows which
     marks: tuple[str, ...] = ()  # marks among words that were taken as missing
+    spellings: tuple[tuple[str, str], ...] = ()  # see Column
 
     @property
     def column(self) -> Column:
         categories = self.values.categories.tolist() if self.kind == "categorical" else ()
-        return Column(self.name, self.kind, tuple(categories), self.decimal, self.day_first)
+        return Column(
+            self.name, self.kind, tuple(categories), self.decimal, self.day_first, self.spellings
+        )
 
     @cached_property
     def known(self) -> Any:

@@ -15,6 +15,11 @@ from dtviz.ui.session import bound, briefly, chart, remembered, say, switch, wor
 _MOST_BARS = 20
 
 
+def heading(why: Explanation) -> None:
+    code, feature = "gains.leaf" if why.node.is_leaf else "gains.title", why.node.feature or ""
+    st.title(say(code, feature=feature.rstrip("?？")), anchor=False)
+
+
 def pick_measure(why: Explanation) -> Measure:
     """The choice is kept for each fit's own measure, so that a new algorithm opens on its own."""
     measures, own = {m.name: m for m in measures_for(why.fit)}, own_measure(why.fit)

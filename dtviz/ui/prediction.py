@@ -22,11 +22,11 @@ from dtviz.table.schema import Column, label
 from dtviz.tree.numbers import date_text, percent, quantity
 from dtviz.ui import session
 from dtviz.ui.picture import picture, view_of
-from dtviz.ui.session import bound, plain, say, working, workspace
+from dtviz.ui.session import bound, plain, remembered, say, working, workspace
 from dtviz.ui.uploads import uploader
 from dtviz.ui.workspace import Fitted
 
-_MOST_FIELDS, _PREVIEW_ROWS = 8, 200
+_MOST_FIELDS, _MOST_CLASSES, _PREVIEW_ROWS = 8, 30, 200
 
 
 def row_form(fitted: Fitted) -> Floats:
@@ -141,15 +141,19 @@ def whole_file(fitted: Fitted) -> None:
     if work.desk.new_rows is None:
         return
     name, data = work.desk.new_rows
+    every_class = 0 < len(tree.schema.classes) <= _MOST_CLASSES and st.toggle(
+        say("predict.every_class"), **remembered("every_class", False)
+    )
 
-    def predicted() -> tuple[pd.DataFrame, list[Message]]:
+    def predicted() -> tuple[pd.DataFrame, int, list[Message]]:
         rows = read_rows(tree, data)
-        return scored(tree, rows, work.language), [*rows.notices]
+        frame = scored(tree, rows, work.language, every_class=every_class)
+        return frame, rows.cells.shape[1], [*rows.notices]
 
-    key = "file", name, hash(data), work.language
+    key = "file", name, hash(data), work.language, every_class
     try:
         with working("predict.working", key not in fitted.memo):
-            frame, notices = fitted.memo.get(key, predicted)
+            frame, n_own, notices = fitted.memo.get(key, predicted)
     except DataError as error:
         session.refuse(error)
     for notice in notices:
@@ -166,6 +170,5 @@ def whole_file(fitted: Fitted) -> None:
             on_click="ignore",
         )
         st.markdown(say("predict.done", rows=len(frame), name=name))
-    added = 3 if tree.schema.classes else 2
-    order = [*frame.columns[-added:], *frame.columns[:-added]]
+    order = [*frame.columns[n_own:], *frame.columns[:n_own]]
     st.dataframe(frame[:_PREVIEW_ROWS], hide_index=True, column_order=order, placeholder="")

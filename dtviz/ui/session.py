@@ -39,24 +39,29 @@ def plain(message: str | Message, /, **values: Any) -> str:
     return message.text(workspace().language)
 
 
-def bound(name: str, value: Any, change: Callable[[Any], object]) -> dict[str, Any]:
+def bound(
+    name: str, value: Any, change: Callable[[Any], object], *, toast: bool = False
+) -> dict[str, Any]:
     """The arguments that make a widget show ``value``, and report a new one to ``change``.
 
     The workspace holds the truth, so a widget can vanish with its page and lose nothing.
     """
     key = f"{name}:{workspace().language}"  # the browser knows an option by its label
     st.session_state[key] = value
-    return {"key": key, "on_change": guarded(lambda: change(st.session_state[key]))}
+    return {"key": key, "on_change": guarded(lambda: change(st.session_state[key]), toast=toast)}
 
 
-def guarded(action: Callable[..., object], *arguments: Any) -> Callable[[], None]:
-    """A callback whose refusal becomes a message on the page, with everything left as it was."""
+def guarded(action: Callable[[], object], *, toast: bool = False) -> Callable[[], None]:
+    """A callback whose refusal becomes a message, with everything left as it was.
+
+    The message stands at the top of the page, or as a ``toast`` moves nothing on it.
+    """
 
     def run() -> None:
         try:
-            action(*arguments)
+            action()
         except DataError as error:
-            st.session_state["refusal"] = error.message
+            st.session_state["toast" if toast else "refusal"] = error.message
 
     return run
 

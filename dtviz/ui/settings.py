@@ -63,6 +63,14 @@ class Settings:
     def with_overrides(self, overrides: Mapping[Path, Override]) -> "Settings":
         return replace(self, overrides=tuple(sorted(overrides.items())))
 
+    def with_renamed(self, names: Mapping[str, str]) -> "Settings":
+        def renamed(choice: Override) -> Override:
+            if isinstance(choice, tuple):
+                return names.get(choice[0], choice[0]), choice[1]
+            return choice and names.get(choice, choice)
+
+        return self.with_overrides({path: renamed(choice) for path, choice in self.overrides})
+
     def with_algorithm(self, algorithm: str) -> "Settings":
         """The size limits carry over. The rest would make it a mixture of the two."""
         if algorithm == self.algorithm:

@@ -132,6 +132,8 @@ def listing(fitted: Fitted, tab: str) -> None:
         return
     with row:
         _download(say("share.download", name=file_name), lambda: text, file_name, "text/plain")
+    if syntax == "sql":
+        st.caption(say("share.sql_note"))
     if len(text) > _PREVIEW:
         st.caption(say("share.beginning"))
     st.code(text[:_PREVIEW], syntax, wrap_lines=tab == "text")

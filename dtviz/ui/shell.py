@@ -61,8 +61,8 @@ def enter(name: str) -> Workspace:
     with st.empty():
         if refusal := st.session_state.pop("refusal", None):
             show_error(refusal)
-            if name == "data":  # a long page, whose top may be out of sight
-                st.toast(say("data.refused"), icon=":material/error:")
+        if toast := st.session_state.pop("toast", None):
+            st.toast(say(toast), icon=":material/error:", duration="long")
     _show_lesson(name)
     warmup.start()
     return work

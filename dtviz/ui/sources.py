@@ -149,7 +149,7 @@ def reading_options() -> None:
     def choose(option: str, labels: dict[str, str]) -> None:
         if value := used.get(option) or given.get(option):
             labels = labels | {value: labels.get(value, value)}
-        binding = bound(option, value, partial(again, option))
+        binding = bound(option, value, partial(again, option), toast=True)
         st.selectbox(
             say(f"data.reading.{option}"),
             labels,
@@ -171,6 +171,9 @@ def reading_options() -> None:
         header = used.get("header", given.get("header"))
         if refused or header is not None:
             binding = bound(
-                "header", None if header is None else int(header), partial(again, "header")
+                "header",
+                None if header is None else int(header),
+                partial(again, "header"),
+                toast=True,
             )
             st.number_input(say("data.reading.header"), 0, value=None, placeholder=auto, **binding)

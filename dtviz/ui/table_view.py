@@ -76,16 +76,16 @@ def columns() -> None:
                 )
             if new_name := (edits.get("column") or "").strip():
                 if new_name != name and new_name in table.columns:
-                    raise DataError("table.error.repeated_names")
+                    raise DataError("data.name_taken", name=new_name)
                 table = table.with_cells(table.cells.rename(columns={name: new_name}))
-            work.revise(table)
+            work.revise(table, {name: new_name} if new_name in table.columns else {})
 
     config = st.column_config
     titles = {name: plain(f"data.column.{name}") for name in summary.columns}
     st.data_editor(
         shown,
         key=key,
-        on_change=guarded(changed),
+        on_change=guarded(changed, toast=True),
         hide_index=True,
         height=min(38 + 35 * len(summary), 528),
         disabled=("missing", "distinct", "distribution"),
@@ -136,10 +136,10 @@ def notices() -> None:
         border=True, gap="xsmall", height=320 if len(found) > _MOST_NOTICES else "content"
     ):
         for place, notice in enumerate(found):
-            _notice(notice, f"undo{place}")
+            show_notice(notice, f"undo{place}")
 
 
-def _notice(notice: Notice, key: str) -> None:
+def show_notice(notice: Notice, key: str) -> None:
     work = workspace()
     icon = "warning" if ".remark." in notice.code else "info"
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -149,7 +149,7 @@ def _notice(notice: Notice, key: str) -> None:
                 say(undo.label),
                 key,
                 size="small",
-                on_click=guarded(lambda: work.revise(undo.apply(work.table))),
+                on_click=guarded(lambda: work.revise(undo.apply(work.table)), toast=True),
             )
 
 

@@ -32,7 +32,7 @@ def heading(why: Explanation) -> str | None:
         usual = next(name for name in ranking(why).index if name in names)
     feature = str(work.choice("feature", names, usual))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.title(say("thresholds.title", feature=feature), anchor=False)
+        st.title(say("thresholds.title", feature=feature.rstrip("?？")), anchor=False)
         binding = bound(
             "cut_feature", feature, lambda name: work.view.update(feature=name, cut=None)
         )

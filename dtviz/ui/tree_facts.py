@@ -1,11 +1,14 @@
 """The line above the tree: its size, and how it does on rows that it has not seen."""
 
+import numpy as np
 import streamlit as st
 
 from dtviz.analysis.reasons import pruning_score
 from dtviz.errors import DataError
-from dtviz.render.scoreboard import held_out_sentence, method_sentence
-from dtviz.ui.session import say, working
+from dtviz.render.scoreboard import held_out_sentence, method_sentence, rare_class_sentence
+from dtviz.table.summary import thinly_spread
+from dtviz.ui.session import say, working, workspace
+from dtviz.ui.table_view import show_notice
 from dtviz.ui.workspace import Fitted
 
 _QUICK_FIT = 5_000_000  # cells; a larger table is cross-validated only when asked
@@ -31,12 +34,18 @@ def held_out_line(fitted: Fitted) -> None:
         st.caption(say(error.message))
         return
     st.markdown(say(held_out_sentence(evaluation)), help=say(method_sentence(evaluation)))
+    if rare := rare_class_sentence(evaluation):
+        st.caption(say(rare))
     if judged := pruning_score(fitted.fit):
         st.caption(say("score.on_pruning_rows", score=judged))
 
 
-def overgrowth_warning(fitted: Fitted) -> None:
+def overfitting_warning(fitted: Fitted) -> None:
     tree = fitted.fit.tree
+    asked = np.array(tree.schema.names)[np.unique(tree.nodes["feature"][~tree.is_leaf])]
     with st.empty():
-        if tree.n_leaves > max(200, fitted.fit.dataset.n_rows / 2) and tree.blends:
+        if remarks := thinly_spread(workspace().table, asked.tolist()):
+            with st.container(border=True):
+                show_notice(remarks[0], "thinly_spread")
+        elif tree.n_leaves > max(200, fitted.fit.dataset.n_rows / 2) and tree.blends:
             st.warning(say("app.overgrown", leaves=tree.n_leaves), icon=":material/warning:")

@@ -6,7 +6,7 @@ kept with their table, so nothing can outlive what it was worked out from.
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -123,13 +123,17 @@ class Workspace:
         self.picked_algorithm &= algorithm is None
         self._clear()
 
-    def revise(self, table: Table) -> None:
+    def revise(self, table: Table, renamed: Mapping[str, str] | None = None) -> None:
         """Takes a changed form of the same table, and keeps what still fits it."""
         if table.fingerprint == self.table.fingerprint:
             self.desk.table = table
             return
         desk, settings = Desk(table), self.settings
-        if (table.target, table.task) != (self.table.target, self.table.task):
+        if renamed:  # the tree is the same in all but its words
+            settings, self._shown = settings.with_renamed(renamed), None
+            self._override_rules.clear()
+        target = (renamed or {}).get(self.table.target, self.table.target)
+        if (table.target, table.task) != (target, self.table.task):
             settings, self.node = settings.with_overrides({}).without("min_gain"), ()
             self.lesson = self.columns = None
         settings = settings.suited_to(desk.dataset)

@@ -51,7 +51,9 @@ def test_a_surrogate_is_named_in_training_and_in_prediction():
         {"a": [*range(20), np.nan], "b": [*range(0, -19, -1), 5, -12], "y": ["p"] * 10 + ["q"] * 11}
     )
     model = dtviz.fit(frame, "y", overrides={(): "a"})
-    assert "in place of a < 9.5: b ≥ -9.5 (agrees 95%)" in str(where_missing_went(model.explain()))
+    assert "answer: b ≥ -9.5 (the same answer for 95% of rows)" in str(
+        where_missing_went(model.explain())
+    )
     route = trace(model.tree, np.array([np.nan, -15.0]))
     assert route.prediction == "q"
     assert "the surrogate b < -9.5 stands in" in str(route.detours[0])

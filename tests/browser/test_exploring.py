@@ -222,3 +222,25 @@ def test_downloads_open(visit):
     other.upload("project.json", project)
     other.sees("C4.5 tree for “好瓜”")
     assert "depth 2" in other.text
+
+
+def test_a_refused_name_is_taken_back_and_a_reload_asks_before_losing_edits(visit):
+    visitor, asked = visit("/data?sample=tennis"), []
+
+    def rename(row, name):
+        visitor.click_cell(row, 130)
+        visitor.page.keyboard.press("Enter")
+        field = visitor.page.locator("textarea.gdg-input")
+        field.fill(name)
+        visitor.settle()
+        field.press("Enter")
+        visitor.settle()
+
+    rename(0, "wind")
+    assert "already called wind" in visitor.page.get_by_test_id("stToast").inner_text()
+    rename(2, "damp")
+    visitor.go("Gains")
+    assert {"outlook", "damp"} < set(visitor.main.locator(".ytick text").all_text_contents())
+    visitor.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+    visitor.page.reload()
+    assert asked == ["beforeunload"]

@@ -47,7 +47,7 @@ def keys(visitor, *names):
 
 def test_from_the_columns_to_a_link_by_keys_alone(visit):
     visitor = visit("/data?sample=watermelon-3.0-en")
-    tab_to(visitor, "Fullscreen")
+    tab_to(visitor, "See the tree")
     keys(visitor, "Tab", "Space", "ArrowDown", "Space")
     assert "6 features" in visitor.sidebar.inner_text()
     tab_to(visitor, "Thresholds")

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import dtviz
+from dtviz.export import project
 from dtviz.export.sql_dialects import DIALECTS
 
 
@@ -59,7 +60,7 @@ def test_numbers_arrive_to_the_last_bit(database):
 
 def test_a_small_tree_reads_like_the_textbook():
     sql = dtviz.fit(dtviz.load_sample("watermelon-3.0"), algorithm="id3").to_sql()
-    assert sql.splitlines()[1:8] == [
+    assert sql.splitlines()[2:9] == [
         "  CASE",
         "    WHEN `纹理` = '清晰' THEN",
         "      CASE",
@@ -91,3 +92,14 @@ def test_what_a_dialect_cannot_say_is_refused(columns, dialect, message):
     model = dtviz.fit(pd.DataFrame({**columns, "y": list("pqrs")}), "y", algorithm="id3")
     with pytest.raises(dtviz.DataError, match=message):
         model.to_sql(dialect)
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "cart"])
+def test_the_spellings_merged_on_reading_are_all_matched(database, algorithm):
+    rows = pd.DataFrame({"plan": ["Basic", "Basic", "basic", "Basic ", *["Pro"] * 5, "PRO"]})
+    answers = list("aaaabbbbbb")
+    table = dtviz.read_table(rows.assign(y=answers).to_csv(index=False).encode())
+    reopened = project.from_json(project.to_json(project.Project(table)).encode()).table
+    for source in (table, reopened):
+        model = dtviz.load(dtviz.fit(source, algorithm=algorithm).to_json().encode())
+        assert database.evaluate(model.to_sql(database.dialect), rows) == answers

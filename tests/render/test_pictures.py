@@ -144,3 +144,14 @@ def test_shortening_keeps_the_words_that_differ():
     for name, text in zip(names, shorten_all(names, 14, 170), strict=True):
         assert (text[:6], text[-5:]) == (name[:6], name[-5:])
     assert shorten_all(["yes", "no"], 14, 90) == ["yes", "no"]
+
+
+def test_a_long_category_hides_none_of_the_others_on_its_edge():
+    answers = ["Very satisfied with nearly nothing at all", "Neither one nor the other", "Content"]
+    frame = pd.DataFrame({"x": answers * 4, "y": list("aab") * 4})
+    texts = "".join(
+        ElementTree.fromstring(dtviz.fit(frame, "y").to_svg())
+        .find(".//*[@data-edge='0']")
+        .itertext()
+    )
+    assert re.fullmatch("Very sat.*…,Neither one.*", texts)

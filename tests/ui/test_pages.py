@@ -186,6 +186,27 @@ def test_a_file_to_predict_reports_what_is_wrong_with_it(start):
     app.upload("new.csv", b"wind,humidity,outlook\nweak,high,snow\nweak,high,sunny\n")
     assert "snow" in app.test.warning[0].value
     assert app.test.dataframe[0].value["prediction"].tolist() == ["yes", "no"]
+    scored = app.set("toggle", "every_class", True).test.dataframe[0].value
+    # An unseen outlook is sunny for 5 of the 14 days, and those with high humidity are "no".
+    assert scored["P(no)"].tolist() == pytest.approx([5 / 14, 1], abs=1e-4)
+
+
+def test_a_column_of_chance_categories_can_be_left_out_from_the_tree(start):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.random(600).round(2), "y": rng.choice(["a", "b"], 600)})
+    for name in ("Full Name", "town"):
+        frame.insert(0, name, [f"{name} {number}" for number in rng.integers(100, size=600)])
+    app = start().go("data").upload("t.csv", csv_bytes(frame)).go("tree")
+    assert app.work.table.left_out == ["Full Name"]
+    assert "“town” has 100 categories" in app.text
+    assert app.press("Leave it out").work.table.features == ["x"]
+
+
+def test_a_rare_class_gets_its_recall_and_precision(start):
+    """Each fold's tree calls the second group “1”, which holds 40 of the 50 and 10 others."""
+    frame = pd.DataFrame({"x": ["p"] * 450 + ["q"] * 50, "y": [1] * 10 + [0] * 450 + [1] * 40})
+    text = start().go("data").upload("t.csv", csv_bytes(frame)).go("tree").text
+    assert "finds 80% of the 50 “1” rows, and is right about 80% of those" in text
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

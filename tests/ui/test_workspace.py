@@ -108,3 +108,15 @@ def test_a_link_carries_the_compare_columns():
     ]
     reopened.open_project(from_query(to_query(work.project())))
     assert reopened.columns == work.columns
+
+
+def test_renaming_a_column_keeps_the_choices_made_by_hand_and_the_selection():
+    work = _melons()
+    work.override(work.fitted().explain(()), ("含糖率", 0.126))
+    work.override(work.fitted().explain((1,)), "色泽")
+    before, names = work.fitted().fit.tree, {"含糖率": "sugar", "好瓜": "good"}
+    work.select((1, 0))
+    work.revise(work.table.with_cells(work.table.cells.rename(columns=names)), names)
+    after = work.fitted().fit.tree
+    assert after.nodes["feature"].tolist() == before.nodes["feature"].tolist()
+    assert (after.nodes["forced"].sum(), work.node, work.notices) == (2, (1, 0), [])
