@@ -57,7 +57,7 @@ def readable(
 
     def size(folding: Folding, grown: Tree | None = None) -> tuple[float, float]:
         view = cards_of(tree, folding, reveal, grown)
-        return arrange(view, writer.faces(view, [False] * len(view)))[2:]
+        return arrange(view, writer.faces(view, [None] * len(view)))[2:]
 
     # The way to a deep node may be higher than the room, however little else is shown.
     tallest = max(room.height, 1.1 * size(_EVER_SMALLER[-1])[1]) if reveal else room.height

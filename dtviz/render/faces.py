@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from dtviz.analysis.distribution import CutHistogram
 from dtviz.i18n import Message
 from dtviz.render.folding import Card
 from dtviz.render.lettering import shorten, tell_apart, width, wrap
@@ -18,7 +19,7 @@ from dtviz.table.schema import Column, label
 from dtviz.tree.conditions import Condition, merge
 from dtviz.tree.numbers import score
 
-TITLE_SIZE, NOTE_SIZE, ANSWER_SIZE = 15, 11.5, 13
+TITLE_SIZE, NOTE_SIZE, ANSWER_SIZE, END_SIZE = 15, 11.5, 13, 10
 LINE_HEIGHT, ANSWER_HEIGHT, HISTOGRAM_HEIGHT = 18, 15, 50
 _PADDING = 9
 
@@ -31,17 +32,17 @@ class Face:
     badge: str  # on the corner: a tie, or a choice by hand
     fold: str  # under the box: how much is folded away
     hint: str  # on hover
-    has_histogram: bool
+    histogram: float = 0  # its width, if there is one
 
     @property
     def width(self) -> int:
         texts = [1.04 * width(line, TITLE_SIZE) for line in self.title]
-        least = 124 if self.has_histogram else 54
+        least = max(self.histogram, 54)
         return math.ceil(max(*texts, width(self.note, NOTE_SIZE), least)) + 2 * _PADDING
 
     @property
     def height(self) -> int:
-        return 37 + LINE_HEIGHT * len(self.title) + HISTOGRAM_HEIGHT * self.has_histogram
+        return 37 + LINE_HEIGHT * len(self.title) + HISTOGRAM_HEIGHT * bool(self.histogram)
 
     @property
     def answer_width(self) -> int:
@@ -59,18 +60,18 @@ class Signwriter:
     narrow: bool = False  # for trees side by side: shorter words, on more lines
     _categories: dict[str, dict[str, str]] = field(default_factory=dict, init=False)
 
-    def faces(self, cards: Sequence[Card], with_histogram: Sequence[bool]) -> list[Face]:
+    def faces(self, cards: Sequence[Card], histograms: Sequence[CutHistogram | None]) -> list[Face]:
         rules: list[list[Condition]] = []
         schema, faces = cards[0].node.tree.schema, []
         titles = self._told_apart(schema.names) | self._told_apart(schema.class_names)
-        for card, has_histogram in zip(cards, with_histogram, strict=True):
+        for card, histogram in zip(cards, histograms, strict=True):
             condition = None if card.more else card.node.condition
             rules.append(merge([*rules[card.parent], condition]) if condition else [])
             if card.more:
                 more, hint = self._say("tree.more", count=card.more), self._say("tree.more_hint")
-                faces.append(Face([], ["…"], more, "", "", hint, False))
+                faces.append(Face([], ["…"], more, "", "", hint))
             else:
-                faces.append(self._face(card, condition, rules[-1], titles, has_histogram))
+                faces.append(self._face(card, condition, rules[-1], titles, histogram))
         return faces
 
     def _face(
@@ -79,7 +80,7 @@ class Signwriter:
         condition: Condition | None,
         rule: list[Condition],
         titles: dict[str, str],
-        has_histogram: bool,
+        histogram: CutHistogram | None,
     ) -> Face:
         node, (widest, n_lines) = card.node, self._room
         answers = self._answer(condition) if condition else []
@@ -111,7 +112,7 @@ class Signwriter:
             badge,
             f"+ {leaves}" if card.folded else "",
             "\n".join(hints),
-            has_histogram,
+            self._width_of(histogram) if histogram else 0,
         )
 
     def _answer(self, condition: Condition) -> list[str]:
@@ -133,6 +134,9 @@ class Signwriter:
         return [shorten(name, ANSWER_SIZE, widest) + "," for name in labels[:-1]] + [
             shorten(labels[-1], ANSWER_SIZE, widest)
         ]
+
+    def _width_of(self, histogram: CutHistogram) -> float:
+        return max(88 if self.narrow else 124, width(histogram.low + histogram.high, END_SIZE) + 8)
 
     @property
     def _room(self) -> tuple[int, int]:

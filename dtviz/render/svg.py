@@ -44,7 +44,7 @@ def draw(
     root = cards[0].node
     legend, histograms = legend or Legend.of(root.tree), histograms or {}
     charts = [None if c.more or c.faint else histograms.get(c.node.index) for c in cards]
-    written = faces.Signwriter(criterion, language, narrow).faces(cards, list(map(bool, charts)))
+    written = faces.Signwriter(criterion, language, narrow).faces(cards, charts)
     places, tops, right, bottom = arrange(cards, written)
 
     edges, nodes = [], []
@@ -190,8 +190,10 @@ def _histogram(chart: CutHistogram, x: float, y: float, wide: float, legend: Leg
             parts.append(_rect(x + number * step, base, step - 0.6, size, f'fill="{colour}"'))
     at = x + wide * chart.cut
     parts.append(_rect(at - 0.75, y - 1, 1.5, high + 4, f'class="ink" fill="{INK}"'))
-    parts.append(_text(x, y + high + 12, chart.low, 10, "soft", ' text-anchor="start"'))
-    parts.append(_text(x + wide, y + high + 12, chart.high, 10, "soft", ' text-anchor="end"'))
+    parts.append(_text(x, y + high + 12, chart.low, faces.END_SIZE, "soft", ' text-anchor="start"'))
+    parts.append(
+        _text(x + wide, y + high + 12, chart.high, faces.END_SIZE, "soft", ' text-anchor="end"')
+    )
     return f'<g class="decided">{"".join(parts)}</g>'
 
 
