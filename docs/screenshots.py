@@ -22,7 +22,7 @@ if __name__ == "__main__":
     with driving.app() as url, driving.chromium() as browser:
         for name, path in VIEWS.items():
             visitor = driving.Visitor(
-                browser, url + path, size=(1400, 720 if name == "tree" else 840)
+                browser, url + path, size=(1400, 780 if name == "tree" else 840)
             )
             if name == "data":
                 visitor.upload("customers.csv", csv_bytes(customers()))

@@ -92,7 +92,8 @@ def confidence_curve(unpruned: Fit, progress: Progress | None = None) -> Pruning
     def trees(fit: Fit) -> Iterator[Tree]:
         ways = (replace(fit.options, prune="error", confidence=c) for c in _CONFIDENCES[::-1])
         with ThreadPoolExecutor(fit.grower.threads) as pool:
-            yield from (pruned.tree for pruned in pool.map(partial(prune, fit), ways))
+            each = pool.map if fit.grower.threads > 1 else map
+            yield from (pruned.tree for pruned in each(partial(prune, fit), ways))
 
     steps = _steps(unpruned, _CONFIDENCES, trees, progress)
     # Of the values that give the same tree, the one nearest the usual 0.25 stands for them.
