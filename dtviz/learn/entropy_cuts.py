@@ -42,10 +42,8 @@ def entropy_cuts(
         for index in range(len(totals)):
             terms[index] = _sides(lefts[index], totals[index], scan, logs, epsilon)
             by_class += terms[index]
-        if (
-            not len(curve)
-            and by_class + _most_added(left, weight, scan, sums, logs, epsilon) < best
-        ):
+        most = by_class + _most_added(left, weight, scan, sums, logs, epsilon)
+        if most < best and not len(curve):
             left += weight
             for index in range(len(totals)):
                 lefts[index] += ahead[index]
@@ -53,10 +51,8 @@ def entropy_cuts(
 
         for place in range(start, end):
             row = column[place] & ROW
-            weight, label = (
-                rows.weights[row] if scan.weighted else 1.0,
-                np.uint32(rows.targets[row]),
-            )
+            weight = rows.weights[row] if scan.weighted else 1.0
+            label = np.uint32(rows.targets[row])
             left += weight
             lefts[label] += weight
             term = _sides(lefts[label], totals[label], scan, logs, epsilon)

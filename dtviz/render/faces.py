@@ -131,9 +131,8 @@ class Signwriter:
         # A line for each, so that the first long one hides none of the others.
         if len(labels) > n_lines:
             labels[n_lines - 1 :] = [f"… +{len(labels) - n_lines + 1}"]
-        return [shorten(name, ANSWER_SIZE, widest) + "," for name in labels[:-1]] + [
-            shorten(labels[-1], ANSWER_SIZE, widest)
-        ]
+        *others, last = (shorten(name, ANSWER_SIZE, widest) for name in labels)
+        return [*(f"{name}," for name in others), last]
 
     def _width_of(self, histogram: CutHistogram) -> float:
         return max(88 if self.narrow else 124, width(histogram.low + histogram.high, END_SIZE) + 8)

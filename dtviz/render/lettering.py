@@ -68,7 +68,7 @@ def _without_common_starts(names: Sequence[str], size: float, most: float) -> li
         group = [names[place] for place in places]
         shared = os.path.commonprefix(group)  # noqa: RUF071, letters are what is meant
         starts = [found.end() for found in _WORD_START.finditer(shared)]
-        fits = (at for at in starts if all(width("…" + n[at:], size) <= most for n in group))
+        fits = (at for at in starts if all(width("…" + n[at:][:200], size) <= most for n in group))
         start = next(fits, starts[-1] if starts and starts[-1] > 1 else len(shared))
         if start > 1 and len(set(group)) > 1:
             rests = _without_common_starts(["…" + name[start:] for name in group], size, most)
