@@ -16,7 +16,7 @@ from dtviz.tree.arrays import Tree, majority
 from dtviz.tree.node import Node
 from dtviz.tree.routing import predict_outputs
 
-_SPACE = r"\s\v\p{Z}"
+_SPACE = r"\s\v\x1c-\x1f\x85\p{Z}"  # all that Python counts as space
 _FORMULA = rf"^(?:[{_SPACE}]*(?:[=＝]|[+\-@＋－＠][{_SPACE}]*[^{_SPACE}])|[\t\r])"
 _SIGNED_NUMBER = rf"^[{_SPACE}]*[+\-][$€£¥]?[\d.,{_SPACE}]+(?:[eE][+\-]?\d+)?%?\s*$"
 _AFTER_SEMICOLON = rf";([{_SPACE}]*(?:[=@]|[+\-][^\d{_SPACE}.]))"

@@ -115,9 +115,14 @@ def _records(data: bytes, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
         ended = True
 
     reader = dialect.reader(lines())
-    line, width = 1, 0
+    line, width, prose = 1, 0, dialect.separator + " "
+    is_padded = prose.encode() in data[: _line_end(data, 0)]
     for row in reader:
-        if ended or (reader.line_num > line and _swallows_rows(row, width, dialect)):
+        # A cell of prose, such as an address, may have its commas where a row would.
+        is_suspect = reader.line_num > line and (
+            is_padded or not any("\n" in cell and prose in cell for cell in row)
+        )
+        if ended or (is_suspect and _swallows_rows(row, width, dialect)):
             raise DataError("table.error.quote", line=line)
         yield line, row
         line, width = reader.line_num + 1, len(row)
@@ -125,8 +130,6 @@ def _records(data: bytes, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
 
 def _swallows_rows(row: list[str], width: int, dialect: Dialect) -> bool:
     """Whether each line of this row is a whole row, as when two stray quotes pair up."""
-    if any(dialect.separator + " " in cell for cell in row):  # prose, such as an address
-        return False
     lines = dialect.separator.join(row).split("\n")
     return width > 1 and all(line.count(dialect.separator) == width - 1 for line in lines)
 

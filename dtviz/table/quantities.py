@@ -246,11 +246,12 @@ def _tidy(values: Any) -> NDArray[Any]:
 
 def whole_if_possible(values: NDArray[np.float64]) -> NDArray[Any]:
     """So that 3 and 3.0, which a workbook cannot tell apart, give the same column."""
-    return values.astype(np.int64) if are_whole(values) else values
+    is_exact = are_whole(values) and (np.abs(values) < 2**53).all()
+    return values.astype(np.int64) if is_exact else values
 
 
 def are_whole(values: NDArray[Any]) -> bool:
     parts = values[:100], values  # the first few usually settle it
     return values.dtype.kind in "iu" or all(
-        ((np.abs(part) < 2**53) & (part == np.floor(part))).all() for part in parts
+        (np.isfinite(part) & (part == np.floor(part))).all() for part in parts
     )

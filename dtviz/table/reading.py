@@ -65,7 +65,8 @@ def _read(data: bytes, options: _Options, choices: Choices, name: str) -> Table:
 
     contents = open_contents(data, options.sheet, options.encoding, options.separator)
     reading, notices = contents.reading, list(contents.notices)
-    if notices and notices[0].code == "table.notice.encoding" and reading.encoding != _CHINESE:
+    is_guessed = notices and notices[0].code == "table.notice.encoding"
+    if is_guessed and reading.encoding != _CHINESE and _decodes(data, _CHINESE):
         notices[0].undo = again("encoding", encoding=_CHINESE)
     if options.sheet is None and reading.sheets and len(reading.sheets) > 1:
         undo = again("sheet", sheet=contents.other_sheet) if contents.other_sheet else None
@@ -78,6 +79,14 @@ def _read(data: bytes, options: _Options, choices: Choices, name: str) -> Table:
         columns, reading = body.columns, replace(reading, header=body.header)
         notices += body.notices
     return Table(columns, choices, name, None, reading, notices)
+
+
+def _decodes(data: bytes, encoding: str) -> bool:
+    try:
+        data.decode(encoding)
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _read_again(data: bytes, options: _Options, table: Table) -> Table:

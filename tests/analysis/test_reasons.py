@@ -83,3 +83,9 @@ def test_row_numbers_as_people_type_them():
     ):
         with pytest.raises(dtviz.DataError, match=cause):
             parse_row_numbers(typed, 10)
+
+
+def test_a_formula_behind_any_kind_of_space_stays_text():
+    spaces = [chr(code) for code in range(0x3001) if chr(code).isspace()]
+    written = to_csv(pd.DataFrame({"note": [f"{space}=1" for space in spaces]})).decode()
+    assert [space for space in spaces if f"'{space}=1" not in written] == []

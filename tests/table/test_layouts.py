@@ -228,6 +228,13 @@ def test_an_address_on_two_lines_is_one_cell_but_two_stray_quotes_are_refused():
     assert table.cells["address"][1] == "12 Main St, Apt 4\nBoston"
     with pytest.raises(DataError, match="line 3"):
         read_table(b'a,b,c\np,q,yes\np,",no\nr,",no\nr,s,yes\n')
+    with pytest.raises(DataError, match="line 3"):
+        read_table(b'a, b, c\np, q, yes\np, ", no\nr, ", no\nr, s, yes\n')
+
+
+def test_an_identifier_too_long_for_a_float_to_hold_exactly_is_left_out():
+    frame = pd.DataFrame({"id": [3e17 + 1e13 * n for n in range(14)]}).join(PLAIN)
+    assert read_table(frame.to_parquet()).left_out == ["id"]
 
 
 def test_an_arff_date_of_digits_alone_is_a_date():

@@ -88,7 +88,7 @@ def test_every_notice_is_worded_and_every_undo_gives_another_table(name):
     for notice in table.notices:
         messages = [notice, notice.undo.label] if notice.undo else [notice]
         assert all(message.text(language) for message in messages for language in LANGUAGES)
-        if notice.undo and notice.code != "table.notice.encoding":  # which may not fit the bytes
+        if notice.undo:
             other = notice.undo.apply(table)
             assert other.fingerprint != table.fingerprint or len(other.cells) != len(table.cells)
 
