@@ -11,7 +11,6 @@ from dtviz.render.wording import MOST_CATEGORIES, rule_message
 from dtviz.table.dataset import encode_rows
 from dtviz.table.formats import Source
 from dtviz.table.matching import Matched, read_like
-from dtviz.table.schema import label
 from dtviz.tree.arrays import Tree, majority
 from dtviz.tree.node import Node
 from dtviz.tree.routing import predict_outputs
@@ -26,7 +25,7 @@ def read_rows(
     tree: Tree, source: Source, *, sheet: str | None = None, encoding: str | None = None
 ) -> Matched:
     """A column that the tree never asks about may be absent."""
-    asked = {tree.schema.names[f] for f in np.unique(tree.nodes["feature"][~tree.is_leaf])}
+    asked = {tree.schema.features[feature].name for feature in tree.asked}
     optional = set(tree.schema.names) - asked
     return read_like(
         source, tree.schema.features, optional=optional, sheet=sheet, encoding=encoding
@@ -43,12 +42,10 @@ def scored(
 
     x = encode_rows(rows.frame.reindex(columns=tree.schema.names), tree.schema.features)
     outputs, added = predict_outputs(tree, x), {}
-    if classes := tree.schema.classes:
-        added[title("prediction")] = np.array([label(c) for c in classes], object)[
-            majority(outputs)
-        ]
+    if names := tree.schema.class_names:
+        added[title("prediction")] = np.array(names, object)[majority(outputs)]
         added[title("probability")] = outputs.max(axis=1).round(4)
-        for code, name in enumerate(tree.schema.class_names if every_class else ()):
+        for code, name in enumerate(names if every_class else ()):
             added[title("class", name=name)] = outputs[:, code].round(4)
     else:
         added[title("prediction")] = outputs[:, 0]

@@ -42,8 +42,8 @@ def variance_cuts(
 
     The mean is ``mean + drift``, in two parts for precision.
     """
-    best, found, factor = scan.best, -1, scan.known
-    bar = -1.0 if len(curve) else (best + scan.tolerance) / factor
+    best, found = scan.best, -1
+    bar = -1.0 if len(curve) else (best + scan.tolerance) / scan.known
     left, deviations = 0.0, 0.0
     for place in range(scan.last):
         row = column[place] & ROW
@@ -52,13 +52,13 @@ def variance_cuts(
         deviations += weight * (targets[row] - mean - drift)
         sides = left * (scan.known - left)
         if deviations * deviations >= bar * sides and is_cut(column, place + 1, scan.first):
-            gain = deviations * deviations * factor / sides if sides > _TINY else 0.0
+            gain = deviations * deviations * scan.known / sides if sides > _TINY else 0.0
             if gain > best + scan.tolerance:
                 best, found = gain, place + 1
             if len(curve):
                 curve[place + 1] = gain
             else:
-                bar = (best + scan.tolerance) / factor
+                bar = (best + scan.tolerance) / scan.known
     return best, found
 
 

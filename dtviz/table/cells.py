@@ -93,7 +93,7 @@ def text_of(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, float):
-        return "" if value != value else float.__repr__(value + 0.0).removesuffix(".0")
+        return "" if value != value else label(float(value))
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
     if isinstance(value, dt.datetime):

@@ -118,6 +118,11 @@ class Tree:
         return float(np.sqrt(self.nodes["errors"][0] / self.nodes["weight"][0])) * self.unit
 
     @cached_property
+    def asked(self) -> list[int]:
+        """The features that the tree tests, from the root down."""
+        return list(dict.fromkeys(self.nodes["feature"][~self.is_leaf].tolist()))
+
+    @cached_property
     def leaves_below(self) -> Longs:
         return self.sum_over_leaves(np.ones(len(self))).astype(np.int64)
 

@@ -47,7 +47,7 @@ def row_form(fitted: Fitted) -> Floats:
         st.caption(say("predict.actual", target=tree.schema.target.name, value=label(actual)))
     else:
         st.caption(say("predict.edited"))
-    asked = pd.unique(tree.nodes["feature"][~tree.is_leaf]).tolist()[:_MOST_FIELDS]
+    asked = tree.asked[:_MOST_FIELDS]
     for index in asked:
         _field(features[index], index, row)
     others = [index for index in range(len(features)) if index not in asked]

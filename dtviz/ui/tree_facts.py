@@ -1,6 +1,5 @@
 """The line above the tree: its size, and how it does on rows that it has not seen."""
 
-import numpy as np
 import streamlit as st
 
 from dtviz.analysis.reasons import pruning_score
@@ -42,9 +41,9 @@ def held_out_line(fitted: Fitted) -> None:
 
 def overfitting_warning(fitted: Fitted) -> None:
     tree = fitted.fit.tree
-    asked = np.array(tree.schema.names)[np.unique(tree.nodes["feature"][~tree.is_leaf])]
+    asked = [tree.schema.features[feature].name for feature in sorted(tree.asked)]
     with st.empty():
-        if remarks := thinly_spread(workspace().table, asked.tolist()):
+        if remarks := thinly_spread(workspace().table, asked):
             with st.container(border=True):
                 show_notice(remarks[0], "thinly_spread")
         elif tree.n_leaves > max(200, fitted.fit.dataset.n_rows / 2) and tree.blends:

@@ -12,7 +12,6 @@ from dtviz.i18n import translate
 from dtviz.render.charts import style
 from dtviz.render.charts.style import Figure, Spec, axis, escaped, figure, name_axis, on_axis
 from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, SEQUENTIAL, class_colour, translucent
-from dtviz.table.schema import label
 
 _MOST_CLASSES = 30
 _MOST_FEATURES = 15
@@ -22,7 +21,7 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
     """The confusion matrix, or predicted against actual for a numeric target."""
     guessed, true = (translate(language, f"score.{side}") for side in ("predicted", "actual"))
     actual, predicted = evaluation.actual, evaluation.predicted
-    if not (classes := evaluation.rows.schema.classes):
+    if not (classes := evaluation.rows.schema.class_names):
         shown, ends = style.some_of(len(actual), 1500), [float(actual.min()), float(actual.max())]
         dots: Spec = {"type": "scatter", "mode": "markers", "hoverinfo": "x+y"}
         dots |= {"x": actual[shown].tolist(), "y": predicted[shown].tolist()}
@@ -33,7 +32,7 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
 
     counts = confusion(actual, predicted, len(classes))
     kept = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_MOST_CLASSES])
-    counts, names = counts[np.ix_(kept, kept)], [label(classes[index]) for index in kept]
+    counts, names = counts[np.ix_(kept, kept)], [classes[index] for index in kept]
     cells = {
         "type": "heatmap",
         "z": (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).tolist(),
