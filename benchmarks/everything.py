@@ -13,6 +13,7 @@ from benchmarks.timing import best_of, print_table
 from dtviz.analysis.pruning import confidence_curve, cost_complexity_curve, without_pruning
 from dtviz.export import project, scored
 from dtviz.paths import APP_ROOT
+from dtviz.table.matching import rows_of
 from dtviz.ui.pages import PAGES
 from dtviz.warmup import run_every_kernel
 
@@ -48,7 +49,7 @@ def _jobs(frame) -> Iterator[tuple[str, Callable[[], object]]]:
     yield "Compare", lambda: dtviz.compare(table).scores
     yield (
         "Score a file",
-        lambda: scored.to_csv(scored.scored(c45.tree, scored.read_rows(c45.tree, files["CSV"]))),
+        lambda: scored.to_csv(scored.scored(c45.tree, rows_of(files["CSV"], c45.tree.schema))[0]),
     )
     for export in (
         "to_rules",

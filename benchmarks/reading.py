@@ -16,7 +16,7 @@ import pyarrow.csv
 from dtviz.paths import APP_ROOT
 from dtviz.table.reading import read_table
 
-TARGET = 1.5
+TARGET = 2
 
 
 def numeric(rows: int) -> pd.DataFrame:

@@ -1,10 +1,20 @@
 """See a decision tree and why it is that tree: ID3, C4.5 and CART."""
 
 from dtviz.comparing import compare
-from dtviz.errors import DataError
+from dtviz.errors import DataError, DataWarning
 from dtviz.model import Model, fit, load
 from dtviz.table.reading import read_table
 from dtviz.table.samples import load_sample
 from dtviz.table.table import Table
 
-__all__ = ["DataError", "Model", "Table", "compare", "fit", "load", "load_sample", "read_table"]
+__all__ = [
+    "DataError",
+    "DataWarning",
+    "Model",
+    "Table",
+    "compare",
+    "fit",
+    "load",
+    "load_sample",
+    "read_table",
+]

@@ -11,6 +11,7 @@ from dtviz.comparing import compare
 from dtviz.errors import DataError
 from dtviz.export import scored
 from dtviz.export.solution import worked_solution
+from dtviz.export.sql import sql_cautions, to_sql
 from dtviz.export.sql_dialects import DIALECTS
 from dtviz.export.text import dict_text
 from dtviz.i18n import LANGUAGES, Message
@@ -18,10 +19,12 @@ from dtviz.learn.recipes import PRESETS, RECIPES
 from dtviz.model import Model, fit, load
 from dtviz.render.lettering import columns_of
 from dtviz.render.scoreboard import method_sentence, scoreboard
-from dtviz.table.matching import read_like
+from dtviz.table.formats import Options
+from dtviz.table.matching import read_rows
 from dtviz.table.reading import read_table
 from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.table.table import Table
+from dtviz.table.upload import Upload
 from dtviz.ui.launcher import launch
 
 Arguments = argparse.Namespace
@@ -34,11 +37,12 @@ FORMATS: dict[str, Callable[[Model, Arguments], str]] = {
     "svg": lambda model, given: model.to_svg(given.language),
     "html": lambda model, given: model.to_html(given.language),
     "markdown": lambda model, given: worked_solution(model.fitted, given.language),
-    "sql": lambda model, given: model.to_sql(given.dialect),
+    "sql": lambda model, given: to_sql(model.tree, given.dialect, given.cleaned),
     "python": lambda model, _: model.to_python(),
     "json": lambda model, _: model.to_json(),
 }
 _BY_SUFFIX = {"md": "markdown", "py": "python", "gv": "dot", "htm": "html"}
+_READING = ("sheet", "encoding", "separator", "header", "day_first")
 _LIMITS = ("max_depth", "max_leaves", "min_samples_split", "min_samples_leaf")
 _OPTIONS = {
     **dict.fromkeys((*_LIMITS, "max_surrogates", "threads"), int),
@@ -72,6 +76,8 @@ def _fit(given: Arguments) -> None:
         options["prune"] = None
     form = given.format or _format_of(given.output)
     model = fit(_table(given), algorithm=given.algorithm, preset=given.preset, **options)
+    if form == "sql" and not given.cleaned:
+        _tell(sql_cautions(model.tree, given.dialect), given.language)
     _write(given, (FORMATS[form](model, given).rstrip("\n") + "\n").encode())
 
 
@@ -84,15 +90,13 @@ def _format_of(output: Path | None) -> str:
 
 def _compare(given: Arguments) -> None:
     table, language = _table(given), given.language
-    test = None
-    if given.test:
-        columns = [table.columns[name] for name in (*table.features, table.target)]
-        rows = read_like(given.test, columns, encoding=given.encoding)
-        test = rows.frame
-        _tell(rows.notices, language)
+    options = Options(
+        given.test_sheet, given.encoding, given.test_header, day_first=given.test_day_first
+    )
+    test = Upload.of(given.test, options) if given.test else None
     limits = {name: value for name in _LIMITS if (value := getattr(given, name)) is not None}
     comparison = compare(table, preset=given.preset, test=test, **limits)
-    _tell(list(comparison.failures.values()), language)
+    _tell([*comparison.notices, *comparison.failures.values()], language)
     header, rows_of_text = scoreboard(comparison, language)
     lines = [header, *rows_of_text]
     widths = [max(map(columns_of, column)) for column in zip(*lines, strict=True)]
@@ -107,10 +111,15 @@ def _compare(given: Arguments) -> None:
 
 def _predict(given: Arguments) -> None:
     tree = load(given.model).tree
-    rows = scored.read_rows(tree, given.file, sheet=given.sheet, encoding=given.encoding)
-    _tell(rows.notices, given.language)
-    data = scored.to_csv(scored.scored(tree, rows, given.language))
+    upload = Upload.of(given.file, Options(**{name: getattr(given, name) for name in _READING}))
+    frame, notices = scored.scored(tree, read_rows(upload, tree.schema), given.language)
+    _tell(notices, given.language)
+    data = scored.to_csv(frame)
     _write(given, data if given.output else data.removeprefix("\ufeff".encode()))
+
+
+def _clean(given: Arguments) -> None:
+    _write(given, scored.cleaned_csv(_table(given)))
 
 
 def _table(given: Arguments) -> Table:
@@ -119,13 +128,14 @@ def _table(given: Arguments) -> Table:
         if given.target or given.task:
             table = table.with_target(given.target or table.target, given.task)
     else:
-        names = ("target", "task", "sheet", "encoding", "separator", "header")
+        names = ("target", "task", *_READING)
         table = read_table(given.file, **{name: getattr(given, name) for name in names})
+    notices = [table.parts.guess] if table.parts.guess else []
     for column in given.use:
         table = table.with_use(column, True)
     for column in given.leave_out:
         table = table.with_use(column, False)
-    _tell(table.notices, given.language)
+    _tell(list(dict.fromkeys(notices + table.notices)), given.language)
     return table
 
 
@@ -154,29 +164,48 @@ def _parser() -> argparse.ArgumentParser:
     predicting = commands.add_parser("predict", help="add a saved model's predictions to a table")
     predicting.add_argument("model", help="a file written by: dtviz fit FILE -o MODEL.json")
 
-    for command, run in ((fitting, _fit), (comparing, _compare), (predicting, _predict)):
+    cleaning = commands.add_parser("clean", help="write a table with plain numbers and ISO dates")
+    runs = {fitting: _fit, comparing: _compare, predicting: _predict, cleaning: _clean}
+    for command, run in runs.items():
         command.set_defaults(command=run)
         command.add_argument("file", help="a table" + " or a sample's name" * (run != _predict))
         command.add_argument("--language", choices=LANGUAGES, default="en")
-        command.add_argument("--sheet")
-        command.add_argument("--encoding", help="such as gb18030")
-    for command in (fitting, comparing):
+        _add_reading(command, "")
         command.add_argument("--separator")
-        command.add_argument("--header", type=_header, metavar="ROW", help="from 1; 0 for none")
+        command.add_argument("--encoding", help="such as gb18030")
+    for command in (fitting, comparing, cleaning):
         command.add_argument("--target", help="the column to predict")
         command.add_argument("--task", choices=("classification", "regression"))
         for name, purpose in (("--use", "put a column back"), ("--leave-out", "leave one out")):
             command.add_argument(name, action="append", default=[], metavar="COLUMN", help=purpose)
+    for command in (fitting, comparing):
         command.add_argument("--preset", choices=PRESETS, default="auto")
         for name in _OPTIONS if command is fitting else _LIMITS:
             command.add_argument("--" + name.replace("_", "-"), type=_OPTIONS[name])
-    for command in (fitting, predicting):
+    for command in (fitting, predicting, cleaning):
         command.add_argument("-o", "--output", type=Path, help="write here instead of printing")
     fitting.add_argument("--algorithm", choices=RECIPES, default="cart")
     fitting.add_argument("--format", choices=FORMATS, help="default: by the output's suffix")
     fitting.add_argument("--dialect", choices=DIALECTS, default="sqlite")
+    fitting.add_argument("--cleaned", action="store_true", help="SQL for what dtviz clean writes")
+    _add_reading(comparing, "test-")
     comparing.add_argument("--test", metavar="FILE", help="score on these rows, not by folds")
     return parser
+
+
+def _add_reading(command: argparse.ArgumentParser, prefix: str) -> None:
+    command.add_argument(f"--{prefix}sheet")
+    command.add_argument(
+        f"--{prefix}header", type=_header, metavar="ROW", help="from 1; 0 for none"
+    )
+    for first, example in (("day", "3 April"), ("month", "4 March")):
+        command.add_argument(
+            f"--{prefix}{first}-first",
+            dest=f"{prefix}day_first".replace("-", "_"),
+            action="store_const",
+            const=first == "day",
+            help=f"03/04/2024 is {example}",
+        )
 
 
 def _header(text: str) -> int | bool:

@@ -4,28 +4,29 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-import pandas as pd
-
 from dtviz.analysis.comparison import Comparison, Contender, FitArguments, usual_contenders
 from dtviz.analysis.evaluation import FOLDS, cross_validate, score_on
+from dtviz.dataset.encoding import encode_like
+from dtviz.dataset.frames import Frame
+from dtviz.dataset.schema import Task
 from dtviz.errors import DataError, require
 from dtviz.learn.fitting import learn_as_told
 from dtviz.learn.options import resolve
 from dtviz.learn.recipes import RECIPES
-from dtviz.table.dataset import encode_like
-from dtviz.table.schema import Task
+from dtviz.table.formats import Source
+from dtviz.table.matching import rows_of
 from dtviz.table.table import Table
 from dtviz.table.training import dataset_of
 
 
 def compare(
-    data: Table | pd.DataFrame,
+    data: Table | Frame,
     target: str | None = None,
     *,
     task: Task | None = None,
     preset: str = "auto",
     contenders: Mapping[str, FitArguments] | None = None,
-    test: Table | pd.DataFrame | None = None,
+    test: Table | Frame | Source | None = None,
     folds: int = FOLDS,
     **options: Any,
 ) -> Comparison:
@@ -38,7 +39,7 @@ def compare(
     dataset = dataset_of(data, target, task)
     held_out = None
     if test is not None:
-        held_out = encode_like(test.frame if isinstance(test, Table) else test, dataset)
+        held_out = encode_like(rows_of(test, dataset.schema), dataset)
     results, failures = {}, {}
     for name, settings in (contenders or usual_contenders(dataset, preset)).items():
         given = {**options, **settings}

@@ -1,6 +1,7 @@
-"""The one error that dtviz raises for input it cannot use, and the checks of an argument."""
+"""The error for input that dtviz cannot use, the warning for doubtful input, and two checks."""
 
-from collections.abc import Collection
+import warnings
+from collections.abc import Collection, Iterable
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,15 @@ class DataError(ValueError):
     def __reduce__(self) -> tuple[Any, ...]:
         # Lets the error cross from a worker process, as in a parallel grid search.
         return partial(DataError, self.message.code, **self.message.values), ()
+
+
+class DataWarning(UserWarning):
+    """Rows were read in a way that could be wrong. Its argument is a notice that says how."""
+
+
+def warn_of(notices: Iterable[Message]) -> None:
+    for notice in notices:
+        warnings.warn(DataWarning(notice), stacklevel=3)
 
 
 def require(name: str, value: Any, holds: bool, wanted: str, **details: Any) -> None:

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dtviz.dataset.frames import as_frame
+from dtviz.dataset.schema import Task
 from dtviz.i18n import Message
 from dtviz.model import fit
-from dtviz.table.dataset import with_text_names
-from dtviz.table.schema import Task
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -64,9 +64,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return self._frame(X, reset=False).set_axis(self.model_.features, axis="columns")
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
-        if isinstance(X, pd.DataFrame):
+        if isinstance(X, pd.DataFrame) or hasattr(X, "__arrow_c_stream__"):
+            X = X if isinstance(X, pd.DataFrame) else as_frame(X)  # noqa: N806
             validate_data(self, X, reset=reset, skip_check_array=True)
-            return with_text_names(X)
+            return as_frame(X)
         # NumPy would turn the numbers in a list of mixed rows into text.
         is_list = isinstance(X, list | tuple)
         dtype = object if is_list and np.asarray(X).dtype.kind == "U" else None

@@ -3,6 +3,10 @@
 import os
 from dataclasses import dataclass, fields
 
+from dtviz.errors import DataError
+
+MEGABYTE = 2**20
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -21,3 +25,29 @@ def limits() -> Limits:
     return Limits(
         **{name: int(os.environ[key]) for name, key in names.items() if key in os.environ}
     )
+
+
+def check_upload(size: int) -> None:
+    if size > limits().upload_mb * MEGABYTE:
+        raise DataError("table.limit.upload", limit=limits().upload_mb)
+
+
+def check_unpacked(size: int) -> None:
+    if size > limits().unpacked_mb * MEGABYTE:
+        raise DataError("table.limit.unpacked", limit=limits().unpacked_mb)
+
+
+def check_shape(rows: int, columns: int, spare_rows: int = 0) -> None:
+    """``spare_rows`` allows for titles and a header that are not yet told from the data."""
+    most = limits()
+    if columns > most.columns:
+        raise DataError("table.limit.columns", limit=most.columns)
+    if rows - spare_rows > most.rows:
+        raise DataError("table.limit.rows", limit=most.rows)
+    if (rows - spare_rows) * columns > most.cells:
+        raise DataError("table.limit.cells", limit=most.cells)
+
+
+def check_classes(target: str, count: int) -> None:
+    if count > (most := limits().classes):
+        raise DataError("table.limit.classes", column=target, count=count, limit=most)

@@ -13,7 +13,10 @@ from numpy.typing import NDArray
 from dtviz.analysis.distribution import cut_histograms
 from dtviz.analysis.evaluation import cross_validate
 from dtviz.analysis.explanation import Explanation
-from dtviz.errors import DataError
+from dtviz.dataset.encoding import Rows, encode_rows
+from dtviz.dataset.frames import Frame
+from dtviz.dataset.schema import Task
+from dtviz.errors import DataError, warn_of
 from dtviz.export import model_file, python, sql, text
 from dtviz.export.report import to_html
 from dtviz.kernels import Floats
@@ -23,9 +26,7 @@ from dtviz.render.dot import to_dot
 from dtviz.render.folding import Folding, cards
 from dtviz.render.svg import draw
 from dtviz.table import formats
-from dtviz.table.dataset import encode_rows, with_text_names
-from dtviz.table.matching import match
-from dtviz.table.schema import Task
+from dtviz.table.matching import rows_of
 from dtviz.table.table import Table
 from dtviz.table.training import dataset_of
 from dtviz.tree import routing
@@ -34,7 +35,7 @@ from dtviz.tree.node import Node
 
 
 def fit(
-    data: Table | pd.DataFrame,
+    data: Table | Frame,
     target: str | None = None,
     *,
     algorithm: str = "cart",
@@ -113,21 +114,22 @@ class Model:
     def node(self, path: Sequence[int]) -> Node:
         return Node(self.tree, self.tree.find(tuple(path)))
 
-    def predict(self, rows: pd.DataFrame | Table) -> NDArray[Any]:
-        """Each row's class or value. Columns are matched by name."""
-        predicted = routing.predict(self.tree, self._encoded(self._frame(rows)))
+    def predict(self, rows: Table | Frame | formats.Source) -> NDArray[Any]:
+        """A class or a value for every row given, in order. Columns are matched by name, and
+        text is read as the training table's was."""
+        predicted = routing.predict(self.tree, self._encoded(rows_of(rows, self.tree.schema)))
         if self.task == "regression":
             return predicted
         classes: NDArray[Any] = pd.Series(self.classes).to_numpy()
         return classes[predicted.astype(np.intp)]
 
-    def predict_proba(self, rows: pd.DataFrame | Table) -> pd.DataFrame:
+    def predict_proba(self, rows: Table | Frame | formats.Source) -> pd.DataFrame:
         """One column a class."""
         if self.task == "regression":
             raise DataError("fit.not_for_regression")
-        frame = self._frame(rows)
-        shares = routing.predict_outputs(self.tree, self._encoded(frame))
-        return pd.DataFrame(shares, frame.index, self.classes)
+        given = rows_of(rows, self.tree.schema)
+        shares = routing.predict_outputs(self.tree, self._encoded(given))
+        return pd.DataFrame(shares, given.frame.index, self.classes)
 
     def explain(self, path: Sequence[int] = ()) -> Explanation:
         """Why the node at ``path`` is split as it is, or is a leaf."""
@@ -155,12 +157,17 @@ class Model:
         """A one-page report. Its accuracy is cross-validated, so this fits several times more."""
         return to_html(self.tree, self.options, lambda: cross_validate(self.fitted), language)
 
-    def to_sql(self, dialect: str = "sqlite") -> str:
-        """One expression over the columns, for "sqlite", "postgresql" or "duckdb"."""
-        return sql.to_sql(self.tree, dialect)
+    def to_sql(self, dialect: str = "sqlite", *, cleaned: bool = False) -> str:
+        """One expression over the columns, for "sqlite", "postgresql" or "duckdb".
+
+        They may be typed, or text as in the training file. ``cleaned`` is for ``Table.cleaned``.
+        """
+        text = sql.to_sql(self.tree, dialect, cleaned)
+        warn_of([] if cleaned else sql.sql_cautions(self.tree, dialect))
+        return text
 
     def to_python(self) -> str:
-        """A module without imports that defines ``predict(row: dict)``."""
+        """A module that defines ``predict(row: dict)`` and needs only the standard library."""
         return python.to_python(self.tree)
 
     def to_json(self) -> str:
@@ -191,13 +198,7 @@ class Model:
             raise DataError("fit.needs_rows")
         return self.training
 
-    def _frame(self, rows: pd.DataFrame | Table) -> pd.DataFrame:
-        if not isinstance(rows, Table):
-            return with_text_names(rows)
-        if rows.target == self.target:
-            return rows.frame
-        # Some feature was taken for its target, and its frame lacks the rows with a gap there.
-        return match(rows.raw, self.tree.schema.features).frame
-
-    def _encoded(self, frame: pd.DataFrame) -> Floats:
-        return encode_rows(frame, self.tree.schema.features, borrow=True)
+    def _encoded(self, rows: Rows) -> Floats:
+        x, notices = encode_rows(rows, self.tree.schema, self.tree.asked, self.tree.used)
+        warn_of(notice for notice in notices if not notice.code.endswith(".unseen"))
+        return x

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dtviz.ui import cell_editor, session, shell, sources, table_view
+from dtviz.ui import cell_editor, column_format, session, shell, sources, table_view
 from dtviz.ui.session import say
 
 shell.enter("data")
@@ -11,11 +11,13 @@ tab, place = session.tabs("data.tab", list(sources.SOURCES))
 with place:
     sources.SOURCES[tab]()
 
+sources.refused_file()
 table_view.heading()
 session.tell_notices()
 table_view.columns()
 table_view.notices()
-sources.reading_options()
+column_format.format_controls()
+sources.file_in_use()
 
 if not cell_editor.is_typing():
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -11,10 +11,10 @@ import pandas as pd
 
 from dtviz.analysis.difference import Difference, Name, first_difference
 from dtviz.analysis.evaluation import Evaluation, training_score
+from dtviz.dataset.encoding import Dataset
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
 from dtviz.learn.recipes import PRACTICAL_FROM, RECIPES
-from dtviz.table.dataset import Dataset
 from dtviz.tree.arrays import Tree
 
 FitArguments = Mapping[str, Any]  # the keyword arguments of `fit`
@@ -67,6 +67,11 @@ class Comparison:
         if (winner := self.winner) is None:
             return Message("score.no_winner")
         return Message("score.winner", name=self.contenders[winner].title)
+
+    @property
+    def notices(self) -> list[Message]:
+        """How the test rows were read, and which were left out of the scores or count as wrong."""
+        return [*next(iter(self.contenders.values())).evaluation.rows.notices]
 
     @property
     def differences(self) -> dict[tuple[str, str], Difference]:

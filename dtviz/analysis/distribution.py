@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dtviz.dataset.encoding import decode_date
+from dtviz.dataset.schema import Column
 from dtviz.kernels import Floats
 from dtviz.learn.fitting import Fit
-from dtviz.table.dataset import decode_date
-from dtviz.table.schema import Column
 from dtviz.tree.numbers import date_text, quantity
 from dtviz.tree.routing import visits
 

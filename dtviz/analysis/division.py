@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from dtviz.dataset.encoding import Dataset
 from dtviz.kernels import Floats, Longs
 from dtviz.learn.impurity import class_impurity
 from dtviz.learn.piece import Piece
 from dtviz.learn.rules import IMPURITIES, Rules
-from dtviz.table.dataset import Dataset
 from dtviz.tree.arrays import Tree
 from dtviz.tree.conditions import Condition, branch_condition
 

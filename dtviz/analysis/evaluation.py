@@ -9,13 +9,13 @@ from typing import Literal
 import numpy as np
 
 from dtviz.analysis import metrics
+from dtviz.dataset.encoding import Dataset
+from dtviz.dataset.schema import Task
 from dtviz.errors import DataError
 from dtviz.kernels import Floats, Longs
 from dtviz.learn.fitting import Fit, learn
 from dtviz.learn.folds import fold_numbers
 from dtviz.learn.grower import Progress
-from dtviz.table.dataset import Dataset
-from dtviz.table.schema import Task
 from dtviz.tree.routing import predict
 
 FOLDS = 5

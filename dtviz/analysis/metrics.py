@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from dtviz.dataset.schema import Task
 from dtviz.kernels import Floats, Longs
-from dtviz.table.schema import Task
 
 METRICS = {
     "classification": ("accuracy", "balanced_accuracy", "macro_f1"),
@@ -55,7 +55,7 @@ def standard_errors(
 
 
 def confusion(actual: Floats, predicted: Floats, n_classes: int) -> Longs:
-    """Actual classes down, predicted ones across."""
-    seen = actual >= 0
-    cells = (actual[seen] * n_classes + predicted[seen]).astype(int)
-    return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, -1).astype(np.int64)
+    """Actual classes down, predicted ones across. A last row holds any unseen classes."""
+    cells = (np.where(actual < 0, n_classes, actual) * n_classes + predicted).astype(int)
+    size = n_classes * (n_classes + bool((actual < 0).any()))
+    return np.bincount(cells, minlength=size).reshape(-1, n_classes).astype(np.int64)

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dtviz.dataset.encoding import Dataset
 from dtviz.errors import DataError
 from dtviz.kernels import Floats
 from dtviz.learn.fitting import Fit, learn
-from dtviz.table.dataset import Dataset
 from dtviz.tree.routing import predict
 
 _STEPS = 160

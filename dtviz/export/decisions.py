@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dtviz.kernels import Records
+from dtviz.dataset.numbers import as_typed
+from dtviz.kernels import Floats, Records
 from dtviz.tree.arrays import Tree, majority
 
 _EPOCH, _MICROSECOND = dt.datetime(1970, 1, 1), dt.timedelta(microseconds=1)
@@ -31,8 +32,8 @@ class Decisions:
         self.columns = tree.schema.features
         self.signs = ("<", ">=") if tree.strict else ("<=", ">")
         self.shares: list[float] = tree.nodes["share"].tolist()
-        self.questions = _questions(tree.nodes, [False] * len(tree))
-        self._surrogates = _questions(tree.surrogates, tree.surrogates["flipped"].tolist())
+        self.questions = self._questions(tree.nodes, [False] * len(tree))
+        self._surrogates = self._questions(tree.surrogates, tree.surrogates["flipped"].tolist())
         self._runs = tree.nodes[["surrogate_start", "surrogate_count"]].tolist()
         self._weights: list[float] = tree.nodes["weight"].tolist()
         families = tree.nodes[["first_child", "n_children"]].tolist()
@@ -44,11 +45,10 @@ class Decisions:
         outputs = self.tree.outputs
         return list((majority(outputs) if self.tree.schema.classes else outputs[:, 0]).tolist())
 
-    @cached_property
-    def used(self) -> list[int]:
-        """The features that some test asks about, in the order of the table."""
-        inner = np.flatnonzero(~self.tree.is_leaf).tolist()
-        return sorted({question.feature for node in inner for question in self.asked_at(node)})
+    def cuts(self, feature: int) -> list[float]:
+        tests = (self.tree.nodes[~self.tree.is_leaf], self.tree.surrogates)
+        cuts = np.concatenate([test["threshold"][test["feature"] == feature] for test in tests])
+        return list(np.unique(cuts[~np.isnan(cuts)]).tolist())
 
     def asked_at(self, node: int) -> list[Question]:
         """The node's own test, then its surrogates in the order that they are tried."""
@@ -84,11 +84,27 @@ class Decisions:
         stamp = _EPOCH + self.microseconds(threshold) * _MICROSECOND
         return stamp.isoformat(" ").removesuffix(" 00:00:00")
 
+    def _questions(self, records: Records, flipped: list[bool]) -> list[Question]:
+        thresholds = records["threshold"].copy()
+        singles = [feature for feature, column in enumerate(self.columns) if column.format.single]
+        rounded = np.isin(records["feature"], singles) & np.isfinite(thresholds)
+        thresholds[rounded] = _before_rounding(thresholds[rounded], self.tree.strict)
+        fields = records["feature"], thresholds, records["group_start"], records["group_count"]
+        return list(map(Question, *(field.tolist() for field in fields), flipped))
+
 
 def is_cut(question: Question) -> bool:
     return not math.isnan(question.threshold)
 
 
-def _questions(records: Records, flipped: list[bool]) -> list[Question]:
-    fields = ("feature", "threshold", "group_start", "group_count")
-    return list(map(Question, *(records[field].tolist() for field in fields), flipped))
+def _before_rounding(thresholds: Floats, strict: bool) -> Floats:
+    """The thresholds that divide any numbers as these divide them once rounded to 32 bits."""
+    with np.errstate(over="ignore"):
+        near = thresholds.astype(np.float32)
+        is_lower = as_typed(near) < thresholds if strict else as_typed(near) <= thresholds
+        other = np.nextafter(near, np.where(is_lower, np.inf, -np.inf).astype(np.float32))
+        middle = (near.astype(np.float64) + other) / 2
+        # Halfway between two, a number may round either way.
+        rounds_down = middle.astype(np.float32) == np.minimum(near, other)
+    nudged = np.nextafter(middle, np.inf if strict else -np.inf)
+    return np.where(rounds_down == strict, nudged, middle)

@@ -11,7 +11,7 @@ from dtviz.errors import DataError
 
 Format = Literal["project", "model", "link"]
 
-VERSIONS: dict[Format, int] = {"project": 1, "model": 1, "link": 1}
+VERSIONS: dict[Format, int] = {"project": 2, "model": 2, "link": 2}
 
 _OPENING = re.compile(rb"(\xef\xbb\xbf)?\s*\{")
 _FORMAT = re.compile(rb'"format"\s*:\s*"dtviz-(project|model)"')
@@ -37,7 +37,7 @@ def write(kind: Format, content: dict[str, Any]) -> str:
 
 
 def read(kind: Format, data: bytes) -> Any:
-    """The content of a file of this format, in a version that is known."""
+    """The content of a file of this format, in a version that is known and that it states."""
     if (found := format_of(data)) != kind:
         raise DataError(f"export.{kind}.{'other_format' if found else 'unknown'}")
     content = loads(data.removeprefix(codecs.BOM_UTF8))
@@ -70,5 +70,12 @@ def reading(kind: Format) -> Iterator[None]:
         yield
     except DataError:
         raise
-    except (ValueError, TypeError, LookupError, ArithmeticError, zlib.error) as error:
+    except (
+        ValueError,
+        TypeError,
+        AttributeError,
+        LookupError,
+        ArithmeticError,
+        zlib.error,
+    ) as error:
         raise DataError(f"export.{kind}.damaged") from error

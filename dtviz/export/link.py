@@ -7,12 +7,12 @@ from typing import Any
 from urllib.parse import urlencode
 
 from dtviz.errors import DataError
-from dtviz.export import documents
+from dtviz.export import documents, migration
 from dtviz.export.project import Project, pack_settings, unpack_settings
 from dtviz.export.saved_table import pack_table, roles_of, sample_with, unpack_table
 from dtviz.learn.options import OPTION_NAMES
+from dtviz.limits import MEGABYTE, check_unpacked
 from dtviz.table.samples import SAMPLES
-from dtviz.table.sizes import MEGABYTE, check_unpacked
 from dtviz.table.table import Table
 
 MAX_LENGTH = 6000  # of the encoded query; proxies commonly stop at 8 KB
@@ -21,7 +21,7 @@ _MOST_CELLS = 200_000  # more could fit only by being nearly all alike
 _MOST_UNPACKED = 2 * MEGABYTE
 _BLOCK = 1 << 16
 
-_ROLES = ("sample", "target", "task", "left_out", "kinds")
+_ROLES = ("sample", "target", "task", "left_out", "kinds", "text_classes")
 _SETTINGS = ("algorithm", "preset", "node", "view")
 # These are always plain text. Any other value is JSON, unless it is a bare word.
 _TEXTS = ("sample", "target", "task", "algorithm", "preset", "node", "data")
@@ -51,14 +51,15 @@ def from_query(params: Mapping[str, str]) -> Project | None:
 
     query = {n: params[n] for n in ("v", "data", *_ROLES, *_SETTINGS, *OPTION_NAMES) if n in params}
     with documents.reading("link"):
-        documents.check_version("link", int(query.get("v", "1")))
+        documents.check_version("link", version := int(query.get("v", "1")))
         if sum(map(len, query.values())) > MAX_LENGTH:
             raise DataError("export.link.oversized")
         values = {name: text if name in _TEXTS else _value(text) for name, text in query.items()}
         if "data" in query:
-            table = _decompress(query["data"])
+            table = _decompress(query["data"], version)
         else:
-            table = sample_with(**RolesForm.model_validate(values).model_dump())
+            roles = migration.sample_of_version_1(values) if version == 1 else values
+            table = sample_with(**RolesForm.model_validate(roles).model_dump())
         options = {name: values[name] for name in OPTION_NAMES if name in values}
         settings = {"algorithm": _usual_algorithm(table), **values, "options": options}
         return unpack_settings(SettingsForm.model_validate(settings), table)
@@ -81,7 +82,7 @@ def _too_long() -> DataError:
 
 
 def _compress(table: Table) -> str:
-    frame = table.frame
+    frame = table.cleaned
     if frame.size > _MOST_CELLS or frame.memory_usage(deep=True).sum() > 4 * _MOST_UNPACKED:
         raise _too_long()
     text = documents.dumps(pack_table(table)).encode()
@@ -95,7 +96,7 @@ def _compress(table: Table) -> str:
     return base64.urlsafe_b64encode(packed + compressor.flush()).decode().rstrip("=")
 
 
-def _decompress(data: str) -> Table:
+def _decompress(data: str, version: int) -> Table:
     from dtviz.export.forms import TableForm
 
     decompressor = zlib.decompressobj()
@@ -104,4 +105,6 @@ def _decompress(data: str) -> Table:
         raise DataError("export.link.oversized")
     check_unpacked(len(text))
     documents.require(decompressor.eof, "cut short")
-    return unpack_table(TableForm.model_validate(documents.loads(text)))
+    content = documents.loads(text)
+    content = migration.table_of_version_1(content) if version == 1 else content
+    return unpack_table(TableForm.model_validate(content))

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from dtviz.export import documents, saved_options
+from dtviz.dataset.encoding import Rows
+from dtviz.dataset.schema import Column, Schema
+from dtviz.export import documents, migration, saved_options
 from dtviz.export.saved_tree import pack_tree, unpack_tree
 from dtviz.export.values import pack_column, unpack_column
 from dtviz.learn.options import OPTION_NAMES, PRUNING, Options, applies
-from dtviz.table.schema import Schema
 from dtviz.tree.arrays import Tree
 
 if TYPE_CHECKING:
@@ -17,12 +18,17 @@ if TYPE_CHECKING:
 
 
 def to_json(tree: Tree, options: Options) -> str:
+    """Of a column that the tree never asks about, only the name and the kind are kept."""
+    tree = tree.with_surrogates
+    columns = [Column(column.name, column.kind) for column in tree.schema.features]
+    for feature in tree.used:
+        columns[feature] = tree.schema.features[feature]
     content = {
         "algorithm": options.algorithm,
         "preset": options.preset,
         "options": saved_options.pack_options(_in_force(options)),
         "target": pack_column(tree.schema.target),
-        "features": [pack_column(column) for column in tree.schema.features],
+        "features": [pack_column(column) for column in columns],
     }
     return documents.write("model", content | pack_tree(tree))
 
@@ -31,7 +37,10 @@ def from_json(data: bytes) -> tuple[Tree, Options]:
     from dtviz.export.forms import ModelForm
 
     with documents.reading("model"):
-        form = ModelForm.model_validate(documents.read("model", data))
+        content = documents.read("model", data)
+        if content["version"] == 1:
+            content = migration.model_of_version_1(content, strict=content["algorithm"] == "cart")
+        form = ModelForm.model_validate(content)
         schema = _schema(form)
         options = _options(form, schema)
         return unpack_tree(form, schema, options.rules(len(schema.features))), options
@@ -41,7 +50,7 @@ def _in_force(options: Options) -> dict[str, Any]:
     idle = {name for names in PRUNING.values() for name in names}
     idle -= set(PRUNING.get(options.prune or "", ()))
     names = [name for name in OPTION_NAMES if applies(name, options.recipe) and name not in idle]
-    if isinstance(options.validation, pd.DataFrame):
+    if isinstance(options.validation, Rows):
         options = replace(options, validation=None)
     return saved_options.pick(options, names)
 

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
+from dtviz.dataset.encoding import Rows
+from dtviz.dataset.schema import Schema
 from dtviz.errors import DataError
-from dtviz.export import documents, saved_options
+from dtviz.export import documents, migration, saved_options
 from dtviz.export.saved_table import pack_table, roles_of, sample_with, unpack_table
 from dtviz.export.values import pack, unpack
-from dtviz.table.schema import Schema
-from dtviz.table.sizes import check_upload
+from dtviz.limits import check_upload
 from dtviz.table.table import Table
 from dtviz.tree.arrays import Path, parse_path, path_text
 
@@ -43,7 +42,9 @@ def from_json(data: bytes) -> Project:
 
     check_upload(len(data))
     with documents.reading("project"):
-        form = ProjectForm.model_validate(documents.read("project", data))
+        content = documents.read("project", data)
+        content = migration.project_of_version_1(content) if content["version"] == 1 else content
+        form = ProjectForm.model_validate(content)
         return unpack_settings(form, _as_sample(unpack_table(form.table), form.origin))
 
 
@@ -75,10 +76,10 @@ def unpack_settings(form: "SettingsForm", table: Table) -> Project:
 
 
 def _checked(table: Table, algorithm: str, preset: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    if isinstance(given.get("validation"), pd.DataFrame | Table):
-        raise DataError("export.project.validation_frame")
     schema = Schema(tuple(table.columns[n] for n in table.features), table.columns[table.target])
     options = saved_options.checked(schema, len(table.frame), algorithm, preset, given)
+    if isinstance(options.validation, Rows):
+        raise DataError("export.project.validation_frame")
     return saved_options.pick(options, given)
 
 
@@ -87,4 +88,5 @@ def _as_sample(table: Table, origin: "RolesForm | None") -> Table:
         sample = sample_with(**origin.model_dump()) if origin else table
     except DataError:
         return table
-    return sample if sample.fingerprint == table.fingerprint else table
+    roles = [(one.target, one.task, one.left_out) for one in (sample, table)]
+    return sample if roles[0] == roles[1] and sample.frame.equals(table.frame) else table

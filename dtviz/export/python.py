@@ -1,4 +1,4 @@
-"""A tree as a Python module without imports.
+"""A tree as a Python module that needs only the standard library.
 
 A small tree is spelled out in ``if`` statements. Rows that they cannot place, and every row of a
 large tree, go by a table of the nodes. That is text, which Python reads at any size or depth,
@@ -9,10 +9,11 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from dtviz.dataset.cells import Format, label, match_places
+from dtviz.dataset.schema import Column
 from dtviz.export import python_parts as parts
 from dtviz.export.decisions import Decisions, Question, is_cut
 from dtviz.export.values import plain
-from dtviz.table.schema import Column, label
 from dtviz.tree.arrays import TIE, Tree
 
 _MOST_SPELLED, _DEEPEST_SPELLED = 1000, 40
@@ -23,15 +24,20 @@ def to_python(tree: Tree) -> str:
     decisions = Decisions(tree)
     if len(tree) == 1:
         return f"{parts.OPENING}\n\ndef predict(row):\n    return {_answer(decisions, 0)}\n"
-    columns = [decisions.columns[feature] for feature in decisions.used]
+    columns = [decisions.columns[feature] for feature in decisions.tree.used]
     kinds = {column.kind for column in columns}
+    find, schema = "match_names(list(COLUMNS), keys)", tree.schema
+    if match_places(schema.names, schema.target.name, range(10_000)):
+        find = f"match_places({schema.names!r}, {schema.target.name!r}, keys) or {find}"
+    reading = [parts.READ.replace("FIND", find), *(_READERS[k] for k in _READERS if k in kinds)]
+    imports, readers = parts.cell_readers("".join(reading) + " Format")
     sections = [
-        parts.OPENING,
+        f"{parts.OPENING}\n{imports}",
         "".join(f"{line}\n" for line in _predict(decisions)),
-        parts.READ,
-        *(reader for kind, reader in _READERS.items() if kind in kinds),
         parts.VOTE.replace("TIE", repr(TIE)) if tree.schema.classes else parts.MEAN,
         parts.WALK.replace("SIGN", decisions.signs[0]),
+        readers,
+        *reading,
         "".join(f"{line}\n" for line in _constants(decisions, columns)),
     ]
     return "\n\n".join(sections)
@@ -80,9 +86,9 @@ def _constants(decisions: Decisions, columns: list[Column]) -> Iterator[str]:
         yield f"CLASSES = [{_listed(decisions.tree.schema.target)}]"
     yield "COLUMNS = {"
     for column in columns:
-        kinds = {"numeric": "number", "date": "date"}
-        reader = kinds.get(column.kind) or f"Categories({_listed(column)})"
-        yield f"    {_literal(column.name)}: {reader},"
+        opening = {"numeric": "numbers(", "date": "dates("}.get(column.kind)
+        reader = opening or f"Words([{_listed(column)}], "
+        yield f"    {_literal(column.name)}: {reader}Format({_settings(column)})),"
     yield "}\n"
     yield f'{parts.LEGEND}NODES = parse("""'
     yield from _table(decisions)
@@ -91,7 +97,7 @@ def _constants(decisions: Decisions, columns: list[Column]) -> Iterator[str]:
 
 def _table(decisions: Decisions) -> Iterator[str]:
     tree = decisions.tree
-    places = {feature: place for place, feature in enumerate(decisions.used)}
+    places = {feature: place for place, feature in enumerate(decisions.tree.used)}
     for node, children in enumerate(decisions.children):
         if not children:
             if not tree.schema.classes:
@@ -121,6 +127,17 @@ def _test(decisions: Decisions, question: Question, children: range) -> str:
     if decisions.columns[question.feature].kind == "date":
         threshold = decisions.microseconds(threshold)
     return f"{threshold!r} {children[question.flipped]} {children[not question.flipped]}"
+
+
+def _settings(column: Column) -> str:
+    """The parts of its format that reading goes by."""
+    names = {
+        "numeric": ("decimal", "unit", "percent", "share_limit"),
+        "date": ("day_first", "first_year", "patterns"),
+        "categorical": ("missing", "spellings"),
+    }
+    values = ((name, getattr(column.format, name)) for name in names[column.kind])
+    return ", ".join(f"{name}={v!r}" for name, v in values if v != getattr(Format(), name))
 
 
 def _listed(column: Column) -> str:

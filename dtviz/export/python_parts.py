@@ -1,75 +1,58 @@
-"""The fixed parts of an exported Python module, which must do without imports."""
+"""The fixed parts of an exported Python module."""
+
+import ast
+import inspect
+import re
+from functools import cache
+
+from dtviz.dataset import cells
 
 OPENING = '''\
-"""A decision tree from dtviz. Call predict with a dictionary from column names to values.
+"""A decision tree from dtviz. Call predict with a dictionary from column names to cells.
 
-A value is missing if its key is absent, if it is None or NaN, or if it is an unseen category.
+A cell may be a value, or text as the training table wrote it, so a row of csv.DictReader will do.
+It is missing if it is absent, empty, None, NaN, unreadable or an unseen category.
 """
 '''
 
 READ = '''\
 def read(row):
     """The values that the tree asks about. One that is missing fails every comparison."""
-    x = {}
-    for name, kind in COLUMNS.items():
-        value = row.get(name)
-        if not isinstance(value, str) and str(value) in ("None", "nan", "NaN", "NaT", "<NA>"):
-            x[name] = MISSING
-        else:
-            x[name] = kind(value)
-    return x
+    keys = find_columns(tuple(row))
+    return {name: kind(row[keys[name]] if name in keys else None) for name, kind in COLUMNS.items()}
+
+
+@lru_cache(maxsize=100)
+def find_columns(keys):
+    return FIND
 '''
 
-NUMBER = '''\
-def number(value):
-    """A duration counts in seconds."""
-    if hasattr(value, "total_seconds"):
-        return value.total_seconds()
-    return MISSING if value == "" else float(value)
-'''
+NUMBER = """\
+def numbers(form):
+    return lambda cell: read_number(cell, form)
+"""
 
 DATE = '''\
-def date(value):
-    """Microseconds since 1970 in UTC, from a date, a datetime or text like 2024-03-01 12:30."""
-    text = str(value).strip().replace("T", " ").replace("Z", "")
-    if not text:
-        return MISSING
-    day, _, time = text.partition(" ")
-    if day[4:5] != "-":
-        raise ValueError(f"write the date {value!r} as YYYY-MM-DD")
-    year, month, day = map(int, day.split("-"))
-    year, month = (year, month - 3) if month > 2 else (year - 1, month + 9)  # from March
-    days = 365 * year + year // 4 - year // 100 + year // 400 + (153 * month + 2) // 5 + day
-    sign = "-" if "-" in time else "+"
-    time, _, zone = time.partition(sign)
-    time, _, fraction = time.strip().partition(".")
-    time, zone = (part.replace(":", "").ljust(6, "0") for part in (time, zone))
-    time, zone = (3600 * int(t[:2]) + 60 * int(t[2:4]) + int(t[4:]) for t in (time, zone))
-    seconds = 86400 * (days - 719469) + time + (zone if sign == "-" else -zone)
-    return seconds * 1_000_000 + int(fraction[:6].ljust(6, "0"))
+def dates(form):
+    """In microseconds since 1970."""
+
+    def microseconds(cell):
+        moment = None if is_gap(cell) else read_date(cell, form)
+        return MISSING if moment is None else (moment - EPOCH) // dt.timedelta(microseconds=1)
+
+    return microseconds
+
+
+def date(text):
+    return dates(Format())(text)
 '''
 
-CATEGORIES = '''\
-class Categories:
-    """Finds a category by its value, or else by its spelling: the number 1 finds "1"."""
-
-    def __init__(self, *values):
-        self.values = values
-        self.exact = {value: value for value in values}
-        self.spelt = {self.spelling(value): value for value in reversed(values)}
-
-    def __call__(self, value):
-        if value in self.exact:
-            return self.exact[value]
-        return self.spelt.get(self.spelling(value), MISSING)
-
-    @staticmethod
-    def spelling(value):
-        if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
-            value = int(value)
-        text = str(value).strip()
-        return text.casefold() if len(text) > 1 else text
-'''
+CATEGORIES = """\
+class Words(Categories):
+    def __call__(self, cell):
+        code = self.find(cell)
+        return MISSING if code is None else self.values[code]
+"""
 
 # SIGN stands for the comparison that takes the lower side.
 WALK = '''\
@@ -132,3 +115,32 @@ LEGEND = """\
 # A split lists node:share for a row that it cannot place, then the tests to try in turn,
 # each either "column threshold lower upper" or "column category:node ...".
 """
+
+
+def cell_readers(code: str) -> tuple[str, str]:
+    """The imports of ``dataset/cells.py``, and those of its definitions that ``code`` needs."""
+    imports, definitions = _definitions()
+    needed: list[int] = []
+    while more := [
+        place
+        for place, (names, _) in enumerate(definitions)
+        if place not in needed and names & set(re.findall(r"\w+", code))
+    ]:
+        needed += more
+        code = "".join(definitions[place][1] for place in more)
+    return imports, "\n\n".join(definitions[place][1] for place in sorted(needed))
+
+
+@cache
+def _definitions() -> tuple[str, list[tuple[set[str], str]]]:
+    lines, imports, definitions = inspect.getsource(cells).splitlines(keepends=True), "", []
+    for statement in ast.parse("".join(lines)).body[1:]:
+        first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+        source = "".join(lines[first - 1 : statement.end_lineno])
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            imports += source
+        elif isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            definitions.append(({statement.name}, source))
+        else:
+            definitions.append((set(re.findall(r"\w+", source.split("=")[0])), source))
+    return imports, definitions

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtviz.dataset.encoding import Dataset
+from dtviz.dataset.schema import Schema
 from dtviz.export.values import pack_numbers
 from dtviz.learn.options import Options, resolve
-from dtviz.table.dataset import Dataset
-from dtviz.table.schema import Schema
 from dtviz.tree.arrays import parse_path, path_text
 
 

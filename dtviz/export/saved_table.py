@@ -1,45 +1,88 @@
-"""A table in a project file or a link: as typed cells, or as a sample's name with its roles."""
+"""A table in a project file or a link: as its cells, or as a sample's name with its roles."""
 
+from collections.abc import Mapping
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from dtviz.dataset.frames import categorical
+from dtviz.dataset.schema import Kind, Task
+from dtviz.dataset.texts import Texts
 from dtviz.errors import DataError
 from dtviz.export.documents import require
-from dtviz.export.values import pack_column, pack_numbers, unpack_column
+from dtviz.export.values import pack, pack_format, pack_numbers, unpack_categories, unpack_format
+from dtviz.limits import check_shape, check_unpacked
+from dtviz.table.columns.assembly import Choices
+from dtviz.table.columns.raw import ColumnRules, RawColumn, Typed
+from dtviz.table.formats import Reading
 from dtviz.table.samples import SAMPLES, load_sample
-from dtviz.table.schema import Column, Kind, Task
-from dtviz.table.sizes import check_shape
 from dtviz.table.table import Table
 
 if TYPE_CHECKING:
-    from dtviz.export.forms import CategoryCells, DateCells, NumberCells, TableForm
+    from dtviz.export.forms import AnyCells, RulesForm, TableForm
 
 
 def pack_table(table: Table) -> dict[str, Any]:
-    frame = table.frame
+    """Every cell as the file held it, the user's choices, and what came of reading it."""
+    columns = []
+    for raw, typed in zip(table.raw, table.parts.columns, strict=True):
+        notes = {
+            "declared": raw.declared.given,
+            "chosen": table.choices.rules_of(raw.name).given,
+            "format": pack_format(raw.format),
+            "categories": list(map(pack, raw.categories or ())),
+            "role": raw.role,
+            "unnamed": raw.unnamed,
+        }
+        entry = {"name": raw.name, "read_as": _read_as(typed).given}
+        columns.append(
+            entry | {name: v for name, v in notes.items() if v} | _pack_cells(raw.values)
+        )
     return {
         "name": table.name,
         "target": table.target,
         "task": table.task,
         "left_out": table.left_out,
-        "columns": [
-            pack_column(column) | _pack_cells(frame[name], column.kind)
-            for name, column in table.columns.items()
-        ],
+        "choices": {name: v for name, v in asdict(table.choices).items() if v and name != "rules"},
+        "separator": table.reading.separator,
+        "columns": columns,
     }
 
 
 def unpack_table(form: "TableForm") -> Table:
-    columns = [unpack_column(entry) for entry in form.columns]
-    require(len({column.name for column in columns}) == len(columns), "repeated names")
+    """Wherever reading now guesses otherwise than it did, it is held to what it did."""
+    names = {entry.name for entry in form.columns}
+    require(len(names) == len(form.columns) and {form.target, *form.left_out} <= names, "names")
     (rows,) = {len(entry.cells) for entry in form.columns}
-    check_shape(rows, len(columns))
-    cells = {c.name: _unpack_cells(e, c) for e, c in zip(form.columns, columns, strict=True)}
-    frame = pd.DataFrame(cells, copy=False)
-    require({form.target, *form.left_out} <= set(cells), "unknown names")
-    return Table.from_frame(frame, form.target, form.task, form.left_out, form.name, columns)
+    check_shape(rows, len(names))
+    rules = {entry.name: _rules(entry.chosen) for entry in form.columns if entry.chosen}
+    choices = Choices(rules=rules, **form.choices.model_dump())
+    raw = list(map(_unpack_column, form.columns))
+    table = Table(raw, choices, form.name, reading=Reading(separator=form.separator))
+    table = _with_roles(table, form.target, form.task, form.left_out, {})
+    wanted = {entry.name: _rules(entry.read_as).given for entry in form.columns}
+    read = {typed.name: _read_as(typed).given for typed in table.parts.columns}
+    changed = {
+        name: wanted[name] for name in read if not wanted[name].items() <= read[name].items()
+    }
+    return table.with_rules(changed) if changed else table
+
+
+def _read_as(typed: Typed) -> ColumnRules:
+    form = typed.format
+    if typed.kind == "numeric":
+        return ColumnRules("numeric", form.decimal, form.percent)
+    if typed.kind == "date":
+        return ColumnRules("date", day_first=form.day_first, first_year=form.first_year)
+    return ColumnRules("categorical")
+
+
+def _rules(form: "RulesForm") -> ColumnRules:
+    missing = None if form.missing is None else tuple(form.missing)
+    return ColumnRules(**form.model_dump())._replace(missing=missing)
 
 
 def roles_of(table: Table) -> dict[str, Any] | None:
@@ -57,6 +100,8 @@ def roles_of(table: Table) -> dict[str, Any] | None:
         kinds = {name: column.kind for name, column in table.columns.items()}
         if changed := {n: kinds[n] for n, c in sample.columns.items() if c.kind != kinds[n]}:
             roles["kinds"] = changed
+        if table.choices.rules_of(table.target).text_classes:
+            roles["text_classes"] = True
         return roles if sample_with(**roles).fingerprint == table.fingerprint else None
     except DataError:
         return None
@@ -68,37 +113,68 @@ def sample_with(
     task: Task | None = None,
     left_out: list[str] | None = None,
     kinds: dict[str, Kind] | None = None,
+    text_classes: bool = False,
 ) -> Table:
-    table = load_sample(sample)
-    if task or target not in (None, table.target):
+    table = _with_roles(load_sample(sample), target, task, left_out, kinds or {})
+    if text_classes and not all(isinstance(c, str) for c in table.columns[table.target].categories):
+        return table.with_rules({table.target: {"text_classes": True}})
+    return table
+
+
+def _with_roles(
+    table: Table,
+    target: str | None,
+    task: Task | None,
+    left_out: list[str] | None,
+    kinds: Mapping[str, Kind],
+) -> Table:
+    if target not in (None, table.target) or task not in (None, table.task):
         table = table.with_target(target or table.target, task)
-    for name, kind in (kinds or {}).items():
+    for name, kind in kinds.items():
         table = table.with_kind(name, kind)
     if left_out is not None:
         # Putting back comes first, so that the table is never without a feature.
         for name in set(table.left_out).difference(left_out):
             table = table.with_use(name, True)
-        for name in dict.fromkeys(left_out):
+        for name in [name for name in dict.fromkeys(left_out) if name not in table.left_out]:
             table = table.with_use(name, False)
     return table
 
 
-def _pack_cells(cells: "pd.Series[Any]", kind: Kind) -> dict[str, Any]:
-    if kind == "categorical":
-        order = {"ordered": True} if cells.cat.ordered else {}
-        return {**order, "cells": cells.cat.codes.tolist()}
-    values = cells.to_numpy()
-    if kind == "numeric":
-        return {"dtype": values.dtype.name, "cells": pack_numbers(values)}
-    texts = np.datetime_as_string(values, "auto").tolist()
-    return {"dtype": values.dtype.name, "cells": [None if t == "NaT" else t for t in texts]}
+def _pack_cells(values: Any) -> dict[str, Any]:
+    if isinstance(values, Texts):
+        if 2 * len(values.written) > len(values):
+            return {"holds": "text", "cells": values.cells.to_pylist()}
+        return {
+            "holds": "words",
+            "words": values.written.to_pylist(),
+            "cells": values.codes.tolist(),
+        }
+    if isinstance(values, pd.Categorical):
+        listed = {"categories": list(map(pack, values.categories.tolist()))}
+        order = {"ordered": True} if values.ordered else {}
+        return {"holds": "categories", **listed, **order, "cells": values.codes.tolist()}
+    if values.dtype.kind != "M":
+        return {"holds": "numbers", "dtype": values.dtype.name, "cells": pack_numbers(values)}
+    texts = [None if t == "NaT" else t for t in np.datetime_as_string(values, "auto").tolist()]
+    return {"holds": "dates", "dtype": values.dtype.name, "cells": texts}
 
 
-def _unpack_cells(form: "NumberCells | DateCells | CategoryCells", column: Column) -> Any:
-    if form.kind == "numeric":
-        return np.array(form.cells, form.dtype)
-    if form.kind == "date":
-        return np.array(form.cells, form.dtype)
-    dtype: Any = None if column.categories else "str"
-    categories = pd.Index(list(column.categories), dtype, tupleize_cols=False)
-    return pd.Categorical.from_codes(np.array(form.cells), categories, form.ordered)
+def _unpack_column(form: "AnyCells") -> RawColumn:
+    categories = None if form.categories is None else unpack_categories(form.categories)
+    declared = _rules(form.declared)
+    values: Any
+    if form.holds == "text":
+        values = Texts.of(form.cells)
+    elif form.holds == "words":
+        check_unpacked(np.array(list(map(len, form.words)), np.int64)[form.cells].sum())
+        values = Texts.of(pa.array(form.words, pa.string()).take(pa.array(form.cells, pa.int32())))
+    elif form.holds == "categories":
+        values = categorical(np.array(form.cells), categories or (), form.ordered)
+        categories, declared = None, declared._replace(kind="categorical")
+    else:
+        values = np.array(form.cells, form.dtype)
+        declared = declared._replace(kind="date" if form.holds == "dates" else "numeric")
+    return RawColumn(
+        form.name, values, declared, unpack_format(form.format), categories, form.role, form.unnamed
+    )

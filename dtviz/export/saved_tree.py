@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dtviz.dataset.schema import Schema
 from dtviz.export.documents import require
 from dtviz.export.values import pack_numbers
 from dtviz.kernels import Floats, Ints, Longs, Records
 from dtviz.learn.rules import Rules
-from dtviz.table.schema import Schema
 from dtviz.tree.arrays import NODE, SURROGATE, Stop, Tree
+from dtviz.tree.conditions import shown_threshold
 
 if TYPE_CHECKING:
     from dtviz.export.forms import Form, ModelForm, QuestionsForm
@@ -24,11 +25,9 @@ _OF_NODES = (
     "share",
     "impurity",
     "errors",
-    "as_leaf",
-    "as_subtree",
     "forced",
 )
-_OF_TESTS = ("feature", "threshold", "below", "above")
+_OF_TESTS = ("feature", "threshold")
 _OF_SPLITS = (*_OF_TESTS, "gain", "ties")
 _OF_SURROGATES = (*_OF_TESTS, "flipped", "agreement")
 
@@ -49,9 +48,9 @@ def pack_tree(tree: Tree) -> dict[str, Any]:
             "values": tree.values.ravel().tolist(),
         },
         "splits": _lists(splits, _OF_SPLITS)
-        | _pack_groups(splits, tree.groups)
+        | _pack_tests(splits, tree)
         | {"n_surrogates": counts.tolist()},
-        "surrogates": _lists(surrogates, _OF_SURROGATES) | _pack_groups(surrogates, tree.groups),
+        "surrogates": _lists(surrogates, _OF_SURROGATES) | _pack_tests(surrogates, tree),
     }
 
 
@@ -63,6 +62,7 @@ def unpack_tree(form: "ModelForm", schema: Schema, rules: Rules) -> Tree:
     require(sizes.sum() == len(nodes) - 1, "every node but the root is a child")
     require((first > np.arange(len(nodes)))[inner].all(), "children follow their parent")
     nodes["first_child"], nodes["origin"], nodes["threshold"] = first, np.arange(len(nodes)), np.nan
+    nodes["as_leaf"] = nodes["as_subtree"] = np.nan
     stops = {stop.name.lower(): stop.value for stop in Stop}
     nodes["stop"][~inner] = _sized([stops[name] for name in form.nodes.stop], (~inner).sum())
 
@@ -111,10 +111,15 @@ def _runs(starts: Ints, counts: Longs) -> Longs:
     return np.repeat(starts - _starts(counts), counts) + np.arange(counts.sum())
 
 
-def _pack_groups(tests: Records, groups: Ints) -> dict[str, Any]:
+def _pack_tests(tests: Records, tree: Tree) -> dict[str, Any]:
+    shown = [
+        shown_threshold(tree.schema.features[feature], cut, below, above, tree.strict)
+        for feature, cut, below, above in tests[["feature", "threshold", "below", "above"]].tolist()
+    ]
     counts = np.where(np.isnan(tests["threshold"]), tests["group_count"], 0)
-    entries = groups[_runs(tests["group_start"], counts)]
+    entries = tree.groups[_runs(tests["group_start"], counts)]
     return {
+        "shown": pack_numbers(np.array(shown)),
         "n_categories": counts.tolist(),
         "categories": (entries >> 1).tolist(),
         "branches": (entries & 1).tolist(),
@@ -131,7 +136,10 @@ def _unpack_tests(
     counts = np.array(_sized(form.n_categories, len(tests)), np.int64)
     by_category = kinds == "categorical"
     require((np.isnan(tests["threshold"]) == by_category).all(), "threshold against kind")
-    require((abs(tests["threshold"][kinds == "date"]) < _FARTHEST_DATE).all(), "no such date")
+    tests["below"] = tests["above"] = np.array(_sized(form.shown, len(tests)), float)
+    require((np.isnan(tests["below"]) == by_category).all(), "printed threshold against kind")
+    for name in ("threshold", "below"):
+        require((abs(tests[name][kinds == "date"]) < _FARTHEST_DATE).all(), "no such date")
     require(((counts > 0) == (by_category & rules.subsets)).all(), "groups against kind")
     require((n_branches == np.where(by_category & (counts == 0), sizes, 2)).all(), "branches")
 

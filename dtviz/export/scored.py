@@ -6,11 +6,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtviz.analysis.prediction import main_leaves
+from dtviz.dataset.encoding import encode_rows
+from dtviz.dataset.notices import Notice
 from dtviz.i18n import Message, translate
 from dtviz.render.wording import MOST_CATEGORIES, rule_message
-from dtviz.table.dataset import encode_rows
-from dtviz.table.formats import Source
-from dtviz.table.matching import Matched, read_like
+from dtviz.table.matching import FileRows
+from dtviz.table.table import Table
 from dtviz.tree.arrays import Tree, majority
 from dtviz.tree.node import Node
 from dtviz.tree.routing import predict_outputs
@@ -21,26 +22,16 @@ _SIGNED_NUMBER = rf"^[{_SPACE}]*[+\-][$€£¥]?[\d.,{_SPACE}]+(?:[eE][+\-]?\d+)
 _AFTER_SEMICOLON = rf";([{_SPACE}]*(?:[=@]|[+\-][^\d{_SPACE}.]))"
 
 
-def read_rows(
-    tree: Tree, source: Source, *, sheet: str | None = None, encoding: str | None = None
-) -> Matched:
-    """A column that the tree never asks about may be absent."""
-    asked = {tree.schema.features[feature].name for feature in tree.asked}
-    optional = set(tree.schema.names) - asked
-    return read_like(
-        source, tree.schema.features, optional=optional, sheet=sheet, encoding=encoding
-    )
-
-
 def scored(
-    tree: Tree, rows: Matched, language: str = "en", *, every_class: bool = False
-) -> pd.DataFrame:
-    """The probability is that of the class predicted."""
+    tree: Tree, rows: FileRows, language: str = "en", *, every_class: bool = False
+) -> tuple[pd.DataFrame, list[Notice]]:
+    """With the notices from reading. The probability is that of the class predicted."""
 
     def title(code: str, **values: str) -> str:
         return translate(language, f"predict.column.{code}", **values)
 
-    x = encode_rows(rows.frame.reindex(columns=tree.schema.names), tree.schema.features)
+    x, notices = encode_rows(rows, tree.schema, tree.asked, tree.used)
+    x = x.copy()  # the kernels are compiled for an array that can be written to
     outputs, added = predict_outputs(tree, x), {}
     if names := tree.schema.class_names:
         added[title("prediction")] = np.array(names, object)[majority(outputs)]
@@ -62,12 +53,22 @@ def scored(
         while name in result.columns:
             name += "_"
         result[name] = values
-    return result
+    return result, notices
+
+
+def cleaned_csv(table: Table) -> bytes:
+    """Every row, with plain numbers, ISO dates and one spelling of each category."""
+    frame = table.cleaned
+    for name, column in table.columns.items():
+        if column.format.decimal == ",":  # where 1.234 could pass for a thousand and more
+            text = frame[name].astype("str")
+            frame[name] = text.str.replace(r"^(-?\d{1,3}\.\d{3})$", r"\g<1>0", regex=True)
+    return to_csv(frame).removeprefix("\ufeff".encode())
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
     """With the mark that tells Excel it is UTF-8, and no cell that a spreadsheet would run."""
-    safe = frame.apply(lambda cells: cells if cells.dtype.kind == "f" else _as_text(cells))
+    safe = frame.apply(lambda cells: cells if cells.dtype.kind in "fiu" else _as_text(cells))
     safe.columns = pd.Index(_as_text(pd.Series(frame.columns)))
     text: str = safe.to_csv(index=False, lineterminator="\r\n")
     return text.encode("utf-8-sig")

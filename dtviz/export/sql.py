@@ -2,21 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 
+from dtviz.dataset.cells import Format
+from dtviz.dataset.notices import Notice
+from dtviz.dataset.schema import Column
 from dtviz.errors import one_of
 from dtviz.export.decisions import Decisions
 from dtviz.export.sql_blending import blend
-from dtviz.export.sql_conditions import BREAK, SqlWriter, indented
-from dtviz.export.sql_dialects import DIALECTS
+from dtviz.export.sql_cells import cautions, cells_query
+from dtviz.export.sql_conditions import SqlWriter
+from dtviz.export.sql_dialects import BREAK, DIALECTS, indented
+from dtviz.render.lettering import printable
 from dtviz.tree.arrays import Tree
 
 _DEEPEST_NESTED = 8  # up to here, a tree that blends has one CASE a split
 _CASE_NESTING, _TEST_NESTING = 5, 25  # entries on the parser's stack, for a CASE and for a test
 _LONG = 1000  # tests
-_CLEAN_CELLS = "Numbers and dates must be typed as such, or NULL: not text like $1,200 or 31/01/24."
+_READING = "/* Reads each cell, typed or text. A row with a cell in an unknown form gets NULL. */"
 
 
-def to_sql(tree: Tree, dialect: str = "sqlite") -> str:
+def to_sql(tree: Tree, dialect: str = "sqlite", cleaned: bool = False) -> str:
+    """With ``cleaned``, the cells are expected in their plain forms, not in the file's own."""
     one_of("dialect", dialect, DIALECTS)
     with closing(DIALECTS[dialect]()) as writer:
         writer.require(len(tree) - tree.n_leaves <= writer.most_tests)  # before seeking surrogates
@@ -24,19 +31,41 @@ def to_sql(tree: Tree, dialect: str = "sqlite") -> str:
         surrogates = tree.nodes["surrogate_count"][~tree.is_leaf].clip(0).sum()
         tests = len(tree) - 1 if tree.blends else len(tree) - tree.n_leaves + surrogates
         writer.require(tests <= writer.most_tests)
-        sql = SqlWriter(Decisions(tree), writer)
+        sql = SqlWriter(decisions := Decisions(tree), writer)
         if len(tree) == 1:
             return sql.answer(0)
         text = BREAK.join(_cases(sql))
         if tree.blends:
             note = "/* A value is missing: the row goes down each branch of that test, in parts. */"
             text = f"COALESCE({indented(BREAK.join([text + ',', note, blend(sql)]))})"
-    notes = [_CLEAN_CELLS] if any(not literals for literals in sql.categories.values()) else []
+        columns = {
+            _plain(decisions.columns[f]) if cleaned else decisions.columns[f]: decisions.cuts(f)
+            for f in tree.used
+        }
+        query = indented(_READING + BREAK + cells_query(columns, writer))
+        notes = [caution.text("en", _in_comment) for caution in cautions(columns, writer)]
     if surrogates:
         notes.append("Each COALESCE holds a test, its surrogates, and the larger side.")
     if tests > _LONG and writer.advice:
         notes.append(writer.advice)
+    text = f"(SELECT{indented(text)}FROM ({query}) AS cells)"
     return "".join(f"/* {note} */\n" for note in notes) + text.replace(BREAK, "\n")
+
+
+def sql_cautions(tree: Tree, dialect: str) -> list[Notice]:
+    """Names the columns that need the cleaned table."""
+    with closing(DIALECTS[dialect]()) as writer:
+        return cautions((tree.schema.features[f] for f in tree.with_surrogates.used), writer)
+
+
+def _plain(column: Column) -> Column:
+    form = column.format
+    plain = Format(percent=form.percent, clock=form.clock, missing=form.missing)
+    return replace(column, format=plain)
+
+
+def _in_comment(text: str) -> str:
+    return printable(text).replace("*", "∗")
 
 
 def _cases(sql: SqlWriter) -> Iterator[str]:

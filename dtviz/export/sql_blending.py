@@ -4,16 +4,16 @@ A node's share of a class is the sum, over its branches, of the child's share ti
 the row that takes the branch: 1 or 0, or the branch's own share if the cell is missing.
 """
 
-from string import digits
 from typing import NamedTuple
 
 import numpy as np
 
-from dtviz.export.sql_conditions import BREAK, SqlWriter, indented
+from dtviz.export.sql_conditions import SqlWriter
+from dtviz.export.sql_dialects import BREAK, indented
 from dtviz.tree.arrays import TIE
 
 _GROUP = 16  # operands in a row; more are put in brackets, since each makes the expression higher
-_SUBQUERY_NESTING = 45  # on the parser's stack, for the subqueries and for a query around them
+_SUBQUERY_NESTING = 50  # on the parser's stack, for the subqueries and for a query around them
 
 
 class _Term(NamedTuple):
@@ -36,14 +36,10 @@ _ONE = _Term("1")
 
 
 def blend(sql: SqlWriter) -> str:
-    """A scalar subquery. The innermost query reads each cell once, as NULL where it is missing."""
-    fence, aliases = sql.dialect.fence, _aliases(sql)
-    cells = [f"{sql.known(feature)} AS {alias}" for feature, alias in aliases.items()]
-    shares = _shares(sql, aliases)
-    sums = [f"{term.text} AS class_{code}" for code, term in shares.items()]
-    query = f"SELECT{_listed(cells)}{fence}"
-    query = f"SELECT{_listed(sums)}FROM ({indented(query)}) AS known {fence}"
-
+    """A scalar subquery over ``cells``, where an unseen category is NULL already."""
+    fence, shares = sql.dialect.fence, _shares(sql)
+    sums = f",{BREAK}".join(f"{term.text} AS class_{code}" for code, term in shares.items())
+    query = f"SELECT{indented(sums)}{fence}"
     names = [f"class_{code}" for code in shares]
     while len(names) > 1:
         groups = (names[at : at + 100] for at in range(0, len(names), 100))
@@ -54,19 +50,7 @@ def blend(sql: SqlWriter) -> str:
     return f"(SELECT CASE{indented(whens)}END FROM ({indented(query)}) AS ranked)"
 
 
-def _aliases(sql: SqlWriter) -> dict[int, str]:
-    """Names that no column has, since DuckDB would take the column for the alias."""
-    taken, stem = {name.lower().rstrip(digits) for name in sql.decisions.tree.schema.names}, "x"
-    while stem in taken:
-        stem += "_"
-    return {feature: f"{stem}{place}" for place, feature in enumerate(sql.cells, 1)}
-
-
-def _listed(items: list[str]) -> str:
-    return indented(f",{BREAK}".join(items))
-
-
-def _shares(sql: SqlWriter, aliases: dict[int, str]) -> dict[int, _Term]:
+def _shares(sql: SqlWriter) -> dict[int, _Term]:
     """For each class that some leaf holds."""
     tree, dialect = sql.decisions.tree, sql.dialect
     holds = (tree.outputs > 0) & tree.is_leaf[:, None]
@@ -78,7 +62,7 @@ def _shares(sql: SqlWriter, aliases: dict[int, str]) -> dict[int, _Term]:
     for node, children in enumerate(sql.decisions.children):
         question = sql.decisions.questions[node]
         for branch, child in enumerate(children):
-            takes = sql.takes(question, branch, aliases[question.feature])
+            takes = sql.takes(question, branch, "cells.")
             share = dialect.real(sql.decisions.shares[child])
             parts[child] = _Term(f"COALESCE(CAST({takes} AS INTEGER), {share})", 1)
 

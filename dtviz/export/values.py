@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dtviz.dataset.cells import Format
+from dtviz.dataset.schema import Column
 from dtviz.errors import DataError
-from dtviz.table.schema import Column
 
 if TYPE_CHECKING:
-    from dtviz.export.forms import ColumnForm
+    from dtviz.export.forms import ColumnForm, FormatForm
 
 # What JSON lacks is written {tag: form}. A subclass stands before its parent.
 _TAGGED: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
@@ -85,22 +86,32 @@ def pack_numbers(numbers: NDArray[Any]) -> list[Any]:
     return list(forms.tolist())
 
 
+def pack_format(form: Format) -> dict[str, Any]:
+    """Only what differs from the plain format."""
+    changed = {name: v for name, v in form._asdict().items() if v != getattr(Format(), name)}
+    return changed | ({"spellings": dict(form.spellings)} if form.spellings else {})
+
+
+def unpack_format(form: "FormatForm") -> Format:
+    given = form.model_dump(exclude_unset=True) | {"spellings": list(form.spellings.items())}
+    frozen: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in given.items()}
+    return Format(**frozen)
+
+
 def pack_column(column: Column) -> dict[str, Any]:
-    form: dict[str, Any] = {"name": column.name, "kind": column.kind}
-    if column.kind == "categorical":
-        form["categories"] = [pack(category) for category in column.categories]
-    if column.decimal != ".":
-        form["decimal"] = column.decimal
-    if column.day_first:
-        form["day_first"] = True
-    if column.spellings:
-        form["spellings"] = dict(column.spellings)
-    return form
+    form = {"categories": list(map(pack, column.categories)), "format": pack_format(column.format)}
+    return {"name": column.name, "kind": column.kind} | {name: v for name, v in form.items() if v}
 
 
 def unpack_column(form: "ColumnForm") -> Column:
-    categories = tuple(map(unpack, form.categories))
-    if categories and (form.kind != "categorical" or pd.isna(pd.Series(categories)).any()):
+    categories = unpack_categories(form.categories)
+    if categories and form.kind != "categorical":
         raise ValueError("categories out of place")
-    spellings = tuple(form.spellings.items())
-    return Column(form.name, form.kind, categories, form.decimal, form.day_first, spellings)
+    return Column(form.name, form.kind, categories, unpack_format(form.format))
+
+
+def unpack_categories(forms: list[Any]) -> tuple[Any, ...]:
+    categories = tuple(map(unpack, forms))
+    if pd.isna(pd.Series(categories, dtype=object)).any() or len(set(categories)) < len(categories):
+        raise ValueError("a category is missing or repeated")
+    return categories

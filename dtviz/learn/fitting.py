@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
+from dtviz.dataset.encoding import Dataset, Rows, encode_like
 from dtviz.errors import DataError
 from dtviz.kernels import Flags, Records
 from dtviz.learn import holdout
@@ -15,7 +15,6 @@ from dtviz.learn.error_pruning import collapse, prune_by_errors
 from dtviz.learn.folds import random_share
 from dtviz.learn.grower import Forced, Grower, Progress
 from dtviz.learn.options import Options
-from dtviz.table.dataset import Dataset, encode_like
 from dtviz.tree.arrays import Path, Tree
 
 _USUAL_THREADS, _MOST_THREADS = 4, 64
@@ -101,7 +100,7 @@ def _set_aside(dataset: Dataset, options: Options) -> tuple[Dataset, Dataset | N
     validation = options.validation
     if validation is None:
         return dataset, None
-    if isinstance(validation, pd.DataFrame):
+    if isinstance(validation, Rows):
         return dataset, encode_like(validation, dataset)
     if isinstance(validation, float):
         aside = random_share(dataset, validation)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from dtviz.dataset.encoding import Dataset
 from dtviz.kernels import Flags, Longs
-from dtviz.table.dataset import Dataset
 
 
 def fold_numbers(dataset: Dataset, n_folds: int, seed: int = 0) -> Longs:

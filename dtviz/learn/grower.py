@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from dtviz.dataset.encoding import Dataset
 from dtviz.kernels import Floats, Longs
 from dtviz.learn.impurity import class_impurity, errors_of
 from dtviz.learn.parts import Parts
@@ -14,7 +15,6 @@ from dtviz.learn.piece import Piece
 from dtviz.learn.rules import VARIANCE, Rules
 from dtviz.learn.sorting import first_rows, sort_features
 from dtviz.learn.workspace import Data, Request, Rows
-from dtviz.table.dataset import Dataset
 from dtviz.tree.arrays import Path, Stop, Tree
 
 Progress = Callable[[float], None]  # told the share of the work done; it may raise to give up

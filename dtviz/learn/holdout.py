@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dtviz.dataset.encoding import Dataset
 from dtviz.errors import DataError
 from dtviz.kernels import Flags, Floats, Longs, Records, kernel, runner
 from dtviz.limits import limits
-from dtviz.table.dataset import Dataset
 from dtviz.tree.arrays import TIE, Stop, Tree
 from dtviz.tree.routing import visits
 

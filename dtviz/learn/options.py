@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtviz.dataset.encoding import Dataset, Rows
+from dtviz.dataset.frames import as_frame
+from dtviz.dataset.schema import Schema
 from dtviz.errors import DataError, one_of, require
 from dtviz.learn.recipes import PRACTICAL_FROM, PRESETS, RECIPES, Preset, Recipe
 from dtviz.learn.rules import IMPURITIES, NO_LIMIT, Rules
-from dtviz.table.dataset import Dataset
-from dtviz.table.schema import Schema
 from dtviz.table.table import Table
 from dtviz.tree.arrays import Path
 
@@ -61,7 +62,7 @@ class Options:
     subtree_raising: bool = True
     cp: float = 0.01
     cost: str = "errors"
-    validation: pd.DataFrame | float | tuple[int, ...] | None = None
+    validation: Rows | float | tuple[int, ...] | None = None
     overrides: Mapping[Path, Override] = field(default_factory=dict)
     threads: int | None = None
 
@@ -184,11 +185,13 @@ def _override(path: Any, choice: Any, schema: Schema) -> tuple[Path, Override]:
     return path, (str(name), float(threshold))
 
 
-def _validation(value: Any) -> pd.DataFrame | float | tuple[int, ...] | None:
+def _validation(value: Any) -> Rows | float | tuple[int, ...] | None:
     if isinstance(value, Table):
-        return value.frame
-    if value is None or isinstance(value, pd.DataFrame):
+        return value.rows
+    if value is None or isinstance(value, Rows):
         return value
+    if hasattr(value, "columns"):
+        return Rows(as_frame(value))
     if _is_number(value):
         require("validation", value, 0 < value < 1, "validation")
         return float(value)

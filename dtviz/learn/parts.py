@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dtviz.dataset.encoding import Dataset
 from dtviz.errors import DataError
 from dtviz.learn.piece import Piece
 from dtviz.learn.rules import Rules
 from dtviz.learn.workspace import Output
 from dtviz.limits import limits
-from dtviz.table.dataset import Dataset
 from dtviz.tree.arrays import Tree
 
 

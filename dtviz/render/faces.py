@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dtviz.analysis.distribution import CutHistogram
+from dtviz.dataset.cells import label
+from dtviz.dataset.schema import Column
 from dtviz.i18n import Message
 from dtviz.render.folding import Card
 from dtviz.render.lettering import shorten, tell_apart, width, wrap
@@ -15,7 +17,6 @@ from dtviz.render.wording import (
     row_count,
     rule_message,
 )
-from dtviz.table.schema import Column, label
 from dtviz.tree.conditions import Condition, merge
 from dtviz.tree.numbers import score
 

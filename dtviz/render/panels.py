@@ -9,13 +9,13 @@ from dtviz.analysis.division import Division
 from dtviz.analysis.explanation import Explanation
 from dtviz.analysis.measures import own_measure, ranking
 from dtviz.analysis.reasons import why_lost
+from dtviz.dataset.cells import label
 from dtviz.i18n import translate
 from dtviz.kernels import Floats
 from dtviz.render.legend import Legend
 from dtviz.render.lettering import markup, shorten, shorten_all
 from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, SEQUENTIAL, class_colour, scale_colour
 from dtviz.render.wording import row_count
-from dtviz.table.schema import label
 from dtviz.tree.numbers import amount, percent, score
 
 _MOST_BARS, _MOST_COLOURS = 6, 30

@@ -4,8 +4,8 @@ import math
 
 from dtviz.analysis.comparison import Comparison
 from dtviz.analysis.evaluation import Evaluation
+from dtviz.dataset.cells import label
 from dtviz.i18n import Message, translate
-from dtviz.table.schema import label
 from dtviz.tree.numbers import percent, quantity, score
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from dtviz.dataset.cells import label
 from dtviz.i18n import Message
-from dtviz.table.schema import label
 from dtviz.tree.conditions import Condition
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, percent, quantity, score

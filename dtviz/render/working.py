@@ -8,11 +8,11 @@ import numpy as np
 from dtviz.analysis.division import Division, Group
 from dtviz.analysis.explanation import Explanation
 from dtviz.analysis.measures import Measure
+from dtviz.dataset.cells import label
 from dtviz.i18n import Escape, Message
 from dtviz.render import markdown
 from dtviz.render.formulas import Step, one_against_rest_step, steps
 from dtviz.render.lettering import tell_apart
-from dtviz.table.schema import label
 from dtviz.tree.numbers import amount, score
 
 _MOST_BRANCHES, _MOST_CLASSES = 12, 8

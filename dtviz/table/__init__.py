@@ -1,1 +1,1 @@
-"""Bytes become cells, cells become typed columns, and columns become an encoded dataset."""
+"""Bytes become cells, and cells become a table of typed columns with their roles."""

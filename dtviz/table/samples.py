@@ -4,15 +4,14 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 
+from dtviz.dataset.schema import Task
 from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.paths import APP_ROOT
-from dtviz.table.assembly import Choices
-from dtviz.table.cells import RawColumn, Reading, texts
+from dtviz.table.columns.assembly import Choices
+from dtviz.table.columns.raw import ColumnRules, RawColumn, texts_of
 from dtviz.table.reading import read_table
-from dtviz.table.schema import Task
 from dtviz.table.table import Table
-from dtviz.table.typed import ColumnRules
 
 _FOLDER = APP_ROOT / "data"
 
@@ -71,8 +70,7 @@ def load_sample(name: str) -> Table:
     raw = list(table.raw)
     rules = {column: ColumnRules("numeric") for column in sample.amounts}
     if sample.numbered:
-        row_numbers = [str(row + 1) for row in range(len(raw[0].values))]
-        raw.insert(0, RawColumn(sample.numbered, texts(row_numbers)))
+        raw.insert(0, RawColumn(sample.numbered, texts_of(range(1, len(raw[0].values) + 1))))
         rules[sample.numbered] = ColumnRules("categorical")
     choices = Choices(
         sample.target,
@@ -81,4 +79,4 @@ def load_sample(name: str) -> Table:
         settled_task=sample.task,
         settled_reasons=dict.fromkeys(column.name for column in raw),
     )
-    return Table(raw, choices, name, name, Reading())
+    return Table(raw, choices, name, name)

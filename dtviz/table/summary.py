@@ -1,16 +1,20 @@
 """Describes each column for the Data page, and points out what may spoil a tree."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtviz.table.notices import Notice, a_few, undo_by
+from dtviz.dataset.cells import label
+from dtviz.dataset.frames import factorise
+from dtviz.dataset.notices import Notice, a_few, undo_by
 from dtviz.table.table import Table
 
 BARS = 12
+_TOP = 200  # rows that examples are taken from
 FEWEST_ROWS = 10  # in fewer, a column matches the target by chance
 RARE_ROWS = 5  # fewer than one for each fold of a cross-validation
 RARE_SHARE = 0.01
@@ -38,6 +42,25 @@ def summarise(table: Table) -> pd.DataFrame:
     )
 
 
+def conversions(table: Table, name: str, most: int) -> list[tuple[str, Any]]:
+    """Some cells from the top of a column, each with its value. The most changed come first."""
+    position = list(table.columns).index(name)
+    raw, typed = table.raw[position], table.parts.every_row[position]
+    top = raw if raw.is_text else replace(raw, values=raw.values[:_TOP])
+    cells = top.text.cells[:_TOP].to_pylist()
+    pairs = dict(zip(cells, pd.Series(typed.values[:_TOP]).tolist(), strict=True))
+
+    def changes(cell: str) -> tuple[bool, int]:
+        if pd.isna(value := pairs[cell]):
+            return typed.kind == "categorical", 1
+        if typed.kind == "date":
+            return True, value.day != value.month
+        return True, 2 * len(set(cell.strip()) - set(label(value)) - {"0", "."})
+
+    filled = [cell for cell in pairs if cell.strip()]
+    return [(cell, pairs[cell]) for cell in sorted(filled, key=changes, reverse=True)[:most]]
+
+
 def remarks(table: Table) -> list[Notice]:
     frame = table.frame
     target = _numbers(frame[table.target])
@@ -47,7 +70,7 @@ def remarks(table: Table) -> list[Notice]:
             if _gives_away(frame[name], target, table.task == "classification"):
                 undo = undo_by("leave_out", "with_use", name, False) if table.features[1:] else None
                 notices.append(
-                    Notice("table.remark.perfect", column=name, target=table.target, undo=undo)
+                    Notice("table.remark.perfect", undo, column=name, target=table.target)
                 )
     notices += thinly_spread(table, table.features)
     if table.task == "classification":
@@ -70,14 +93,14 @@ def thinly_spread(table: Table, features: Iterable[str]) -> list[Notice]:
         count = len(table.columns[name].categories)
         if count > MANY_CATEGORIES and count * 20 > len(table.frame) and table.features[1:]:
             undo = undo_by("leave_out", "with_use", name, False)
-            notices.append(Notice("table.remark.many", column=name, count=count, undo=undo))
+            notices.append(Notice("table.remark.many", undo, column=name, count=count))
     return notices
 
 
 def _numbers(series: "pd.Series[Any]") -> NDArray[Any]:
     """Numbers as they are, times as whole numbers, categories as their codes."""
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return series.cat.codes.to_numpy(np.int64)
+    if series.dtype.kind == "O":
+        return np.asarray(factorise(series)[0], np.int64)
     values = series.to_numpy()
     return values.view(np.int64) if values.dtype.kind == "M" else values
 
@@ -116,7 +139,7 @@ def _gives_away(series: "pd.Series[Any]", target: NDArray[Any], classes: bool) -
         changes = y[1:] != y[:-1]
         if (changes & (x[1:] == x[:-1])).any():
             return False
-        if isinstance(series.dtype, pd.CategoricalDtype):
+        if series.dtype.kind == "O":
             continue
         if classes and changes.sum() >= len(np.unique(y)):  # some class is in two stretches
             return False

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, get_args
@@ -9,13 +10,16 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from dtviz.dataset.encoding import Rows
+from dtviz.dataset.frames import as_frame
+from dtviz.dataset.notices import Notice
+from dtviz.dataset.schema import Column, Kind, Task
 from dtviz.errors import DataError
-from dtviz.table import frames
-from dtviz.table.assembly import Assembly, Choices, assemble
-from dtviz.table.cells import RawColumn, Reading, text_frame
-from dtviz.table.notices import Notice
-from dtviz.table.schema import Column, Kind, Task
-from dtviz.table.typed import ColumnRules
+from dtviz.table import editing
+from dtviz.table.columns.assembly import Assembly, Choices, assemble
+from dtviz.table.columns.raw import RawColumn, as_rows, text_frame
+from dtviz.table.formats import Reading
+from dtviz.table.upload import Upload
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,38 +36,58 @@ class Table:
     reading: Reading = field(default_factory=Reading)
     file_notices: Sequence[Notice] = ()
     edits: str = ""  # a digest of edited cells, since an edit may change no typed value
-    _parts: Assembly = field(init=False)
+    upload: Upload | None = None  # kept, to be read again another way
+    parts: Assembly = field(init=False)
 
     def __post_init__(self) -> None:
-        parts = assemble(self.raw, self.choices, continental=self.reading.separator == ";")
-        object.__setattr__(self, "_parts", parts)
+        parts = assemble(self.raw, self.choices, self.name, self.reading.separator == ";")
+        object.__setattr__(self, "parts", parts)
+
+    @classmethod
+    def read(cls, upload: Upload, choices: Choices) -> "Table":
+        """If the largest sheet of a workbook holds no usable table, the others are tried."""
+        contents = upload.open()
+        try:
+            found = upload.columns(contents)
+            return cls(
+                found.columns, choices, upload.name, None, found.reading, found.notices, "", upload
+            )
+        except DataError as error:
+            if cause := next((n for n in contents.notices if n.code.endswith("formulas")), None):
+                raise DataError(cause.code, **cause.values) from error
+            for sheet in contents.other_sheets:
+                with suppress(DataError):
+                    table = cls.read(upload.with_options(sheet=sheet), choices)
+                    told = {
+                        "sheet": sheet,
+                        "largest": contents.reading.sheet,
+                        "cause": error.message,
+                    }
+                    notice = Notice("table.notice.other_sheet", **told)
+                    return replace(table, file_notices=[notice, *table.file_notices])
+            raise
 
     @classmethod
     def from_cells(cls, cells: pd.DataFrame, name: str = "table") -> "Table":
         """A table from text typed into an editor. Everything is guessed, as for a file."""
-        raw, notices = frames.from_text(cells)
+        raw, notices = editing.from_text(cells)
         return cls(raw, name=name, file_notices=notices)
 
     @classmethod
     def from_frame(
         cls,
-        frame: pd.DataFrame,
+        frame: Any,
         target: str,
         task: Task | None = None,
         left_out: Iterable[str] = (),
         name: str = "table",
         columns: Iterable[Column] = (),
     ) -> "Table":
-        """A typed frame exactly as it is. ``columns`` adds decimal marks and day orders."""
-        known = {column.name: column for column in columns}
-        names = [str(label) for label in frame.columns]
-        if len(set(names)) < len(names):
-            raise DataError("table.error.repeated_names")
-        raw = [frames.from_typed(n, frame.iloc[:, p], known.get(n)) for p, n in enumerate(names)]
-        used = dict.fromkeys(left_out, False)
-        return cls(
-            raw, Choices(target, task, used=used, settled_reasons=dict.fromkeys(names)), name
-        )
+        """A typed frame exactly as it is. ``columns`` adds their formats."""
+        known, frame = {column.name: column for column in columns}, as_frame(frame)
+        raw = [RawColumn.of(name, frame[name], known.get(name)) for name in frame.columns]
+        used, reasons = dict.fromkeys(left_out, False), dict.fromkeys(frame.columns)
+        return cls(raw, Choices(target, task, used=used, settled_reasons=reasons), name)
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -72,7 +96,17 @@ class Table:
 
     @cached_property
     def _frame(self) -> pd.DataFrame:
-        return pd.DataFrame({c.name: c.values for c in self._parts.columns}, copy=False)
+        return pd.DataFrame({c.name: c.values for c in self.parts.columns}, copy=False)
+
+    @property
+    def cleaned(self) -> pd.DataFrame:
+        """As ``frame``, but with every row."""
+        return pd.DataFrame({column.name: column.values for column in self.parts.every_row})
+
+    @cached_property
+    def rows(self) -> Rows:
+        """Every row, for a model to predict or to be tested on."""
+        return as_rows(self.raw, self.choices.rules)
 
     @property
     def cells(self) -> pd.DataFrame:
@@ -81,36 +115,37 @@ class Table:
 
     @property
     def target(self) -> str:
-        return self._parts.target
+        return self.parts.target
 
     @property
     def task(self) -> Task:
-        return self._parts.task
+        return self.parts.task
 
     @property
     def left_out(self) -> list[str]:
-        return list(self._parts.left_out)
+        return list(self.parts.left_out)
 
     @property
     def features(self) -> list[str]:
-        unused = {self.target, *self._parts.left_out}
+        unused = {self.target, *self.parts.left_out}
         return [raw.name for raw in self.raw if raw.name not in unused]
 
     @property
     def notices(self) -> list[Notice]:
-        return [*self.file_notices, *self._parts.notices]
+        return [*self.file_notices, *self.parts.notices]
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        return {typed.name: typed.column for typed in self._parts.columns}
+        return {typed.name: typed.column for typed in self.parts.columns}
 
     @cached_property
     def fingerprint(self) -> str:
         """Equal for two tables only if their values, kinds, roles, target and task are."""
         digest = hashlib.sha256(repr((self.target, self.task, self.left_out)).encode())
-        for typed in self._parts.columns:
-            values = typed.values.codes if typed.kind == "categorical" else typed.values
-            digest.update(repr((self.columns[typed.name], values.dtype, len(values))).encode())
+        for typed in self.parts.columns:
+            values = typed.codes.astype(np.int32) if typed.kind == "categorical" else typed.values
+            described = self.columns[typed.name], typed.format, values.dtype, len(values)
+            digest.update(repr(described).encode())
             digest.update(np.ascontiguousarray(values).view(np.uint8).data)
         digest.update(self.edits.encode())
         return digest.hexdigest()[:32]
@@ -126,7 +161,7 @@ class Table:
         if kind not in get_args(Kind):
             raise DataError("table.error.kind", kind=str(kind))
         if column != self.target:
-            return self.with_rules([column], kind=kind)
+            return self.with_rules({column: {"kind": kind}})
         if kind == "date":
             raise DataError("table.error.date_target", column=column)
         return self.with_task("regression" if kind == "numeric" else "classification")
@@ -142,43 +177,46 @@ class Table:
         table = self._choose(used={**self.choices.used, column: used}, settled_reasons=reasons)
         return table.with_kind(column, kind) if kind else table
 
-    def with_rules(self, columns: Iterable[str], **changes: Any) -> "Table":
-        """Reads these columns another way. ``changes`` are fields of ``ColumnRules``."""
-        rules = self.choices.rules
-        changed = {name: replace(rules.get(name, ColumnRules()), **changes) for name in columns}
-        return self._choose(rules={**rules, **changed})
+    def with_rules(self, changes: Mapping[str, Mapping[str, Any]]) -> "Table":
+        """Reads columns another way. ``changes`` has fields of ``ColumnRules`` for each."""
+        changed = {name: self.choices.rules_of(name)._replace(**changes[name]) for name in changes}
+        return self._choose(rules={**self.choices.rules, **changed})
+
+    def with_options(self, **changes: Any) -> "Table":
+        """Its file read another way. The choices stay for the columns that keep their names."""
+        if self.upload is None:
+            raise DataError("table.error.no_file_kept")
+        table = Table.read(self.upload.with_options(**changes), Choices())
+        names = {name: name for name in self.columns if name in table.columns}
+        with suppress(DataError):
+            return replace(table, choices=self.choices.renamed(names))
+        return table
 
     def with_cells(self, cells: pd.DataFrame) -> "Table":
         """The table after an edit of ``cells``. Kinds are guessed again, and roles stay."""
-        edited, notices = frames.from_text(cells)
-        names = frames.match_names(self.raw, edited)
-        typed = {column.name: column for column in self._parts.columns}
+        edited, notices = editing.from_text(cells)
+        names = editing.follow_names(self.raw, edited)
+        typed = {column.name: column for column in self.parts.columns}
         before = {names[raw.name]: raw for raw in self.raw if raw.name in names}
         raw = [
-            frames.after_edit(old, typed[old.name], new) if (old := before.get(new.name)) else new
+            editing.after_edit(old, typed[old.name], new) if (old := before.get(new.name)) else new
             for new in edited
         ]
         if raw == list(self.raw):
             return self
 
-        def renamed(by_name: Mapping[str, Any]) -> dict[str, Any]:
-            return {names[name]: value for name, value in by_name.items() if name in names}
-
         # An empty or constant column comes into use as soon as it is filled in.
-        settled = {n: r for n, r in self._parts.left_out.items() if r not in ("empty", "constant")}
+        settled = {n: r for n, r in self.parts.left_out.items() if r not in ("empty", "constant")}
         # The first few rows of a table that is being typed say little about its task.
         growing = len(self._frame) < min(10, len(cells)) and len(cells) != len(self.raw[0].values)
-        target = names.get(self.target)
-        choices = Choices(
-            target,
-            self.choices.task if target else None,
-            renamed(self.choices.rules),
-            renamed(self.choices.used),
-            self.task if target and not growing else None,
-            renamed(dict.fromkeys(self.features) | settled),
-        )
-        edits = frames.digest([new for new in raw if new not in self.raw], self.edits)
-        return Table(raw, choices, self.name, None, self.reading, notices, edits)
+        choices = replace(
+            self.choices,
+            target=self.target,
+            settled_task=None if growing else self.task,
+            settled_reasons=dict.fromkeys(self.features) | settled,
+        ).renamed(names)
+        edits = editing.digest([new for new in raw if new not in self.raw], self.edits)
+        return Table(raw, choices, self.name, None, self.reading, notices, edits, self.upload)
 
     def _choose(self, **changes: Any) -> "Table":
         """One choice must not move the target, even if that was only a guess."""
@@ -186,4 +224,5 @@ class Table:
 
     def __repr__(self) -> str:
         rows, columns = self._frame.shape
-        return f"<Table {self.name!r}: {rows} rows, {columns} columns, target {self.target!r}>"
+        target = f"target {self.target!r}" + " (a guess)" * bool(self.parts.guess)
+        return f"<Table {self.name!r}: {rows} rows, {columns} columns, {target}>"

@@ -1,19 +1,16 @@
 """Takes what ``fit`` was given, a table or a plain DataFrame, to the dataset it learns from."""
 
-from typing import get_args
+from typing import Any, get_args
 
-import pandas as pd
-
+from dtviz.dataset.encoding import Dataset, encode
+from dtviz.dataset.frames import as_frame
+from dtviz.dataset.schema import Task
 from dtviz.errors import DataError, one_of
-from dtviz.table.dataset import Dataset, encode, with_text_names
-from dtviz.table.roles import guess_task
-from dtviz.table.schema import Task
+from dtviz.table.columns.roles import guess_task
 from dtviz.table.table import Table
 
 
-def dataset_of(
-    data: Table | pd.DataFrame, target: str | None = None, task: Task | None = None
-) -> Dataset:
+def dataset_of(data: Any, target: str | None = None, task: Task | None = None) -> Dataset:
     one_of("task", task, (None, *get_args(Task)))
     if isinstance(data, Table):
         if target not in (None, data.target):
@@ -22,7 +19,7 @@ def dataset_of(
             data = data.with_task(task)
         return encode(data.frame, data.target, data.task, data.features, data.columns)
 
-    frame = with_text_names(data)
+    frame = as_frame(data)
     if target is None:
         raise DataError("fit.no_target")
     if (target := str(target)) not in frame.columns:

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from dtviz.dataset.schema import Schema
 from dtviz.errors import DataError
 from dtviz.kernels import Flags, Floats, Ints, Longs, Records, runner
-from dtviz.table.schema import Schema
 
 Path = tuple[int, ...]
 
@@ -121,6 +121,20 @@ class Tree:
     def asked(self) -> list[int]:
         """The features that the tree tests, from the root down."""
         return list(dict.fromkeys(self.nodes["feature"][~self.is_leaf].tolist()))
+
+    @cached_property
+    def used(self) -> list[int]:
+        """The features that a row may be asked about, by surrogates too, in the table's order."""
+        if self.regrow is not None:  # the surrogates are not all known
+            return list(range(len(self.schema.features)))
+        splits = self.nodes[~self.is_leaf]
+        ends = splits["surrogate_start"] + np.maximum(splits["surrogate_count"], 0)
+        size = max(len(self.surrogates), ends.max(initial=0)) + 1
+        runs = np.bincount(splits["surrogate_start"], minlength=size) - np.bincount(
+            ends, minlength=size
+        )
+        kept = self.surrogates["feature"][runs.cumsum()[: len(self.surrogates)] > 0]
+        return list(np.union1d(splits["feature"], kept).tolist())
 
     @cached_property
     def leaves_below(self) -> Longs:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 
-import pandas as pd
-
+from dtviz.dataset.cells import label
+from dtviz.dataset.encoding import decode_date
+from dtviz.dataset.numbers import clock_text
+from dtviz.dataset.schema import Column
 from dtviz.kernels import Record
-from dtviz.table.dataset import decode_date
-from dtviz.table.schema import Column, label
 from dtviz.tree.arrays import Tree
 from dtviz.tree.numbers import date_text, number_text
 
@@ -97,27 +98,30 @@ def merge(conditions: Iterable[Condition]) -> list[Condition]:
 def threshold_text(
     column: Column, threshold: float, below: float, above: float, strict: bool
 ) -> str:
+    shown = shown_threshold(column, threshold, below, above, strict)
+    if column.kind == "date":
+        return date_text(decode_date(shown))
+    return clock_text(shown) if column.format.clock and math.isfinite(shown) else number_text(shown)
+
+
+def shown_threshold(
+    column: Column, threshold: float, below: float, above: float, strict: bool
+) -> float:
     """The threshold, as short as can be while every training row goes the same way.
 
     One of up to six digits, such as a textbook's 0.3815, is written in full.
     """
-
-    def parts_them(value: float) -> bool:
-        return bool(below < value <= above if strict else below <= value < above)
-
-    if column.kind == "date":
-        stamp = decode_date(threshold)
-        for unit in ("D", "min", "s"):
-            rounded = stamp.ceil(unit) if strict else stamp.floor(unit)
-            if parts_them((rounded - pd.Timestamp(0, unit="s")).total_seconds()):
-                return date_text(rounded)
-        return date_text(stamp)
-    if math.isfinite(threshold):
+    if below == above and not math.isnan(threshold):  # a saved tree holds only the printed one
+        return below
+    candidates: Iterable[float] = ()
+    if math.isfinite(threshold) and column.kind == "date":
+        rounding = math.ceil if strict else math.floor
+        candidates = [float(rounding(threshold / unit) * unit) for unit in (86_400, 60, 1)]
+    elif math.isfinite(threshold):
         in_full = float(f"{threshold:.6g}")
-        if math.isclose(in_full, threshold, rel_tol=1e-12) and parts_them(in_full):
-            return number_text(in_full)
         whole_digits = len(str(int(abs(threshold)))) if abs(threshold) < 1e9 else 0
-        for digits in range(max(4, whole_digits), 17):
-            if parts_them(short := float(f"{threshold:.{digits}g}")):
-                return number_text(short)
-    return number_text(threshold)
+        candidates = [in_full] if math.isclose(in_full, threshold, rel_tol=1e-12) else []
+        shorter = (float(f"{threshold:.{n}g}") for n in range(max(4, whole_digits), 17))
+        candidates = chain(candidates, shorter)
+    parts = (c for c in candidates if (below < c <= above if strict else below <= c < above))
+    return next(parts, threshold)

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from dtviz.dataset.cells import label
+from dtviz.dataset.encoding import decode_date
 from dtviz.kernels import Record
-from dtviz.table.dataset import decode_date
-from dtviz.table.schema import label
 from dtviz.tree.arrays import Path, Stop, Tree, majority
 from dtviz.tree.conditions import (
     Condition,

@@ -91,7 +91,9 @@ class Board:
     def comparison(self) -> Comparison:
         """Scores the columns, on the test file if there is one."""
         desk, contenders = self.work.desk, {}
-        test = desk.test_rows(desk.test_file)[0] if desk.test_file else None
+        test = None
+        with suppress(DataError):  # the refusal stands beside the file's controls
+            test = desk.test_rows(desk.test_file)[0] if desk.test_file else None
         needed = not test and not all(column.fitted.is_scored for column in self.columns)
         with working("score.scoring", needed) as progress:
             for number, column in enumerate(self.columns):

@@ -1,5 +1,6 @@
 """The tabs of the Compare page, each computed only when it is opened."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
@@ -7,13 +8,17 @@ import streamlit as st
 
 from dtviz.analysis.comparison import importance
 from dtviz.analysis.regions import decision_regions
+from dtviz.dataset.encoding import Dataset
+from dtviz.dataset.notices import Notice
 from dtviz.errors import DataError
 from dtviz.render.charts.comparison import importance_bars, mistakes, region_map
 from dtviz.render.panels import table_html
 from dtviz.render.scoreboard import method_sentence, scoreboard
-from dtviz.table.dataset import Dataset
+from dtviz.table.formats import Reading
+from dtviz.table.upload import Upload
 from dtviz.ui import session
 from dtviz.ui.comparison import Board
+from dtviz.ui.new_files import read_with_controls
 from dtviz.ui.session import chart, remembered, say, working, workspace
 from dtviz.ui.uploads import uploader
 
@@ -28,21 +33,29 @@ def _scores(board: Board) -> None:
     st.html(table_html(*scoreboard(comparison, work.language)))
     st.markdown(say(comparison.verdict))
     st.caption(f"{say(method_sentence(evaluation))} {say('score.spread')}")
-    if work.desk.test_file:
-        for notice in work.desk.test_rows(work.desk.test_file)[1]:
-            st.caption(say(notice))
-        return
-    if any(column.settings.overrides for column in board.columns):
+    if evaluation.method != "test" and any(column.settings.overrides for column in board.columns):
         st.caption(say("score.optimistic"))
-    if (section := session.folded("compare.test_file", ":material/upload_file:")).open:
-        with section:
-            uploader("test_file", say("compare.test_label"), _open_test_file)
 
 
-def _open_test_file(data: bytes, _: str) -> None:
+def _test_file() -> None:
+    """Below each tab that scores by it."""
     desk = workspace().desk
-    desk.test_rows(data)  # so that a file that cannot be used is refused here
-    desk.test_file = data
+
+    def use(upload: Upload | None) -> None:
+        desk.test_file = upload
+
+    if (upload := desk.test_file) is None:
+        if (section := session.folded("compare.test_file", ":material/upload_file:")).open:
+            with section:
+                uploader("test_file", say("compare.test_label"), use)
+        return
+
+    def read() -> tuple[Dataset, Reading, Sequence[Notice]]:
+        rows, reading = desk.test_rows(upload)
+        return rows, reading, rows.notices
+
+    read_with_controls("test", upload, read, use)
+    st.button(say("compare.drop_test"), on_click=use, args=(None,))
 
 
 def _mistakes(board: Board) -> None:
@@ -121,5 +134,5 @@ def show_tabs(board: Board) -> None:
             _TABS[tab](board)
         except DataError as error:
             session.show_error(error.message)
-        if (desk := board.work.desk).test_file:
-            st.button(say("compare.drop_test"), on_click=setattr, args=(desk, "test_file", None))
+        if tab != "regions":
+            _test_file()

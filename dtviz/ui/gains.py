@@ -5,9 +5,9 @@ import streamlit as st
 from dtviz.analysis.explanation import Explanation
 from dtviz.analysis.measures import Measure, measures_for, own_measure, ranking
 from dtviz.analysis.reasons import under_other_measure, why_lost
+from dtviz.dataset.schema import Column
 from dtviz.render.charts.gains import gain_bars
 from dtviz.render.panels import branch_bars
-from dtviz.table.schema import Column
 from dtviz.ui.own_split import take_button
 from dtviz.ui.pages import go_to
 from dtviz.ui.session import bound, briefly, chart, remembered, say, switch, workspace

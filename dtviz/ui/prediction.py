@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any
 
@@ -10,17 +11,24 @@ import pandas as pd
 import streamlit as st
 
 from dtviz.analysis.prediction import trace
+from dtviz.dataset.cells import label
+from dtviz.dataset.encoding import Rows, decode_date
+from dtviz.dataset.notices import Notice, a_few, notices_of
+from dtviz.dataset.numbers import clock_text
+from dtviz.dataset.schema import Column
 from dtviz.errors import DataError
-from dtviz.export.scored import read_rows, scored, to_csv
+from dtviz.export.scored import scored, to_csv
 from dtviz.i18n import Message
 from dtviz.kernels import Floats
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import class_bars
 from dtviz.render.wording import prediction_text, rule_in_words
-from dtviz.table.dataset import decode_date, encode_column
-from dtviz.table.schema import Column, label
-from dtviz.tree.numbers import date_text, percent, quantity
+from dtviz.table.formats import Reading
+from dtviz.table.matching import read_rows
+from dtviz.table.upload import Upload
+from dtviz.tree.numbers import date_text, number_text, percent, quantity
 from dtviz.ui import session
+from dtviz.ui.new_files import read_with_controls
 from dtviz.ui.picture import picture, view_of
 from dtviz.ui.session import bound, plain, remembered, say, working, workspace
 from dtviz.ui.uploads import uploader
@@ -65,9 +73,8 @@ def _field(column: Column, index: int, row: Floats) -> None:
     known = not math.isnan(value)
 
     def store(new: Any) -> None:
-        if column.kind == "date":
-            new = encode_column(pd.Series([new or None], dtype=object), column)[0]
-        row[index] = math.nan if new is None else new
+        is_code = column.kind == "categorical"
+        row[index] = math.nan if new is None else new if is_code else _read(new, column)
 
     if column.kind == "categorical":
         labels = [label(category) for category in column.categories]
@@ -75,8 +82,8 @@ def _field(column: Column, index: int, row: Floats) -> None:
         st.selectbox(
             name, range(len(labels)), None, labels.__getitem__, placeholder=unknown, **binding
         )
-    elif column.kind == "date":
-        text = date_text(decode_date(value)) if known else ""
+    elif write := _writer(column):
+        text = write(value) if known else ""
         st.text_input(name, placeholder=unknown, **bound(key, text, store))
     else:
         finite = min(max(value, -sys.float_info.max), sys.float_info.max) if known else None
@@ -88,6 +95,29 @@ def _field(column: Column, index: int, row: Floats) -> None:
             placeholder=unknown,
             **bound(key, finite, store),
         )
+
+
+def _writer(column: Column) -> Callable[[float], str] | None:
+    """For the values that are typed as text."""
+    if column.kind == "date":
+        return lambda seconds: date_text(decode_date(seconds))
+    if column.format.largest_share:
+        return lambda points: f"{number_text(points)}%"
+    return clock_text if column.format.clock else None
+
+
+def _read(typed: str | float, column: Column) -> float:
+    """As the cell of a file to predict would be, with the order of day and month chosen there."""
+    upload = workspace().desk.new_rows
+    order = upload.options.day_first if upload else None
+    sure = {} if order is None else {"cell": {"day_first": order}}
+    values, findings = Rows(pd.DataFrame({"cell": [typed]}), sure).read("cell", column)
+    if any(finding.code.startswith("unreadable") for finding in findings):
+        raise DataError(
+            f"table.error.not_{column.kind}", column=column.name, examples=a_few([typed])
+        )
+    workspace().notices += notices_of({column.name: findings})
+    return float(values[0])
 
 
 def answer(fitted: Fitted, row: Floats) -> None:
@@ -133,31 +163,28 @@ def answer(fitted: Fitted, row: Floats) -> None:
 def whole_file(fitted: Fitted) -> None:
     work, tree = workspace(), fitted.fit.tree
 
-    def take(data: bytes, name: str) -> None:
-        read_rows(tree, data)  # so that a file that cannot be used leaves the earlier one in place
-        work.desk.new_rows = name, data
+    def use(upload: Upload) -> None:
+        work.desk.new_rows = upload
 
-    uploader("new_rows", say("predict.upload"), take)
-    if work.desk.new_rows is None:
+    uploader("new_rows", say("predict.upload"), use)
+    if (upload := work.desk.new_rows) is None:
         return
-    name, data = work.desk.new_rows
-    every_class = 0 < len(tree.schema.classes) <= _MOST_CLASSES and st.toggle(
-        say("predict.every_class"), **remembered("every_class", False)
-    )
+    name, can_add = upload.name, 0 < len(tree.schema.classes) <= _MOST_CLASSES
+    every_class = can_add and work.choice("every_class", (True,), False)
 
-    def predicted() -> tuple[pd.DataFrame, int, list[Message]]:
-        rows = read_rows(tree, data)
-        frame = scored(tree, rows, work.language, every_class=every_class)
-        return frame, rows.cells.shape[1], [*rows.notices]
+    def predicted() -> tuple[tuple[pd.DataFrame, int], Reading, list[Notice]]:
+        rows = read_rows(upload, tree.schema)
+        frame, notices = scored(tree, rows, work.language, every_class=every_class)
+        return (frame, len(rows.columns)), rows.reading, notices
 
-    key = "file", name, hash(data), work.language, every_class
-    try:
+    def read() -> tuple[tuple[pd.DataFrame, int], Reading, list[Notice]]:
+        key = "file", upload, work.language, every_class
         with working("predict.working", key not in fitted.memo):
-            frame, n_own, notices = fitted.memo.get(key, predicted)
-    except DataError as error:
-        session.refuse(error)
-    for notice in notices:
-        st.warning(say(notice), icon=":material/warning:")
+            return fitted.memo.get(key, predicted)
+
+    if (result := read_with_controls("new_rows", upload, read, use)) is None:
+        return
+    frame, n_own = result
     with st.container(horizontal=True, vertical_alignment="center"):
         file_name = f"{PurePath(name).stem}-predicted.csv"
         st.download_button(
@@ -169,6 +196,8 @@ def whole_file(fitted: Fitted) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-        st.markdown(say("predict.done", rows=len(frame), name=name))
+        st.markdown(say("predict.done", rows=len(frame), name=name), width="stretch")
+        if can_add:
+            st.toggle(say("predict.every_class"), **remembered("every_class", False))
     order = [*frame.columns[n_own:], *frame.columns[:n_own]]
     st.dataframe(frame[:_PREVIEW_ROWS], hide_index=True, column_order=order, placeholder="")

@@ -170,10 +170,11 @@ def grid(frame: pd.DataFrame) -> None:
     st.dataframe(pd.DataFrame(columns), height=min(38 + 35 * len(frame), 353), placeholder="")
 
 
-def folded(code: str, icon: str | None = None, **values: Any) -> Any:
+def folded(
+    code: str, icon: str | None = None, *, key: str = "", is_open: bool = False, **values: Any
+) -> Any:
     """An expander that knows whether it is open, so that a closed one costs nothing."""
-    name = f"open.{code}"
-    binding = remembered(name, False)
+    binding = remembered(f"open.{key or code}", is_open)
     return st.expander(say(code, **values), st.session_state[binding["key"]], icon=icon, **binding)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from dtviz.dataset.encoding import Dataset
 from dtviz.export import documents
 from dtviz.export.saved_options import pack_options, unpack_options
 from dtviz.learn.options import (
@@ -16,7 +17,6 @@ from dtviz.learn.options import (
     resolve,
 )
 from dtviz.learn.recipes import RECIPES
-from dtviz.table.dataset import Dataset
 from dtviz.tree.arrays import Path
 
 SIZE_LIMITS = ("max_depth", "max_leaves")

@@ -1,6 +1,7 @@
 """The parts of the Share page. A download is made only when its button is pressed."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -11,12 +12,16 @@ from dtviz.errors import DataError
 from dtviz.export.link import holds_data, to_query
 from dtviz.export.project import to_json
 from dtviz.export.report import to_html
+from dtviz.export.scored import cleaned_csv
+from dtviz.export.sql import sql_cautions, to_sql
+from dtviz.export.sql_dialects import DIALECTS
 from dtviz.export.text import dict_text
 from dtviz.limits import limits
 from dtviz.model import Model
 from dtviz.render.dot import to_dot
 from dtviz.render.folding import MOST_CARDS, Folding, cards
 from dtviz.render.svg import draw
+from dtviz.tree.arrays import Tree
 from dtviz.ui.pages import HOME, PAGES
 from dtviz.ui.picture import png_button, view_of
 from dtviz.ui.session import bound, plain, remembered, say, show_error, switch, working, workspace
@@ -26,6 +31,15 @@ from dtviz.ui.workspace import Fitted
 _PREVIEW = 6_000  # characters
 _BYTES_A_CELL = 20  # at the most, for a number in a project file
 
+
+def _sql(dialect: str, model: Model, _: str) -> str:
+    return to_sql(model.tree, dialect, _is_for_cleaned(model.tree, dialect))
+
+
+def _is_for_cleaned(tree: Tree, dialect: str) -> bool:
+    return bool(workspace().choice("cleaned", (True,), False) and sql_cautions(tree, dialect))
+
+
 # For each tab, each form's file name, language for highlighting, and how to write it.
 _LISTINGS: dict[str, dict[str, tuple[str, str | None, Callable[[Model, str], str]]]] = {
     "text": {
@@ -34,9 +48,7 @@ _LISTINGS: dict[str, dict[str, tuple[str, str | None, Callable[[Model, str], str
         "dict": ("tree-dict.txt", "python", lambda model, _: dict_text(model.tree)),
     },
     "code": {
-        "sqlite": ("tree.sql", "sql", lambda model, _: model.to_sql("sqlite")),
-        "postgresql": ("tree.sql", "sql", lambda model, _: model.to_sql("postgresql")),
-        "duckdb": ("tree.sql", "sql", lambda model, _: model.to_sql("duckdb")),
+        **{dialect: ("tree.sql", "sql", partial(_sql, dialect)) for dialect in DIALECTS},
         "python": ("tree.py", "python", lambda model, _: model.to_python()),
     },
 }
@@ -123,7 +135,7 @@ def listing(fitted: Fitted, tab: str) -> None:
     with row:
         binding = remembered(f"form.{tab}", next(iter(forms)), list(forms))
         form = switch(say(f"share.tab.{tab}"), names, label_visibility="collapsed", **binding)
-    (file_name, syntax, write), key = forms[form], (form, language)
+    (file_name, syntax, write), key = forms[form], (form, language, workspace().view.get("cleaned"))
     try:
         with working("share.writing", key not in fitted.memo):
             text = fitted.memo.get(key, lambda: write(Model.of(fitted.fit), language))
@@ -133,10 +145,23 @@ def listing(fitted: Fitted, tab: str) -> None:
     with row:
         _download(say("share.download", name=file_name), lambda: text, file_name, "text/plain")
     if syntax == "sql":
-        st.caption(say("share.sql_note"))
+        _about_sql(fitted.fit.tree, form)
     if len(text) > _PREVIEW:
         st.caption(say("share.beginning"))
     st.code(text[:_PREVIEW], syntax, wrap_lines=tab == "text")
+
+
+def _about_sql(tree: Tree, dialect: str) -> None:
+    table = workspace().table
+    st.caption(say("share.sql_note"))
+    if not (cautions := sql_cautions(tree, dialect)):
+        return
+    with st.container(border=True):
+        for caution in cautions:
+            st.markdown(f":orange[:material/warning:] {say(caution)}")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _download(say("share.cleaned"), lambda: cleaned_csv(table), "cleaned.csv", "text/csv")
+            st.toggle(say("share.for_cleaned"), **remembered("cleaned", False))
 
 
 def files(fitted: Fitted, page: str) -> None:
@@ -164,7 +189,9 @@ def _project_button(page: str, key: str) -> None:
     )
 
 
-def _download(label: str, write: Callable[[], str], name: str, mime: str, **looks: Any) -> None:
+def _download(
+    label: str, write: Callable[[], str | bytes], name: str, mime: str, **looks: Any
+) -> None:
     st.download_button(
         label, write, name, mime, icon=":material/download:", on_click="ignore", **looks
     )

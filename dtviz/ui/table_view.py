@@ -1,23 +1,26 @@
 """What was understood of the table in use, with every guess one click from undone."""
 
+from collections.abc import Callable
 from typing import Any, get_args
 from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
 
+from dtviz.dataset.notices import Notice
+from dtviz.dataset.schema import Kind, Task
 from dtviz.errors import DataError
 from dtviz.render.palette import ACCENT_SOFT
-from dtviz.table.notices import Notice
 from dtviz.table.samples import SAMPLES
-from dtviz.table.schema import Kind, Task
 from dtviz.table.summary import remarks, summarise
 from dtviz.table.table import Table
+from dtviz.ui.column_format import example
 from dtviz.ui.pages import go_to
+from dtviz.ui.reading_options import other_readings, show_notices
 from dtviz.ui.session import bound, grid, guarded, plain, say, switch, workspace
 from dtviz.ui.sidebar import table_title
 
-_PREVIEW_ROWS, _MOST_NOTICES = 200, 8
+_PREVIEW_ROWS = 200
 _ROLES = ("feature", "target", "left_out")
 
 
@@ -33,7 +36,7 @@ def heading() -> None:
             st.markdown(say(sample.teaches), help=f"{say(sample.source)} {say(sample.licence)}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         binding = bound("target", table.target, lambda name: work.revise(table.with_target(name)))
-        label = say("data.target" if table.choices.target else "data.target_guessed")
+        label = say("data.target_guessed" if table.parts.guess else "data.target")
         st.selectbox(label, table.columns, width=260, **binding)
         tasks = {task: say(f"data.task.{task}") for task in get_args(Task)}
         binding = bound("task", table.task, lambda task: work.revise(table.with_task(task)))
@@ -46,12 +49,16 @@ def heading() -> None:
             on_click=go_to,
             args=("tree",),
         )
+    if (guess := table.parts.guess) and guess.code == "table.notice.target":
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.caption(say("data.other_targets"), width="content")
+            other_readings(guess, "other_target", take)
 
 
 def columns() -> None:
     """A row for each column. Its name, kind and role can be changed in place."""
     work = workspace()
-    summary = work.desk.memo.get("summary", lambda: summarise(work.table)).reset_index()
+    summary = work.desk.memo.get(("summary", work.language), _summary).reset_index()
     kinds = {kind: plain(f"data.kind.{kind}") for kind in get_args(Kind)}
     roles = {role: plain(f"data.role.{role}") for role in _ROLES}
     summary.insert(0, "used", summary["role"] != "left_out")
@@ -88,7 +95,7 @@ def columns() -> None:
         on_change=guarded(changed, toast=True),
         hide_index=True,
         height=min(38 + 35 * len(summary), 528),
-        disabled=("missing", "distinct", "distribution"),
+        disabled=("example", "missing", "distinct", "distribution"),
         column_config={
             "used": config.CheckboxColumn(titles["used"], width=72, pinned=True),
             "column": config.TextColumn(titles["column"], required=True),
@@ -98,6 +105,7 @@ def columns() -> None:
             "role": config.SelectboxColumn(
                 titles["role"], options=list(roles.values()), required=True
             ),
+            "example": config.TextColumn(titles["example"], width=220),
             "missing": config.NumberColumn(titles["missing"], format="percent", step=0.001),
             "distinct": config.NumberColumn(titles["distinct"], format="localized"),
             "distribution": config.BarChartColumn(
@@ -106,6 +114,13 @@ def columns() -> None:
         },
     )
     st.caption(say("data.edit_hint"))
+
+
+def _summary() -> pd.DataFrame:
+    table = workspace().table
+    summary = summarise(table)
+    summary.insert(2, "example", [example(table, name) for name in table.columns])
+    return summary
 
 
 def _unmet_edits(key: str, shown: pd.DataFrame) -> dict[int, dict[str, Any]]:
@@ -125,32 +140,18 @@ def _with_role(table: Table, name: str, role: str) -> Table:
 
 
 def _notices() -> list[Notice]:
+    """Those on the target stand beside its menu instead."""
     work = workspace()
-    return [*work.desk.memo.get("remarks", lambda: remarks(work.table)), *work.table.notices]
+    found = [*work.desk.memo.get("remarks", lambda: remarks(work.table)), *work.table.notices]
+    return [notice for notice in found if notice is not work.table.parts.guess]
+
+
+def take(other: Callable[[Table], Table]) -> None:
+    workspace().revise(other(workspace().table))
 
 
 def notices() -> None:
-    if not (found := _notices()):
-        return
-    with st.container(
-        border=True, gap="xsmall", height=320 if len(found) > _MOST_NOTICES else "content"
-    ):
-        for place, notice in enumerate(found):
-            show_notice(notice, f"undo{place}")
-
-
-def show_notice(notice: Notice, key: str) -> None:
-    work = workspace()
-    icon = "warning" if ".remark." in notice.code else "info"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f":gray[:material/{icon}:] {say(notice)}", width="stretch")
-        if undo := notice.undo:
-            st.button(
-                say(undo.label),
-                key,
-                size="small",
-                on_click=guarded(lambda: work.revise(undo.apply(work.table)), toast=True),
-            )
+    show_notices(_notices(), "undo", take)
 
 
 def preview() -> None:

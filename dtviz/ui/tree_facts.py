@@ -6,8 +6,9 @@ from dtviz.analysis.reasons import pruning_score
 from dtviz.errors import DataError
 from dtviz.render.scoreboard import held_out_sentence, method_sentence, rare_class_sentence
 from dtviz.table.summary import thinly_spread
+from dtviz.ui.reading_options import show_notices
 from dtviz.ui.session import say, working, workspace
-from dtviz.ui.table_view import show_notice
+from dtviz.ui.table_view import take
 from dtviz.ui.workspace import Fitted
 
 _QUICK_FIT = 5_000_000  # cells; a larger table is cross-validated only when asked
@@ -44,7 +45,6 @@ def overfitting_warning(fitted: Fitted) -> None:
     asked = [tree.schema.features[feature].name for feature in sorted(tree.asked)]
     with st.empty():
         if remarks := thinly_spread(workspace().table, asked):
-            with st.container(border=True):
-                show_notice(remarks[0], "thinly_spread")
+            show_notices(remarks[:1], "thinly_spread", take)
         elif tree.n_leaves > max(200, fitted.fit.dataset.n_rows / 2) and tree.blends:
             st.warning(say("app.overgrown", leaves=tree.n_leaves), icon=":material/warning:")

@@ -7,11 +7,13 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from dtviz.limits import limits
+from dtviz.table.formats import Options
+from dtviz.table.upload import Upload
 from dtviz.ui.launcher import LOCAL_FLAG, LOOPBACK
 from dtviz.ui.session import guarded, say
 
 
-def uploader(name: str, label: str, on_file: Callable[[bytes, str], None]) -> None:
+def uploader(name: str, label: str, on_file: Callable[[Upload], object]) -> None:
     """Hands each file over once, and is then empty again for the next."""
     count = st.session_state.get(f"{name}.count", 0)
     key = f"{name}.{count}"
@@ -19,7 +21,7 @@ def uploader(name: str, label: str, on_file: Callable[[bytes, str], None]) -> No
     def received() -> None:
         if file := st.session_state[key]:
             st.session_state[f"{name}.count"] = count + 1
-            on_file(file.getvalue(), file.name)
+            on_file(Upload.of(file.getvalue(), Options(), file.name))
 
     most = min(limits().upload_mb, st.get_option("server.maxUploadSize"))
     st.file_uploader(

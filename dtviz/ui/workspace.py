@@ -6,13 +6,14 @@ kept with their table, so nothing can outlive what it was worked out from.
 
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from dtviz.analysis.evaluation import Evaluation, cross_validate
 from dtviz.analysis.explanation import Explanation
+from dtviz.dataset.encoding import Dataset, encode_like
 from dtviz.export.project import Project
 from dtviz.i18n import Message
 from dtviz.kernels import Floats
@@ -21,16 +22,15 @@ from dtviz.learn.grower import Progress
 from dtviz.learn.options import Override
 from dtviz.render.folding import Folding
 from dtviz.render.legend import Legend
-from dtviz.table.dataset import Dataset, encode_like
-from dtviz.table.matching import read_like
+from dtviz.table.formats import Reading
+from dtviz.table.matching import read_rows
 from dtviz.table.table import Table
 from dtviz.table.training import dataset_of
+from dtviz.table.upload import Upload
 from dtviz.tree.arrays import Path, Tree
 from dtviz.tree.node import Node
 from dtviz.ui.memo import Memo
 from dtviz.ui.settings import Settings, pack_columns, unpack_columns
-
-Upload = tuple[str, bytes, dict[str, Any]]  # a name, the contents, and how to read them
 
 _NODE_VIEW = ("feature", "cut")  # page choices that mean nothing at another node
 
@@ -65,21 +65,20 @@ class Desk:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.fits, self.memo = Memo(6), Memo(12)
-        self.test_file: bytes | None = None  # to score on, instead of folds
+        self.test_file: Upload | None = None  # to score on, instead of folds
         self.typed_row: Floats | None = None  # on the Predict page
-        self.new_rows: tuple[str, bytes] | None = None  # a file to predict, and its name
+        self.new_rows: Upload | None = None  # a file to predict
 
     @cached_property
     def dataset(self) -> Dataset:
         return dataset_of(self.table)
 
-    def test_rows(self, data: bytes) -> tuple[Dataset, Sequence[Message]]:
-        def read() -> tuple[Dataset, Sequence[Message]]:
-            schema = self.dataset.schema
-            rows = read_like(data, [*schema.features, schema.target])
-            return encode_like(rows.frame, self.dataset), rows.notices
+    def test_rows(self, upload: Upload) -> tuple[Dataset, Reading]:
+        def read() -> tuple[Dataset, Reading]:
+            rows = read_rows(upload, self.dataset.schema)
+            return encode_like(rows, self.dataset), rows.reading
 
-        return self.memo.get(("test", data), read)
+        return self.memo.get(("test", upload), read)
 
     def fitted(self, settings: Settings, progress: Progress | None = None) -> Fitted:
         def compute() -> Fitted:
@@ -94,7 +93,6 @@ class Workspace:
     def __init__(self, table: Table, algorithm: str, language: str) -> None:
         self.language = language
         self.desk, self.settings = Desk(table), Settings(algorithm)
-        self.upload: Upload | None = None  # kept, to be read again another way
         self.picked_algorithm = False  # by the visitor, rather than along with a sample
         self.notices: list[Message] = []  # to be shown once
         self._clear()
@@ -113,13 +111,11 @@ class Workspace:
     def table(self) -> Table:
         return self.desk.table
 
-    def open(
-        self, table: Table, algorithm: str | None = None, upload: Upload | None = None
-    ) -> None:
+    def open(self, table: Table, algorithm: str | None = None) -> None:
         """Starts afresh with another table."""
         desk = Desk(table)
         settings = Settings(algorithm or self.settings.algorithm).suited_to(desk.dataset)
-        self.desk, self.settings, self.upload = desk, settings, upload
+        self.desk, self.settings = desk, settings
         self.picked_algorithm &= algorithm is None
         self._clear()
 

@@ -25,8 +25,9 @@ def test_metrics_equal_scikit_learns(seed):
             reference.f1_score(actual, predicted, average="macro"),
         ]
     )
-    expected = reference.confusion_matrix(actual, predicted, labels=range(6))
-    assert (metrics.confusion(actual * 1.0, predicted * 1.0, 6) == expected).all()
+    expected = reference.confusion_matrix(actual, predicted, labels=[*range(6), -1])[:, :6]
+    counts = metrics.confusion(actual * 1.0, predicted * 1.0, 6)
+    assert counts.tolist() == expected[: 6 + (-1 in actual)].tolist()
     actual, predicted = rng.normal(size=(2, 30))
     scores = reference.root_mean_squared_error, reference.mean_absolute_error, reference.r2_score
     assert list(metrics.measure(actual, predicted, "regression").values()) == pytest.approx(

@@ -7,7 +7,8 @@ import pytest
 import dtviz
 from dtviz.analysis.prediction import trace
 from dtviz.analysis.reasons import verdict, where_missing_went, why_lost
-from dtviz.export.scored import read_rows, scored, to_csv
+from dtviz.export.scored import scored, to_csv
+from dtviz.table.matching import rows_of
 from dtviz.ui.row_numbers import parse_row_numbers
 from tests.made_up import mixed
 
@@ -63,7 +64,7 @@ def test_a_surrogate_is_named_in_training_and_in_prediction():
 def test_a_scored_file_keeps_its_cells_and_agrees_with_predict(algorithm):
     model, rows = dtviz.fit(mixed(0), "y", algorithm=algorithm), mixed(1, 30)
     rows["note"], rows["rule"] = ["=1+1", "-2", "@x", "+44 20", "-", "k;=1"] * 5, "mine"
-    frame = scored(model.tree, read_rows(model.tree, rows.to_csv(index=False).encode()))
+    frame, _ = scored(model.tree, rows_of(rows.to_csv(index=False).encode(), model.tree.schema))
     back = pd.read_csv(io.BytesIO(to_csv(frame)), dtype={"note": str})
     assert list(back) == [*rows, "prediction", "probability", "rule_"]
     assert back["prediction"].tolist() == model.predict(rows).tolist()

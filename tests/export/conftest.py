@@ -1,5 +1,6 @@
 """Seeded tables that are hard to export, and the databases that run exported SQL."""
 
+import csv
 import json
 import os
 import random
@@ -208,6 +209,36 @@ class Database:
         self.connection.execute(f"INSERT INTO t VALUES {rows_marks}", cells)
         answers = self.connection.execute(f"SELECT {expression} FROM t ORDER BY place").fetchall()
         return [answer for (answer,) in answers]
+
+    def on_file(self, expression, path, separator=","):
+        """By each way in which people load a CSV file into this database, the answers."""
+        with path.open(encoding="utf-8", newline="") as file:
+            header, *rows = csv.reader(file, delimiter=separator)
+        run, query = self.connection.execute, f"SELECT {expression} FROM t ORDER BY "
+        columns = ", ".join(f'"{name}" TEXT' for name in header)
+        answers = {}
+        run("DROP TABLE IF EXISTS t")
+        if self.dialect == "sqlite":
+            run(f"CREATE TABLE t ({columns})")  # as .import does
+            self.connection.executemany(
+                f"INSERT INTO t VALUES ({','.join('?' * len(header))})", rows
+            )
+            answers["text"] = run(query + "rowid").fetchall()
+            frame = pd.read_csv(path, sep=separator)
+            frame.to_sql("t", self.connection, if_exists="replace", index=False)
+            answers["pandas"] = run(query + "rowid").fetchall()
+        elif self.dialect == "duckdb":
+            for way, option in (("text", ", all_varchar=true"), ("guessed", "")):
+                source = f"read_csv('{path}', delim='{separator}', header=true{option})"
+                run(f"CREATE OR REPLACE TABLE t AS FROM {source}")
+                answers[way] = run(query + "rowid").fetchall()
+        else:
+            run(f"CREATE TABLE t ({columns})")
+            how = f"COPY t FROM STDIN (FORMAT csv, HEADER, DELIMITER '{separator}')"
+            with self.connection.cursor().copy(how) as copy:
+                copy.write(path.read_bytes())
+            answers["text"] = run(query + "ctid").fetchall()
+        return {way: [answer for (answer,) in found] for way, found in answers.items()}
 
     def _type(self, cells):
         held = pd.api.types.infer_dtype(cells.astype(object).dropna())

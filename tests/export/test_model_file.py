@@ -108,6 +108,15 @@ def test_holds_no_rows():
         reloaded(model).explain()
 
 
+def test_holds_only_what_predicting_and_drawing_need():
+    frame = pd.DataFrame(
+        {"a": [1.25, 2.375, 88.625, 99.5], "who": ["Ann", "Bob"] * 2, "y": list("ppqq")}
+    )
+    text = text_of(model := dtviz.fit(frame, "y", algorithm="id3"))
+    assert [cell for cell in ("2.375", "88.625", "Ann", "Bob") if cell in text] == []
+    assert reloaded(model).predict(frame).tolist() == list("ppqq")
+
+
 @pytest.mark.parametrize(
     "shape", [[2] * 100_000 + [0] * 100_001, [2] + [0, 2] * 2999 + [0, 0]], ids=["wide", "deep"]
 )
@@ -136,7 +145,7 @@ def test_opens_a_file_of_version_1():
     [
         (b"", "not a dtviz model"),
         (b"a,b\n1,2", "not a dtviz model"),
-        (b'{"format": "dtviz-model", "version": 2}', "newer version"),
+        (b'{"format": "dtviz-model", "version": 3}', "newer version"),
         (b'{"format": "dtviz-model", "version": 1, "nodes": [', "damaged"),
         (b'{"format": "dtviz-model", "a": ' + b"[" * 100_000, "damaged"),
     ],

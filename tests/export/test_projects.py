@@ -86,6 +86,25 @@ def test_an_upload_reopens_equal(reopen):
 
 
 @each_way
+def test_every_row_and_cell_is_kept(reopen):
+    table = dtviz.read_table(FILES.parents[1] / "table" / "cases" / "returns.csv")
+    opened = reopen(Project(table)).table
+    assert opened.cells.equals(table.cells)
+    assert opened.notices == table.notices
+    assert len(opened.with_target("channel").frame) == 200
+
+
+def test_a_file_is_held_to_its_reading_if_the_guess_has_changed_since():
+    content = json.loads(
+        to_json(Project(dtviz.read_table(b"x,day,y\n1.234,03/04/2024,a\n5.678,03/05/2024,b\n")))
+    )
+    content["table"]["columns"][0]["read_as"]["decimal"] = ","
+    content["table"]["columns"][1]["read_as"]["day_first"] = True
+    frame = from_json(json.dumps(content).encode()).table.frame
+    assert frame.iloc[0, :2].tolist() == [1234, pd.Timestamp(2024, 4, 3)]
+
+
+@each_way
 def test_nothing_is_guessed_again(reopen):
     frame = pd.DataFrame(
         {
@@ -114,7 +133,7 @@ def test_a_sample_reopens_as_that_sample(reopen, name):
 def test_a_link_to_a_sample_is_readable():
     project = Project(dtviz.load_sample("watermelon-3.0"), "c45", options={"max_depth": 2})
     query = urlencode(link.to_query(replace(project, node=(0, 2))))
-    assert query == "sample=watermelon-3.0&algorithm=c45&node=0.2&max_depth=2&v=1"
+    assert query == "sample=watermelon-3.0&algorithm=c45&node=0.2&max_depth=2&v=2"
 
 
 @each_way
@@ -169,9 +188,11 @@ def test_opens_a_file_and_links_of_version_1():
         from_json((FILES / "project-1.json").read_bytes()),
         replace(link.from_query(data), page="gains"),
     ):
-        assert_same(opened, upload())
+        assert replace(opened, table=None) == replace(upload(), table=None)
+        pd.testing.assert_frame_equal(opened.table.frame, upload().table.frame, check_exact=True)
+        assert (opened.table.target, opened.table.left_out) == ("result", ["编号"])
         columns = opened.table.columns
-        assert (columns["Größe"].decimal, columns["when"].day_first) == (",", True)
+        assert (columns["Größe"].format.decimal, columns["when"].format.day_first) == (",", True)
     opened = link.from_query(sample)
     assert (opened.table.sample, opened.table.target) == ("penguins", "body_mass_g")
     assert (opened.table.left_out, opened.table.columns["year"].kind) == (["sex"], "categorical")
@@ -189,7 +210,7 @@ def test_a_large_table_is_sent_to_the_project_file(rows):
     ("params", "message"),
     [
         ({"sample": "nope"}, "nope"),
-        ({"sample": "iris", "v": "2"}, "newer version"),
+        ({"sample": "iris", "v": "3"}, "newer version"),
         ({"sample": "iris", "v": "x"}, "damaged"),
         ({"sample": "iris", "node": "0.-1"}, "damaged"),
         ({"sample": "iris", "algorithm": "c50"}, "algorithm must be"),
@@ -242,7 +263,7 @@ def test_tells_the_kinds_of_file_apart():
     with pytest.raises(dtviz.DataError, match="This is a model file"):
         from_json(model)
     with pytest.raises(dtviz.DataError, match="newer version"):
-        from_json(json.dumps(content | {"version": 2}).encode())
+        from_json(json.dumps(content | {"version": 3}).encode())
 
 
 def test_what_could_not_be_reopened_is_not_saved():

@@ -60,7 +60,7 @@ def test_numbers_arrive_to_the_last_bit(database):
 
 def test_a_small_tree_reads_like_the_textbook():
     sql = dtviz.fit(dtviz.load_sample("watermelon-3.0"), algorithm="id3").to_sql()
-    assert sql.splitlines()[2:9] == [
+    assert [line[2:] for line in sql.splitlines()[2:9]] == [
         "  CASE",
         "    WHEN `纹理` = '清晰' THEN",
         "      CASE",

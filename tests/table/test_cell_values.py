@@ -5,8 +5,8 @@ import math
 import pandas as pd
 import pytest
 
+from dtviz.table.columns.roles import guess_task
 from dtviz.table.reading import read_table
-from dtviz.table.roles import guess_task
 
 
 def read(*cells, separator="\t", name="x"):
@@ -119,7 +119,7 @@ def test_ambiguous_cell_is_named_and_one_click_from_its_other_reading(
 def test_another_column_settles_the_decimal_mark():
     table = read_table(b"x\tz\ty\n1.234\t0,5\ta\n980\t2\tb\n")
     assert values(table) == [1234, 980]
-    assert table.columns["x"].decimal == ","
+    assert table.columns["x"].format.decimal == ","
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_another_column_settles_the_decimal_mark():
         (["1.5", "2.5", "3,5"], "mixed_marks", "3,5"),
         (["13/01/2024", "14/01/2024", "01/15/2024"], "mixed_orders", "01/15/2024"),
         (["$5", "€6"], "units", "€"),
-        (["5%", "0.06"], "units", "%"),
+        (["5%", "0.06"], "some_percent", "%"),
         (["1", "2", "five"], "partly_numeric", "five"),
         (["2024-01-01"] * 9 + ["2024-02-30"], "unreadable_date", "2024-02-30"),
         (["007", "120"], "zeros", "007"),
@@ -152,9 +152,9 @@ def test_missing_marks_among_words_can_go_either_way():
     assert values(notice(table, "na_kept").undo.apply(table)) == ["red", None, None, "red"]
 
 
-def test_whole_number_classes_have_no_point():
+def test_whole_number_classes_are_integers():
     table = read_table(b"x,y\n5,1.0\n3,0.0\n9,1\n4,NA\n")
-    assert table.frame["y"].tolist() == ["1", "0", "1"]
+    assert table.frame["y"].tolist() == [1, 0, 1]
 
 
 @pytest.mark.parametrize(

@@ -150,7 +150,7 @@ def test_typed_frame_is_taken_as_it_is():
     table = Table.from_frame(frame, "y", "regression", [], "saved")
     pd.testing.assert_frame_equal(table.frame, frame)
     assert (table.notices, table.left_out) == ([], [])
-    assert table.with_task("classification").frame["y"].tolist() == ["1", "0", "1"]
+    assert table.with_task("classification").frame["y"].tolist() == [1, 0, 1]
     changed = edited(edited(table, 1, "when", "2024-05-06"), 0, "word", "new")
     assert changed.frame["when"].dt.day.tolist() == [1, 6, 2]
     assert changed.frame["word"].tolist() == ["new", "?", "YES"]

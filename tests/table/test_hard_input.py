@@ -10,8 +10,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
+import dtviz
 from dtviz.errors import DataError
-from dtviz.table.matching import read_like
 from dtviz.table.reading import read_table
 from dtviz.table.summary import remarks, summarise
 
@@ -55,10 +55,10 @@ def use(data, rng):
         if notice.undo:
             with suppress(DataError):
                 assert notice.undo.apply(table).fingerprint
-    found = read_like(
-        rng.choice([data, scrambled(rng)]), list(table.columns.values()), optional=table.columns
-    )
-    assert len(found.frame) == len(found.cells)
+    model = dtviz.fit(table, max_depth=2)
+    assert len(model.predict(table)) == len(table.cells)
+    with suppress(DataError):
+        assert len(model.predict(rng.choice([data, scrambled(rng)])))
     name = rng.choice(list(table.columns))
     cells = table.cells
     cells.loc[0, name] = rng.choice(CELLS)
@@ -66,6 +66,7 @@ def use(data, rng):
     assert table.with_target(name).fingerprint
 
 
+@pytest.mark.filterwarnings("ignore::dtviz.DataWarning")
 @pytest.mark.parametrize("make", [damaged, scrambled])
 @pytest.mark.parametrize("first", range(0, 200, 50))
 def test_fuzzing(make, first):

@@ -1,41 +1,60 @@
-"""Rows to predict are read by the training table's rules and handed back untouched."""
+"""Rows to predict are read by the training table's formats and handed back untouched."""
+
+import math
 
 import pandas as pd
 import pytest
 
+from dtviz.dataset.cells import Format
+from dtviz.dataset.encoding import decode_date, encode_rows
+from dtviz.dataset.schema import Column, Schema
 from dtviz.errors import DataError
-from dtviz.table.dataset import encode_column
-from dtviz.table.matching import read_like
-from dtviz.table.schema import Column
+from dtviz.table.matching import rows_of
 
 TOWN = Column("home town", "categorical", ("New York", "Average", "NA"))
-PRICE = Column("price", "numeric", decimal=",")
-DAY = Column("day", "date", day_first=True)
+PRICE = Column("price", "numeric", format=Format(","))
+DAY = Column("day", "date", format=Format(day_first=True))
 CODE = Column("code", "categorical", ("1", "007"))
 
 
-def test_cells_follow_the_training_rules():
+def read(data, columns, optional=(), target="y"):
+    """Each column's values, with None for a gap, and the notices."""
+    schema = Schema(tuple(columns), Column(target, "numeric"))
+    asked = [place for place, column in enumerate(columns) if column.name not in optional]
+    x, notices = encode_rows(rows_of(data, schema), schema, asked, range(len(columns)))
+
+    def value(column, number):
+        if column.kind == "categorical":
+            return column.categories[int(number)]
+        return decode_date(number) if column.kind == "date" else number
+
+    pairs = zip(columns, x.tolist(), strict=True)
+    return [
+        [None if math.isnan(n) else value(c, n) for n in numbers] for c, numbers in pairs
+    ], notices
+
+
+def test_cells_follow_the_training_formats():
     data = b"extra;DAY;price;Home_Town;code\n=1+1;03/04/2024;1.234; new york ;1.0\n x;;2;NA;7\n"
-    found = read_like(data, [TOWN, PRICE, DAY, CODE])
-    assert found.frame.iloc[0].tolist() == ["New York", 1234, pd.Timestamp(2024, 4, 3), "1"]
-    assert found.frame.iloc[1].dropna().tolist() == ["NA", 2, "007"]
-    assert list(found.cells.columns) == ["extra", "DAY", "price", "Home_Town", "code"]
-    assert found.cells.iloc[0].tolist() == ["=1+1", "03/04/2024", "1.234", " new york ", "1.0"]
-    assert found.notices == []
+    values, notices = read(data, columns := [TOWN, PRICE, DAY, CODE])
+    assert values == [["New York", "NA"], [1234, 2], [pd.Timestamp(2024, 4, 3), None], ["1", "007"]]
+    assert notices == []
+    cells = rows_of(data, Schema(tuple(columns), Column("y", "numeric"))).cells
+    assert list(cells.columns) == ["extra", "DAY", "price", "Home_Town", "code"]
+    assert cells.iloc[0].tolist() == ["=1+1", "03/04/2024", "1.234", " new york ", "1.0"]
 
 
 def test_unseen_and_unreadable_cells_are_named():
-    found = read_like(b"home town,price\nRome,cheap\n?,3\n", [TOWN, PRICE])
-    assert found.frame["home town"].iloc[0] == "Rome"
-    assert found.frame.isna().to_numpy().tolist() == [[False, True], [True, False]]
-    assert "Rome" in str(found.notices[0])
-    assert "cheap" in str(found.notices[1])
+    values, notices = read(b"home town,price\nRome,cheap\n?,3\n", [TOWN, PRICE])
+    assert values == [[None, None], [None, 3]]
+    assert "Rome" in str(notices[0])
+    assert "cheap" in str(notices[1])
 
 
 def test_absent_column_is_named_unless_optional():
-    with pytest.raises(DataError, match="needs: day"):
-        read_like(b"price,other\n1,2\n", [PRICE, DAY])
-    assert list(read_like(b"price,other\n1,2\n", [PRICE, DAY], optional=["day"]).frame) == ["price"]
+    with pytest.raises(DataError, match="absent: day"):
+        read(b"price,other\n1,2\n", [PRICE, DAY])
+    assert read(b"price,other\n1,2\n", [PRICE, DAY], optional=["day"])[0] == [[1], [None]]
 
 
 @pytest.mark.parametrize(
@@ -46,22 +65,39 @@ def test_absent_column_is_named_unless_optional():
         (b"A title\n\nprice\n3\n", PRICE, [3]),
         (b"home town,n\nNA,1\nAverage,2\n", TOWN, ["NA", "Average"]),
         (b"home town,n,m\nNA,1,2\nNew York,,\n", TOWN, ["NA", "New York"]),
+        (b"who,price,n\nAnn,1,2\nBob,3,4\n\nGolf Ltd,,\n", PRICE, [1, 3, None]),
+        (b"who,price,n\nAnn,1,2\nBob,3,4\n\nSource: our books,,\n", PRICE, [1, 3]),
         (pd.DataFrame({"price": [1.234]}).to_parquet(), PRICE, [1.234]),
         (b'{"price": 1.234}', PRICE, [1.234]),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_few_rows_and_columns(data, column, values):
-    assert read_like(data, [column]).frame[column.name].tolist() == values
+    assert read(data, [column])[0] == [values]
 
 
-@pytest.mark.parametrize("data", [b"a,b\n", b",b\n", b"column_2,column_1\nb,a\n"])
+@pytest.mark.parametrize("data", [b"a,b\n", b",b\n", b"column_2,column_1\nb,a\n", b"p,q\na,b\n"])
 def test_file_without_a_header_is_matched_by_place(data):
     columns = [Column(f"column_{n}", "categorical", ("a", "b")) for n in (1, 2, 3)]
-    assert read_like(data, columns, optional=["column_3"]).frame["column_2"].tolist() == ["b"]
+    assert read(data, columns, ["column_3"], "column_4")[0][1] == ["b"]
 
 
-def test_iso_dates_keep_their_order_in_a_column_read_with_the_day_first():
-    cells = pd.Series(["2024-03-04", "2024-03-05"])
-    seconds = encode_column(cells, Column("when", "date", day_first=True))
-    assert seconds[1] - seconds[0] == 24 * 3600
+@pytest.mark.parametrize("data", [b"yes,a,b\n", b"a,b\n"])
+def test_a_target_in_the_first_place_may_be_taken_out(data):
+    columns = [Column(f"column_{n}", "categorical", ("a", "b")) for n in (2, 3)]
+    assert read(data, columns, target="column_1")[0] == [["a"], ["b"]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "days", "said"),
+    [
+        (["2024-03-04", "2024-03-05"], [4, 5], ""),
+        (["03/04/2024", "05/04/2024"], [3, 5], ""),
+        (["03/04/2024", "04/25/2024"], [4, 25], "another order"),
+        (["03/04/2024", "04/25/2024", "26/04/2024"], [3, 25, 26], "more than one order"),
+    ],
+)
+def test_only_unmistakable_evidence_overrules_the_day_order(cells, days, said):
+    (values,), notices = read(pd.DataFrame({"day": cells}), [DAY])
+    assert [value.day for value in values] == days
+    assert [said in str(notice) for notice in notices] == [True] * bool(said)

@@ -45,7 +45,7 @@ def test_unknown_sample():
 
 
 def test_sample_needs_no_reader_of_other_formats():
-    slow = {"chardet", "clevercsv", "python_calamine", "arff", "pyarrow.parquet"}
+    slow = {"chardet", "narwhals", "python_calamine", "pyreadstat", "pyarrow.parquet"}
     code = f"import sys, dtviz; dtviz.load_sample('loan'); assert not {slow} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], cwd=APP_ROOT, check=True)
 

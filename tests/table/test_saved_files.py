@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pytest
 
+import dtviz
+from dtviz.dataset.cells import label
 from dtviz.errors import DataError
+from dtviz.export.scored import scored
 from dtviz.i18n import LANGUAGES
-from dtviz.table.matching import read_like
+from dtviz.table.matching import rows_of
 from dtviz.table.reading import read_table
 
 FILES = Path(__file__).parent / "files"
@@ -20,11 +23,11 @@ NOTICES = {
     "comment_total.csv": ["2 rows of titles or comments", "“Total”"],
     "no_header_words.txt": ["no header"],
     "uci_question_marks.data": ["no header"],
-    "integer_codes.data": ["codes for categories: column_2, column_3"],
+    "integer_codes.data": ["codes for categories: “column_2”, “column_3”"],
     "na_category.csv": ["“Region”, NA was kept as a category"],
     "case_and_spaces.csv": ["merged: yes / YES / Yes"],
     "duplicate_blank_headers.csv": ["renamed: Reading (2), column_4"],
-    "dates.csv": ["“Date” was left out"],
+    "dates.csv": ["a date of its own: “Date”"],
     "dirty_numbers.csv": ["1 cell could not be read", "about 80", "Dropped 1 row"],
     "sheets.xlsx": ["“Data” was chosen"],
 }
@@ -54,7 +57,7 @@ def test_file_reads_as_expected(name):
     assert (table.reading.header is not False) == case["has_header"]
     assert table.reading.sheet == case.get("sheet")
     if case["classes"]:
-        assert sorted(frame[table.target].cat.categories) == case["classes"]
+        assert sorted(map(label, frame[table.target].cat.categories.tolist())) == case["classes"]
     for column, value in case.get("first_values", {}).items():
         assert frame[column].iloc[0] == value
     for column, categories in case.get("categories", {}).items():
@@ -107,7 +110,7 @@ def test_guessed_encoding_is_named_and_one_click_from_chinese():
 
 
 def test_unseen_category_is_named_at_prediction():
-    columns = list(read("clean.csv").columns.values())
-    (notice,) = read_like(FILES / "unseen_category.csv", columns).notices
+    tree = dtviz.fit(read("clean.csv"), algorithm="id3").tree
+    _, (notice,) = scored(tree, rows_of(FILES / "unseen_category.csv", tree.schema))
     assert "“Outlook”" in str(notice)
     assert "Snow" in str(notice)

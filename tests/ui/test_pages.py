@@ -14,7 +14,15 @@ from tests.made_up import awkward, csv_bytes, customers
 
 VIEWS = [
     *((page, {}) for page in PAGES),
-    ("data", {"editing": True, "data.tab": "samples", "open.data.reading.title": True}),
+    (
+        "data",
+        {
+            "editing": True,
+            "data.tab": "samples",
+            "open.reading": True,
+            "open.data.format.title": True,
+        },
+    ),
     ("tree", {"detailed": True, "open.node.rows": True}),
     ("tree", {"stepping": True}),
     ("tree", {"stepping": True, "guess_first": True}),
@@ -127,13 +135,9 @@ def test_a_damaged_link_gets_a_message(start):
 
 def test_a_wrong_encoding_is_one_choice_from_mended(start):
     frame = pd.DataFrame({"x": range(10, 50, 4), "y": ["是", "否"] * 5})
-    app = (
-        start()
-        .go("data", **{"open.data.reading.title": True})
-        .upload("t.csv", csv_bytes(frame, "gbk"))
-    )
-    app.work.view["open.data.reading.title"] = True
-    app.run().set("selectbox", "encoding", "gb18030")
+    app = start().go("data", **{"open.reading": True}).upload("t.csv", csv_bytes(frame, "gbk"))
+    app.work.view["open.reading"] = True
+    app.run().set("selectbox", "reading.encoding", "gb18030")
     assert app.work.desk.dataset.schema.classes == ("是", "否")
 
 
@@ -155,7 +159,7 @@ def test_an_identifier_can_be_put_back_to_trap_id3(start):
 
 def test_a_file_is_read_once(start, monkeypatch):
     app = start().go("data").upload("t.csv", csv_bytes(awkward()))
-    monkeypatch.setattr("dtviz.ui.sources.read_table", None)
+    monkeypatch.setattr("dtviz.table.upload.open_contents", None)
     assert "40 rows" in app.go("tree").go("data").run().text
 
 
@@ -184,7 +188,7 @@ def test_a_file_to_predict_reports_what_is_wrong_with_it(start):
     app = start(sample="tennis").go("predict", **{"predict.tab": "file"})
     assert "humidity" in app.upload("new.csv", b"outlook,wind\nsunny,weak\n").test.error[0].value
     app.upload("new.csv", b"wind,humidity,outlook\nweak,high,snow\nweak,high,sunny\n")
-    assert "snow" in app.test.warning[0].value
+    assert "counts as missing: snow" in app.text
     assert app.test.dataframe[0].value["prediction"].tolist() == ["yes", "no"]
     scored = app.set("toggle", "every_class", True).test.dataframe[0].value
     # An unseen outlook is sunny for 5 of the 14 days, and those with high humidity are "no".
@@ -234,7 +238,7 @@ def test_reading_a_file_again_keeps_the_choices_made(start):
     app = start().go("data").upload("t.csv", csv_bytes(customers(60)))
     app.work.revise(app.work.table.with_target("Region").with_use("Age", False))
     app.work.configure(Settings.of("c45", max_depth=2))
-    app.go("data", **{"open.data.reading.title": True}).set("selectbox", "encoding", "cp1252")
+    app.go("data", **{"open.reading": True}).set("selectbox", "reading.encoding", "cp1252")
     table = app.work.table
     assert (table.reading.encoding, table.target, "Age" in table.left_out) == (
         "cp1252",

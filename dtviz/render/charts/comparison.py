@@ -31,8 +31,10 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
         return figure([perfect, dots], 320, xaxis=axis(true), yaxis=axis(guessed))
 
     counts = confusion(actual, predicted, len(classes))
-    kept = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_MOST_CLASSES])
-    counts, names = counts[np.ix_(kept, kept)], [classes[index] for index in kept]
+    kept = np.sort(np.argsort(-counts[: len(classes)].sum(axis=1), kind="stable")[:_MOST_CLASSES])
+    unseen = range(len(classes), len(counts))
+    counts, names = counts[np.ix_([*kept, *unseen], kept)], [classes[index] for index in kept]
+    actual_names = names + [translate(language, "score.unseen_classes")] * len(unseen)
     cells = {
         "type": "heatmap",
         "z": (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).tolist(),
@@ -52,7 +54,7 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
         xaxis=name_axis(
             names, 90, title=guessed, tickangle=-90 if sum(map(len, names)) > 24 else 0
         ),
-        yaxis=name_axis(names, 90, title=true, autorange="reversed"),
+        yaxis=name_axis(actual_names, 90, title=true, autorange="reversed"),
     )
 
 

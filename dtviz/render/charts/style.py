@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from dtviz.dataset.schema import Column
 from dtviz.kernels import Floats, Longs
 from dtviz.render.lettering import printable, shorten, tell_apart, width
-from dtviz.table.schema import Column
 
 Figure = Any  # plotly.graph_objects.Figure, which ships no types
 Spec = dict[str, Any]

@@ -7,12 +7,12 @@ from dtviz.analysis.distribution import histogram
 from dtviz.analysis.division import Division
 from dtviz.analysis.explanation import Explanation
 from dtviz.analysis.measures import gain_under
+from dtviz.dataset.schema import Column
 from dtviz.i18n import translate
 from dtviz.kernels import Longs
 from dtviz.render.charts import style
 from dtviz.render.charts.style import Figure, Spec, axis, escaped, on_axis
 from dtviz.render.palette import ACCENT, MUTED, class_colour
-from dtviz.table.schema import Column
 from dtviz.tree.conditions import threshold_text
 from dtviz.tree.numbers import score
 

@@ -1,0 +1,203 @@
+"""Encodes rows as the arrays of numbers that trees are grown from and applied to."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dtviz.dataset import cells, frames
+from dtviz.dataset.notices import Finding, Notice, a_few, notices_of
+from dtviz.dataset.numbers import percent_rule
+from dtviz.dataset.reading import UNSEEN, read_column
+from dtviz.dataset.schema import Column, Schema, Task
+from dtviz.errors import DataError
+from dtviz.kernels import Floats, Ints, Longs
+from dtviz.limits import check_classes, check_shape
+
+_BLOCK = 2048  # rows copied at a time, so that turning rows into columns stays in the cache
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    schema: Schema
+    x: Floats  # (features, rows): a number, a category's code or seconds since 1970; NaN if missing
+    y: Floats  # (rows,): a class's code, or the target divided by `unit`
+    positions: Longs  # (rows,): where each row stands in `frame`
+    frame: pd.DataFrame
+    unit: float = 1.0  # a power of two that keeps the squares of an extreme target finite
+    notices: Sequence[Notice] = ()  # from reading held-out rows
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.y)
+
+    @property
+    def n_categories(self) -> Ints:
+        """For each feature; 0 for one that is cut like a number."""
+        return np.array([len(column.categories) for column in self.schema.features], np.int32)
+
+    def take(self, rows: Longs) -> "Dataset":
+        x = self.x.take(rows, axis=1)
+        return replace(self, x=x, y=self.y[rows], positions=self.positions[rows])
+
+    def only(self, features: Sequence[int]) -> "Dataset":
+        columns = tuple(self.schema.features[feature] for feature in features)
+        return replace(self, schema=Schema(columns, self.schema.target), x=self.x[list(features)])
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Rows to predict or to test on. Their cells may still be text."""
+
+    frame: pd.DataFrame
+    # For each column, the parts of its format that the file declares or the user has chosen.
+    sure: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    notices: Sequence[Notice] = ()  # from finding the rows in their file
+
+    def names_for(self, schema: Schema, needed: Collection[str]) -> dict[str, str]:
+        """The frame's name for each of the schema's columns that it has."""
+        given = self.frame.columns.tolist()
+        found = cells.match_places(schema.names, schema.target.name, given)
+        found = found or cells.match_names([*schema.names, schema.target.name], given)
+        if absent := [name for name in needed if name not in found]:
+            raise DataError("fit.absent_columns", names=a_few(absent, 12), present=a_few(given, 12))
+        return found
+
+    def read(
+        self, name: str, column: Column, unseen: float = np.nan
+    ) -> tuple[Floats, list[Finding]]:
+        sure = dict(self.sure.get(name, {}))
+        if sure.pop("stored_as_shares", False) and column.format.percent == "stored":
+            sure["percent"] = "shares"
+        is_sure = ("day_first" if column.kind == "date" else "decimal") in sure
+        column = replace(column, format=column.format._replace(**sure))
+        return read_column(self.frame[name], column, "sure" if is_sure else "trained", unseen)
+
+
+def encode(
+    frame: pd.DataFrame,
+    target: str,
+    task: Task,
+    features: Sequence[str],
+    known: Mapping[str, Column] | None = None,
+) -> Dataset:
+    """Encodes the rows that have a target. ``known`` describes the columns of a table."""
+    if not features:
+        raise DataError("fit.no_features")
+    check_shape(len(frame), len(features))
+    columns = [known[name] if known else frames.describe(frame[name]) for name in features]
+    outcome = _describe_target(frame[target], task, known[target] if known else None)
+    # The training cells are in the column's units already.
+    bare = [replace(column, format=cells.Format()) for column in (*columns, outcome)]
+    x, _ = _encode_features(Rows(frame), bare[:-1], dict(zip(features, features, strict=True)))
+    y, findings = read_column(frame[target], bare[-1])
+    if examples := [f.examples[0] for f in findings if f.code == "unreadable_numeric"]:
+        raise DataError("fit.not_numeric", name=target, example=examples[0])
+    if not known:
+        columns = list(map(_with_percent_rule, columns, x))
+    x = x if x.flags.writeable else x.copy()
+    dataset = Dataset(Schema(tuple(columns), outcome), x, y, np.arange(len(y)), frame)
+    dataset = _with_target(dataset)
+    return _rescale(dataset) if task == "regression" else dataset
+
+
+def encode_rows(
+    rows: Rows, schema: Schema, asked: Collection[int], used: Collection[int]
+) -> tuple[Floats, list[Notice]]:
+    """(features, rows), perhaps as a read-only view of the frame's own cells.
+
+    The ``asked`` features must be there. Only the ``used`` ones, surrogates too, are read.
+    """
+    names = rows.names_for(schema, [schema.names[feature] for feature in asked])
+    wanted = {schema.features[feature].name for feature in used}
+    x, findings = _encode_features(rows, schema.features, names, wanted)
+    return x, [*rows.notices, *notices_of(findings)]
+
+
+def encode_like(rows: Rows, training: Dataset) -> Dataset:
+    """Encodes held-out rows. Those without a target are left out, and a class that the training
+    rows did not have gets a code that no tree predicts."""
+    schema = training.schema
+    names = rows.names_for(schema, [*schema.names, schema.target.name])
+    x, findings = _encode_features(rows, schema.features, names)
+    y, findings[schema.target.name] = rows.read(names[schema.target.name], schema.target, UNSEEN)
+    notices = [*rows.notices, *notices_of(findings)]
+    if count := int(np.isnan(y).sum()):
+        notices.append(Notice("table.notice.not_scored", count=count, column=schema.target.name))
+    frame = rows.frame.rename(columns={given: name for name, given in names.items()})
+    x = x if x.flags.writeable else x.copy()
+    positions = np.arange(len(y))
+    return _with_target(
+        Dataset(schema, x, y / training.unit, positions, frame, training.unit, notices)
+    )
+
+
+def _encode_features(
+    rows: Rows,
+    columns: Sequence[Column],
+    names: Mapping[str, str],
+    wanted: Collection[str] | None = None,
+) -> tuple[Floats, dict[str, list[Finding]]]:
+    frame = rows.frame
+    dtypes = dict(zip(frame.columns, frame.dtypes, strict=True))
+    x = np.empty((len(columns), len(frame)))
+    if all(_is_ready(column, dtypes.get(names.get(column.name, ""))) for column in columns):
+        given = [names[column.name] for column in columns]
+        matrix: Floats = (frame if given == list(dtypes) else frame[given]).to_numpy().T
+        if matrix.flags.c_contiguous:
+            return matrix, {}
+        for start in range(0, len(frame), _BLOCK):
+            x[:, start : start + _BLOCK] = matrix[:, start : start + _BLOCK]
+        return x, {}
+    findings = {}
+    for feature, column in enumerate(columns):
+        if column.name in names and (wanted is None or column.name in wanted):
+            x[feature], findings[column.name] = rows.read(names[column.name], column)
+        else:
+            x[feature] = np.nan
+    return x, findings
+
+
+def _is_ready(column: Column, dtype: Any) -> bool:
+    converts = column.format.single or column.format.largest_share
+    return column.kind == "numeric" and not converts and dtype is not None and dtype == np.float64
+
+
+def decode_date(seconds: float) -> pd.Timestamp:
+    return pd.Timestamp(round(seconds * 1e6), unit="us")
+
+
+def _with_percent_rule(column: Column, values: Floats) -> Column:
+    if column.kind != "numeric":
+        return column
+    return replace(column, format=column.format._replace(percent=percent_rule(values)))
+
+
+def _describe_target(series: "pd.Series[Any]", task: Task, known: Column | None) -> Column:
+    column = known or Column(str(series.name), "numeric")
+    if task == "regression":
+        return replace(column, kind="numeric", categories=())
+    classes = tuple(frames.factorise(series)[1])
+    check_classes(column.name, len(classes))
+    return replace(column, kind="categorical", categories=classes)
+
+
+def _with_target(dataset: Dataset) -> Dataset:
+    has_target = ~np.isnan(dataset.y)
+    if not has_target.any():
+        raise DataError("fit.no_rows", target=dataset.schema.target.name)
+    return dataset if has_target.all() else dataset.take(np.flatnonzero(has_target))
+
+
+def _rescale(dataset: Dataset) -> Dataset:
+    largest = float(np.abs(dataset.y).max())
+    if math.isinf(largest):
+        row = int(dataset.positions[np.isinf(dataset.y).argmax()]) + 1
+        raise DataError("fit.infinite_target", target=dataset.schema.target.name, row=row)
+    if largest == 0 or 1e-100 < largest < 1e100:
+        return dataset
+    unit = 2.0 ** (math.frexp(largest)[1] - 1)
+    return replace(dataset, y=dataset.y / unit, unit=unit)

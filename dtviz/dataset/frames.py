@@ -1,0 +1,117 @@
+"""Takes any library's DataFrame, and says what each of its columns holds."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api import types
+
+from dtviz.dataset import cells
+from dtviz.dataset.cells import Format
+from dtviz.dataset.dates import with_century
+from dtviz.dataset.notices import Finding, notices_of
+from dtviz.dataset.numbers import merged_by_floats
+from dtviz.dataset.schema import Column
+from dtviz.errors import DataError, warn_of
+
+Frame = Any  # a DataFrame of pandas or Polars, or an Arrow table
+
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
+_DURATIONS = ("timedelta", "timedelta64", "time")
+_DATES = ("date", "datetime", "datetime64")
+
+
+def as_frame(frame: Frame) -> pd.DataFrame:
+    """A pandas frame with text for names, from one of pandas, Polars or Arrow."""
+    if not isinstance(frame, pd.DataFrame):
+        import narwhals
+
+        try:
+            other = narwhals.from_native(frame)
+        except TypeError:
+            raise DataError("fit.not_a_frame", type=type(frame).__name__) from None
+        frame = from_arrow(other.lazy().collect().to_arrow())
+    names = pd.Index([str(name) for name in frame.columns], dtype=object)
+    if names.has_duplicates:
+        raise DataError("fit.repeated_columns", names=list(names[names.duplicated()].unique()))
+    renamed: pd.DataFrame = frame.set_axis(names, axis="columns")
+    return renamed
+
+
+def from_arrow(table: Any) -> pd.DataFrame:
+    """Long whole numbers stay exact beside gaps."""
+    exact = {"int64": pd.Int64Dtype(), "uint64": pd.UInt64Dtype()}
+    frame: pd.DataFrame = table.to_pandas(
+        ignore_metadata=True, date_as_object=False, types_mapper=lambda kind: exact.get(str(kind))
+    )
+    return frame
+
+
+def holds(series: "pd.Series[Any]") -> str:
+    """ "numbers", "durations", "dates" or, for all else, "categories"."""
+    if isinstance(series.dtype, pd.CategoricalDtype | pd.StringDtype):
+        return "categories"
+    is_arrow = isinstance(series.dtype, pd.ArrowDtype)
+    held = types.infer_dtype(series.dropna()[:1].tolist() if is_arrow else series, skipna=True)
+    if held in _NUMBERS:
+        return "numbers"
+    return "durations" if held in _DURATIONS else "dates" if held in _DATES else "categories"
+
+
+def stored_values(series: "pd.Series[Any]", held: str) -> NDArray[Any]:
+    """Numbers, durations as seconds, or dates in UTC, with NaN or NaT for a gap."""
+    if held == "dates":
+        return pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy()
+    if held == "durations":
+        if series.dtype.kind == "m":
+            return np.asarray(series.dt.total_seconds().to_numpy(np.float64, na_value=np.nan))
+        return np.array([cells.read_number(cell, Format()) for cell in series.tolist()])
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":
+        return series.to_numpy()
+    exact = getattr(series.dtype, "numpy_dtype", np.dtype(object))
+    if exact.kind == "f" or (exact.kind in "iu" and not series.hasnans):
+        return series.to_numpy(exact, na_value=np.nan) if series.hasnans else series.to_numpy(exact)
+    return series.astype(object).where(series.notna(), np.nan).to_numpy(np.float64)
+
+
+def stored_format(values: NDArray[Any], held: str) -> Format:
+    if held == "dates":
+        return with_century(Format(first_year=0), values)
+    return Format(clock=held == "durations", single=values.dtype == np.float32)
+
+
+def factorise(series: "pd.Series[Any]") -> tuple[Any, list[Any]]:
+    """Codes (-1 if missing) and values: in the declared order, else as they first appear."""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return series.cat.codes.to_numpy(), series.cat.categories.tolist()
+    try:
+        codes, values = pd.factorize(series)
+    except (TypeError, NotImplementedError):
+        raise DataError("fit.not_plain_values", name=str(series.name)) from None
+    return codes, values.tolist()
+
+
+def categorical(
+    codes: Any, categories: Sequence[Any], ordered: bool = False
+) -> "pd.Categorical[Any]":
+    index = (
+        pd.Index(list(categories), tupleize_cols=False) if categories else pd.Index([], dtype="str")
+    )
+    return pd.Categorical.from_codes(codes, index, ordered)
+
+
+def describe(series: "pd.Series[Any]") -> Column:
+    """A frame's column as it is: nothing is guessed from text."""
+    name, held = str(series.name), holds(series)
+    if held == "categories":
+        return Column(name, "categorical", tuple(factorise(series)[1]))
+    values = stored_values(series, held)
+    if series.dtype.kind != "f" and held == "numbers" and (merged := too_long(series, values)):
+        warn_of(notices_of({name: [Finding("rounded", merged)]}))
+    return Column(name, "date" if held == "dates" else "numeric", (), stored_format(values, held))
+
+
+def too_long(series: "pd.Series[Any]", values: NDArray[Any]) -> list[str]:
+    return merged_by_floats(values, lambda rows: map(str, series.iloc[rows].tolist()))

@@ -1,0 +1,1 @@
+"""Gives each column a kind, a format and a role."""

@@ -1,0 +1,122 @@
+"""Reads a column of text as categories: trimmed, with gaps found and spellings merged."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dtviz.dataset.cells import PLAIN_NUMBER, Categories, Format, label, number_key, spelling_key
+from dtviz.dataset.frames import categorical
+from dtviz.dataset.notices import Finding
+from dtviz.dataset.texts import DOUBTFUL, MISSING, MISSING_AMONG_NUMBERS, Texts
+from dtviz.table.columns.raw import ColumnRules, RawColumn, Typed
+
+MOST_MERGED = 20_000  # more distinct values than this are names or remarks, not spellings
+_SUSPECTS = pa.array(sorted(MISSING_AMONG_NUMBERS | {"+"}))
+_GAPS_TO_PANDAS = {"NA", "N/A", "n/a", "NULL", "null", "None", "NaN", "nan", "#N/A", "<NA>"}
+
+
+def as_categories(raw: RawColumn, rules: ColumnRules, of_numbers: bool = False) -> Typed:
+    """``of_numbers`` is for codes and classes, where 1.0 is 1 and NA is missing."""
+    texts, findings = raw.text, []
+    if raw.categories is not None:
+        return _as_declared(raw)
+    words = texts.words
+    if of_numbers:
+        words = pc.replace_substring_regex(words, r"^(-?\d+)\.0+$", r"\1")
+    suspects = set(words.filter(pc.is_in(words, _SUSPECTS)).to_pylist())
+    # Beside a plus, a minus is an answer.
+    usual = (
+        MISSING_AMONG_NUMBERS
+        if of_numbers
+        else MISSING - ({"-", "--"} if "+" in suspects else {"+"})
+    )
+    missing = sorted(suspects & usual - {""} if rules.missing is None else set(rules.missing))
+    if rules.missing is None and (kept := sorted(suspects & DOUBTFUL - usual)):
+        findings.append(Finding("na_kept", kept, 0, "as_missing", {"missing": (*missing, *kept)}))
+    if missing and not of_numbers and rules.missing == raw.declared.missing:
+        findings.append(Finding("marks", missing, 0, "keep_marks", {"missing": ()}))
+    gaps = pc.is_in(words, pa.array(["", *missing]))
+    words = pc.if_else(gaps, None, words) if pc.any(gaps).as_py() else words
+    if rules.merge_case is not False and len(words) <= MOST_MERGED:
+        words, merged = _merge_spellings(words, texts)
+        if merged:
+            findings.append(Finding("merged", merged, 0, "keep_apart", {"merge_case": False}))
+    form, codes = Format(missing=tuple(missing)), texts.codes
+    if not words.equals(texts.written):
+        if len(words) <= MOST_MERGED:
+            pairs = zip(texts.written.to_pylist(), words.to_pylist(), strict=True)
+            form = form._replace(
+                spellings=tuple(sorted(p for p in pairs if p[1] not in (None, p[0])))
+            )
+        final = words.dictionary_encode()
+        words, codes = final.dictionary, final.indices.fill_null(-1).to_numpy()[codes]
+    form = form._replace(fragile=_is_fragile(words, suspects - {"", *missing}, (codes < 0).any()))
+    values: Any
+    if len(words) <= MOST_MERGED:
+        values = pd.Categorical.from_codes(codes, pd.Index(pd.array(words, "str")), validate=False)
+    else:  # pandas would take as long to check so many categories as to read the file
+        values = pd.array(words.take(pa.array(codes, mask=codes < 0)), "str")
+    return Typed(raw.name, "categorical", values, form, findings, codes=codes)
+
+
+def _is_fragile(words: Any, suspects: set[str], has_gaps: Any) -> bool:
+    """Whether pandas would take a category for a gap, or two of them for one number."""
+    numbers = list(map(number_key, words.to_pylist())) if len(words) <= MOST_MERGED else [None]
+    collide = None not in numbers and len(set(numbers)) < len(numbers)
+    return collide or (bool(suspects & _GAPS_TO_PANDAS) and not has_gaps)
+
+
+def _merge_spellings(words: Any, texts: Texts) -> tuple[Any, list[str]]:
+    """Gives every word the commonest spelling of it, and lists the spellings that were merged."""
+    listed = words.to_pylist()
+    groups: dict[str, Counter[str]] = {}
+    for word, count in zip(listed, texts.counts.tolist(), strict=True):
+        if word is not None:
+            groups.setdefault(spelling_key(word), Counter())[word] += count
+    merged = [group for group in groups.values() if len(group) > 1]
+    best = {word: _commonest(group) for group in merged for word in group}
+    return pa.array([best.get(w, w) for w in listed], pa.string()), [" / ".join(g) for g in merged]
+
+
+def _commonest(spellings: Counter[str]) -> str:
+    """A tie must not go by the order of the rows."""
+    return min(spellings, key=lambda word: (-spellings[word], len(word), word.isupper(), word))
+
+
+def _as_declared(raw: RawColumn) -> Typed:
+    """The file's own categories in its own order, then any that were typed in since."""
+    values = list(raw.categories or ())
+    declared, added = Categories(values, raw.format).written, dict[str, int]()
+
+    def code_of(cell: str, word: str) -> int:
+        code = declared.get(cell, declared.get(word))
+        if code is None and word not in MISSING:
+            return added.setdefault(word, len(values) + len(added))
+        return -1 if code is None else code
+
+    codes = np.array(list(map(code_of, raw.text.written.to_pylist(), raw.text.words.to_pylist())))
+    cells = categorical(codes[raw.text.codes], [*values, *added])
+    return Typed(raw.name, "categorical", cells, raw.format, codes=cells.codes)
+
+
+def with_typed_classes(target: Typed) -> Typed:
+    """Classes as pandas would read them: 0 and 1 as numbers, TRUE and FALSE as truth values."""
+    words = list(target.column.categories)
+    values: list[Any] = words
+    if {word.lower() for word in words} <= {"true", "false"}:
+        values = [word.lower() == "true" for word in words]
+    elif all(PLAIN_NUMBER.fullmatch(word) and number_key(word) is not None for word in words):
+        values = [float(word) for word in words]
+        values = list(map(int, values)) if all(map(float.is_integer, values)) else values
+    # 007 is a code, and would not come back from the number 7.
+    is_code = any(
+        len(w) > 2 and w.isdecimal() and w != label(v) for w, v in zip(words, values, strict=True)
+    )
+    if values is words or is_code or len(set(values)) < len(words):
+        return target
+    return replace(target, values=target.values.rename_categories(values))

@@ -1,0 +1,128 @@
+"""What calamine does not tell of a sheet: its reach, its percentages and its empty formulas."""
+
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from xml.etree import ElementTree
+
+from dtviz.errors import DataError
+from dtviz.limits import MEGABYTE, limits
+
+_CELL_BYTES = 32  # what calamine sets aside for each cell of the used range, empty or not
+_XLSX_CELL = re.compile(rb"""\sr=["']([A-Z]{1,3})(\d{1,9})["'][^>/]*>""")
+_XLSX_FORMULA = re.compile(rb'(?<!t="str")><f\b[^>]*?(?:/>|>[^<]*</f>)(?:<v>([^<]*))?')
+_ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(\s[^>]*)?/?>")
+_ODS_REPEAT = re.compile(rb"""-repeated=["'](\d{1,12})""")
+
+
+@dataclass
+class SheetFacts:
+    percentages: Counter[int] = field(default_factory=Counter)  # cells in each column, from 0
+    uncomputed: int = 0  # formulas without a stored value
+
+
+def _is_percent(pattern: str) -> bool:
+    return "%" in re.sub(r'"[^"]*"|\\.', "", pattern)
+
+
+def of_xlsx(archive: zipfile.ZipFile) -> list[SheetFacts]:
+    def elements(ending: str, path: str) -> list[dict[str, str]]:
+        names = [name for name in archive.namelist() if name.lower().endswith(ending)]
+        found = ElementTree.fromstring(archive.read(names[0])).iterfind(path) if names else ()
+        return [{key.split("}")[-1]: value for key, value in e.items()} for e in found]
+
+    own = elements("styles.xml", "{*}numFmts/*")
+    percent = {"9", "10", *(f["numFmtId"] for f in own if _is_percent(f.get("formatCode", "")))}
+    styles = elements("styles.xml", "{*}cellXfs/*")
+    numbers = "|".join(str(n) for n, style in enumerate(styles) if style.get("numFmtId") in percent)
+    styled = re.compile(rf'<(?:\w+:)?c(?=[^>]* s="(?:{numbers})")[^>]* r="([A-Z]+)[^>/]*>'.encode())
+    parts = {
+        link["Id"]: link["Target"].lower().lstrip("/")
+        for link in elements("workbook.xml.rels", "*")
+    }
+    sheets = []
+    for sheet in elements("workbook.xml", "{*}sheets/*"):
+        sheets.append(facts := SheetFacts())
+        rows, columns, results = 0, 0, Counter[bytes]()
+        for name in archive.namelist():
+            for piece in (
+                _pieces(archive, name) if name.lower().endswith(parts.get(sheet["id"], "?")) else ()
+            ):
+                # The size that a sheet states for itself is often wrong.
+                if cells := _XLSX_CELL.findall(piece):
+                    rows = max(rows, *map(int, {digits for _, digits in cells}))
+                    columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+                for letters, count in Counter(styled.findall(piece) if numbers else ()).items():
+                    facts.percentages[_column_number(letters) - 1] += count
+                results.update(_XLSX_FORMULA.findall(piece) if b"<f" in piece else ())
+        _check_reach(rows, columns)
+        # Some programs write 0 for every formula, and leave the computing to the spreadsheet.
+        is_blank = results.keys() == {b"0"} and results.total() > 2
+        facts.uncomputed = results[b"0" if is_blank else b""]
+    return sheets
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
+
+
+def of_ods(archive: zipfile.ZipFile) -> list[SheetFacts]:
+    sheets = [SheetFacts()]
+    row = rows = column = height = reach = 0
+    for piece in _pieces(archive, "content.xml"):
+        for tag, attributes in _ODS_TAG.findall(piece):
+            # One tag can stand for a million rows.
+            repeat = int(found[1]) if (found := _ODS_REPEAT.search(attributes)) else 1
+            if tag == b"table":
+                sheets.append(SheetFacts())
+                row = 0
+            elif tag == b"table-row":
+                row, column, rows = row + repeat, 0, repeat
+            else:
+                column += repeat
+                if b"value" in attributes:
+                    height, reach = max(height, row), max(reach, column)
+                elif b":formula=" in attributes:
+                    sheets[-1].uncomputed += 1
+                if b'"percentage"' in attributes and repeat <= 2**14:
+                    sheets[-1].percentages.update(
+                        dict.fromkeys(range(column - repeat, column), rows)
+                    )
+    _check_reach(height, reach)
+    return sheets[1:]
+
+
+def of_xls(data: bytes, position: int) -> SheetFacts:
+    import xlrd
+
+    with xlrd.open_workbook(
+        file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO()
+    ) as book:
+        patterns = {key: entry.format_str or "" for key, entry in book.format_map.items()}
+        styles = {
+            xf.xf_index for xf in book.xf_list if _is_percent(patterns.get(xf.format_key, ""))
+        }
+        if not styles:
+            return SheetFacts()
+        sheet = book.sheet_by_index(position)
+        cells = ((n, cell) for n in range(sheet.ncols) for cell in sheet.col(n))
+        return SheetFacts(Counter(n for n, c in cells if c.xf_index in styles and c.value != ""))
+
+
+def _check_reach(rows: int, columns: int) -> None:
+    if rows * columns * _CELL_BYTES > limits().unpacked_mb * MEGABYTE:
+        raise DataError("table.limit.range", rows=rows, columns=columns)
+
+
+def _pieces(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
+    """A member of the archive in pieces that end with a row, or at least with a tag."""
+    rest = b""
+    with archive.open(name) as member:
+        while piece := member.read(4 * MEGABYTE):
+            piece = rest[-MEGABYTE:] + piece
+            whole, end, rest = piece.rpartition(b"row>" if b"row>" in piece[-MEGABYTE:] else b">")
+            yield whole + end
+    yield rest

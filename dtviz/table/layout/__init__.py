@@ -1,0 +1,1 @@
+"""Finds the table in a grid of cells: its header, its body, and the rows around them."""
