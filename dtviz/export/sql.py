@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from textwrap import fill
 
 from dtviz.dataset.cells import Format
 from dtviz.dataset.notices import Notice
@@ -49,7 +50,9 @@ def to_sql(tree: Tree, dialect: str = "sqlite", cleaned: bool = False) -> str:
     if tests > _LONG and writer.advice:
         notes.append(writer.advice)
     text = f"(SELECT{indented(text)}FROM ({query}) AS cells)"
-    return "".join(f"/* {note} */\n" for note in notes) + text.replace(BREAK, "\n")
+    return "".join(
+        f"/* {fill(note, 90, subsequent_indent='   ')} */\n" for note in notes
+    ) + text.replace(BREAK, "\n")
 
 
 def sql_cautions(tree: Tree, dialect: str) -> list[Notice]:

@@ -43,9 +43,20 @@ def cautions(columns: Iterable[Column], dialect: Dialect) -> list[Notice]:
         form, kind = column.format, column.kind
         if form.irregular or (kind == "date" and not all(_layouts(p) for p in form.patterns)):
             findings[column.name] = [Finding("sql.unconverted")]
-        elif form.fragile and (kind != "date" or dialect.guesses_dates):
+        elif _is_fragile(column, dialect):
             findings[column.name] = [Finding("sql.fragile")]
     return notices_of(findings)
+
+
+def _is_fragile(column: Column, dialect: Dialect) -> bool:
+    """Whether the usual way to load a file into this database would change the column."""
+    if column.kind == "categorical" and not _are_numbers(column):
+        return column.format.fragile and dialect.loaded_by_pandas
+    return column.format.fragile and (column.kind != "date" or dialect.guesses_dates)
+
+
+def _are_numbers(column: Column) -> bool:
+    return all(cells.number_key(cells.label(value)) is not None for value in column.categories)
 
 
 def cells_query(columns: Mapping[Column, Sequence[float]], dialect: Dialect) -> str:
@@ -217,7 +228,7 @@ class _Reader:
             iso = self.step(
                 "dated", f"COALESCE(substr({iso}, 1, 5) || {month} || substr({iso}, 9), {iso})"
             )
-        if form.fragile and sql.guesses_dates:
+        if _is_fragile(self.column, sql):
             kind = "TIMESTAMP" if any("%M" in pattern for pattern in form.patterns) else "DATE"
             self.doubts.append(f"{self.type} = '{kind}'")
         return self._unless_unusual(sql.to_moment(iso))
@@ -276,10 +287,11 @@ class _Reader:
         signs = [sql.like(text, _UNFOLDED), sql.like(text, "*     *")]
         signs += [f"{self.type} IN ('DATE', 'TIME', 'TIMESTAMP')"] * sql.guesses_dates
         self.doubts.append(f"{self.alias}_value IS NULL AND ({' OR '.join(signs)})")
-        if self.form.fragile and numbers:
-            self.doubts.append(f"{self.typed} IS NOT NULL")
-        elif self.form.fragile and sql.loaded_by_pandas:
-            self.doubts.append(f"{self.raw} IS NULL")
+        if _is_fragile(self.column, sql):
+            are_numbers = _are_numbers(self.column)
+            self.doubts.append(
+                f"{self.typed} IS NOT NULL" if are_numbers else f"{self.raw} IS NULL"
+            )
         return found
 
 

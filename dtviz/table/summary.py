@@ -50,12 +50,12 @@ def conversions(table: Table, name: str, most: int) -> list[tuple[str, Any]]:
     cells = top.text.cells[:_TOP].to_pylist()
     pairs = dict(zip(cells, pd.Series(typed.values[:_TOP]).tolist(), strict=True))
 
-    def changes(cell: str) -> tuple[bool, int]:
+    def changes(cell: str) -> int:
         if pd.isna(value := pairs[cell]):
-            return typed.kind == "categorical", 1
+            return 1
         if typed.kind == "date":
-            return True, value.day != value.month
-        return True, 2 * len(set(cell.strip()) - set(label(value)) - {"0", "."})
+            return 2 + (value.day != value.month)
+        return 2 * len(set(cell.strip()) - set(label(value)) - {"0", "."})
 
     filled = [cell for cell in pairs if cell.strip()]
     return [(cell, pairs[cell]) for cell in sorted(filled, key=changes, reverse=True)[:most]]

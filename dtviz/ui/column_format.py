@@ -51,7 +51,8 @@ def format_controls() -> None:
     table, names = work.table, list(work.table.columns)
     with section:
         with st.container(horizontal=True):
-            binding = remembered("format_column", names[0], names)
+            converted = (name for name in names[:50] if "→" in example(table, name))
+            binding = remembered("format_column", next(converted, names[0]), names)
             name = st.selectbox(
                 say("data.column.column"),
                 names,
@@ -63,7 +64,7 @@ def format_controls() -> None:
                 _controls(table, table.columns[name])
             else:
                 st.caption(say("data.format.stored"))
-        st.text("\n".join(_examples(table, name, _EXAMPLES)))
+        st.caption(say("data.format.examples", examples=_examples(table, name, _EXAMPLES)))
 
 
 def _controls(table: Table, column: Column) -> None:

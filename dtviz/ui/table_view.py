@@ -10,6 +10,7 @@ import streamlit as st
 from dtviz.dataset.notices import Notice
 from dtviz.dataset.schema import Kind, Task
 from dtviz.errors import DataError
+from dtviz.render.lettering import columns_of
 from dtviz.render.palette import ACCENT_SOFT
 from dtviz.table.samples import SAMPLES
 from dtviz.table.summary import remarks, summarise
@@ -88,6 +89,7 @@ def columns() -> None:
             work.revise(table, {name: new_name} if new_name in table.columns else {})
 
     config = st.column_config
+    name_width = min(max(8 * max(map(columns_of, work.table.columns)) + 20, 110), 320)
     titles = {name: plain(f"data.column.{name}") for name in summary.columns}
     st.data_editor(
         shown,
@@ -98,7 +100,7 @@ def columns() -> None:
         disabled=("example", "missing", "distinct", "distribution"),
         column_config={
             "used": config.CheckboxColumn(titles["used"], width=72, pinned=True),
-            "column": config.TextColumn(titles["column"], required=True),
+            "column": config.TextColumn(titles["column"], required=True, width=name_width),
             "kind": config.SelectboxColumn(
                 titles["kind"], options=list(kinds.values()), required=True
             ),

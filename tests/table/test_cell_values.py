@@ -116,6 +116,11 @@ def test_ambiguous_cell_is_named_and_one_click_from_its_other_reading(
     assert said.undo.apply(table).notices == []
 
 
+def test_dollars_have_thousands_even_between_semicolons():
+    table = read("$1,234", "$2,000", separator=";")
+    assert (values(table), table.notices) == ([1234, 2000], [])
+
+
 def test_another_column_settles_the_decimal_mark():
     table = read_table(b"x\tz\ty\n1.234\t0,5\ta\n980\t2\tb\n")
     assert values(table) == [1234, 980]

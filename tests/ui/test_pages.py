@@ -7,9 +7,12 @@ import pandas as pd
 import pytest
 
 import dtviz
+from dtviz.table.formats import Options
+from dtviz.table.upload import Upload
 from dtviz.ui.lessons import LESSONS
 from dtviz.ui.pages import PAGES
 from dtviz.ui.settings import Settings
+from tests.driving import ROOT
 from tests.made_up import awkward, csv_bytes, customers
 
 VIEWS = [
@@ -246,3 +249,47 @@ def test_reading_a_file_again_keeps_the_choices_made(start):
         True,
     )
     assert app.work.settings == Settings.of("c45", max_depth=2)
+
+
+CASES = ROOT / "tests" / "table" / "cases"
+
+
+def upload_case(app, name):
+    return app.upload(name, (CASES / name).read_bytes())
+
+
+def test_each_conversion_is_shown_and_can_be_changed(start):
+    app = upload_case(start().go("data"), "returns.csv")
+    examples = app.test.dataframe[0].value["example"].tolist()
+    assert examples[1:5] == ["31/08/2024 → 31 Aug 2024", "$3,693 → 3693", "20095", "XL → missing"]
+    app.go("data", **{"open.data.format.title": True, "format_column": "amount"})
+    assert "$3,693 → 3.693" in app.set("selectbox", "format.decimal", ",").text
+
+
+def test_an_unsure_target_is_one_click_from_the_likely_others(start):
+    app = upload_case(start().go("data"), "target_first_named_type.csv")
+    assert app.press("Predict “type”").work.table.target == "type"
+
+
+def test_a_file_to_predict_has_the_options_of_a_table_and_the_form_follows_them(start):
+    app = start()
+    table = dtviz.read_table(CASES / "orders.xlsx", sheet="Orders 2024", target="Paid late")
+    app.work.open(table.with_use("Reminder sent", False), "cart")
+    app.work.configure(Settings.of("cart", overrides={(): "Invoice date"}))
+    upload_case(app.go("predict", **{"predict.tab": "file"}), "orders_two_sheets.test.xlsx")
+    assert "5 rows of orders" in app.press("Use “To score”").text
+    assert "with the month first" in upload_case(app, "orders_two_way_dates.test.csv").text
+    assert "with the month first" not in app.press("Put the day first").text
+    field = next(
+        f for f in app.go("predict", **{"predict.tab": "row"}).test.text_input if "date" in f.label
+    )
+    field.set_value("05/02/2024")
+    assert "2024-02-05" in [field.value for field in app.run().test.text_input]
+
+
+def test_a_refused_workbook_offers_its_sheets(start):
+    app = start().go("data")
+    app.work.unread = Upload(
+        "w.xlsx", (CASES / "second_sheet.xlsx").read_bytes(), Options("Calendar")
+    )
+    assert app.run().set("selectbox", "refused.sheet", "Data").work.table.target == "play"

@@ -138,6 +138,8 @@ def _read_target(
             return _read_target(raw, typed, replace(choices, task=choices.settled_task), notices)
     if task is None:
         task = roles.guess_task(pd.Series(typed.values, name=raw.name, copy=False))
+        if roles.has_unit(typed) and typed.n_distinct > 2:
+            task = "regression"
         notices += _task_notice(typed, task)
     kind = "numeric" if task == "regression" else "categorical"
     if typed.kind != kind:

@@ -53,6 +53,8 @@ def type_columns(
     def settled(raw: RawColumn, rules: ColumnRules, column: Typed) -> Typed:
         example = column.ambiguous
         if column.kind == "numeric" and not (column.proven or rules.decimal):
+            if re.match(r"\W*[$£¥]\W*\d+,", example or ""):  # $1,234 is never a dollar and a bit
+                return column
             has_comma = "," in cells.in_ascii(example or "")
             decimal = "," if marks == {","} or (continental and has_comma) else "."
             if decimal != column.format.decimal:

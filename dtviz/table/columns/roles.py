@@ -21,6 +21,7 @@ Reason = Literal[
 
 MOST_CODES = 10
 NEARLY_ALL = 0.9
+_MOST_NAMED_CLASSES = 100
 _MOST_LIKELY = 4  # other targets on offer
 
 # Surest first: in the Titanic table, "class" is a feature and "survived" the target.
@@ -63,7 +64,7 @@ def guess_task(series: "pd.Series[Any]") -> Task:
         return "classification" if held == "categories" else "regression"
     known = frames.stored_values(series.dropna(), held)
     values = pd.unique(known)
-    most = limits().classes if _bare(str(series.name)) in _CLASS_NAMES else MOST_CODES
+    most = _MOST_NAMED_CLASSES if _bare(str(series.name)) in _CLASS_NAMES else MOST_CODES
     is_classes = len(values) <= 2 or _are_codes(values, len(known), most)
     return "classification" if is_classes else "regression"
 
@@ -75,9 +76,18 @@ def _are_codes(values: Any, rows: int, most: int = MOST_CODES) -> bool:
     return rows >= 2 * len(values) or (numbered and rows > len(values))
 
 
+def has_unit(column: Typed) -> bool:
+    """Money, percentages and times are amounts, however few their values."""
+    return column.format.clock or any(affix.strip("#+-() ") for affix in column.format.affixes)
+
+
 def may_be_codes(column: Typed) -> bool:
     """Whether a numeric column could as well be categories numbered 1, 2, 3."""
-    if column.kind != "numeric" or len(pd.unique(column.values[:100])) > MOST_CODES + 1:
+    if (
+        column.kind != "numeric"
+        or has_unit(column)
+        or len(pd.unique(column.values[:100])) > MOST_CODES + 1
+    ):
         return False
     values = pd.unique(column.known)
     is_small = len(values) > 1 and 0 <= min(values) < max(values) <= 12
@@ -100,7 +110,7 @@ def reason_to_leave_out(column: Typed, is_row_label: bool, is_last: bool) -> Rea
             if counts_up and (np.diff(known) == 1).all():
                 return "counter"
             # Money is an amount, and the last column may be a target that the rows are sorted by.
-            is_amount = is_last or set(column.format.affixes) - {"#"} or is_target_name(column.name)
+            is_amount = is_last or has_unit(column) or is_target_name(column.name)
             return "identifier" if not is_amount and _numbers_the_rows(column) else None
     is_words = column.kind == "categorical"
     # Many people share a name, and a tree that asked for it would only list them.
@@ -161,7 +171,7 @@ def likely_targets(
     # A last column that is mostly empty holds remarks.
     full = [c for c in usable if len(c.known) > len(c.values) / 3] or usable
     ends = [full[-1], full[0]] if full else []
-    if ends and _gaps(ends[0]) > 0.1 and not _gaps(ends[1]) and _has_classes(ends[1]):
+    if ends and _gaps(ends[0]) > 0.1 and not _gaps(ends[1]) and all(map(_has_classes, ends)):
         ends.reverse()
     # Do not take the one useful column as the target, leaving nothing to predict it from.
     if not ends or (len(usable) == 1 and reasons[possible[-1].name] in ("constant", "counter")):
