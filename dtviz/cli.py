@@ -14,8 +14,10 @@ from dtviz.export.solution import worked_solution
 from dtviz.export.sql import sql_cautions, to_sql
 from dtviz.export.sql_dialects import DIALECTS
 from dtviz.export.text import dict_text
+from dtviz.files import write_atomically
 from dtviz.i18n import LANGUAGES, Message
 from dtviz.learn.recipes import PRESETS, RECIPES
+from dtviz.limits import limits
 from dtviz.model import Model, fit, load
 from dtviz.render.lettering import columns_of
 from dtviz.render.scoreboard import method_sentence, scoreboard
@@ -42,6 +44,24 @@ FORMATS: dict[str, Callable[[Model, Arguments], str]] = {
     "json": lambda model, _: model.to_json(),
 }
 _BY_SUFFIX = {"md": "markdown", "py": "python", "gv": "dot", "htm": "html"}
+_OTHER_FORMATS = [
+    "xlsx",
+    "xlsm",
+    "xls",
+    "ods",
+    "parquet",
+    "feather",
+    "tsv",
+    "arff",
+    "sav",
+    "dta",
+    "docx",
+    "pptx",
+    "pdf",
+    "png",
+    "zip",
+    "gz",
+]
 _READING = ("sheet", "encoding", "separator", "header", "day_first")
 _LIMITS = ("max_depth", "max_leaves", "min_samples_split", "min_samples_leaf")
 _OPTIONS = {
@@ -53,13 +73,12 @@ _OPTIONS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     given = _parser().parse_args(arguments)
-    if given.command is None:
-        launch(given.host, given.port, headless=given.headless)
-        return 0
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # a Windows code page may lack the table's letters
     try:
+        limits()  # a setting that cannot be read is refused before any work
+        _check_output(given)
         given.command(given)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -68,6 +87,30 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"dtviz: {text}", file=sys.stderr)
         return 1
     return 0
+
+
+def _launch(given: Arguments) -> None:
+    launch(given.host, given.port, headless=given.headless)
+
+
+def _check_output(given: Arguments) -> None:
+    if (output := given.output) is None:
+        return
+    for name in (given.file, getattr(given, "model", None)):
+        if (
+            name
+            and (read := Path(name).expanduser()).is_file()
+            and output.exists()
+            and output.samefile(read)
+        ):
+            raise DataError("export.onto_input", path=str(output))
+    suffix = output.suffix.lower().lstrip(".")
+    if suffix in ("png", "jpg", "jpeg", "pdf") and given.command is _fit:
+        raise DataError("export.not_a_picture_format", suffix=suffix)
+    is_tree = suffix in (*FORMATS, *_BY_SUFFIX) and suffix != "text"
+    if suffix in _OTHER_FORMATS or (suffix == "csv" if given.command is _fit else is_tree):
+        code = "export.not_a_tree_format" if given.command is _fit else "export.not_csv"
+        raise DataError(code, suffix=suffix)
 
 
 def _fit(given: Arguments) -> None:
@@ -83,8 +126,6 @@ def _fit(given: Arguments) -> None:
 
 def _format_of(output: Path | None) -> str:
     suffix = output.suffix.lower().lstrip(".") if output else ""
-    if suffix in ("png", "jpg", "jpeg", "pdf"):
-        raise DataError("export.not_a_picture_format", suffix=suffix)
     return _BY_SUFFIX.get(suffix, suffix if suffix in FORMATS else "text")
 
 
@@ -94,8 +135,8 @@ def _compare(given: Arguments) -> None:
         given.test_sheet, given.encoding, given.test_header, day_first=given.test_day_first
     )
     test = Upload.of(given.test, options) if given.test else None
-    limits = {name: value for name in _LIMITS if (value := getattr(given, name)) is not None}
-    comparison = compare(table, preset=given.preset, test=test, **limits)
+    sizes = {name: value for name in _LIMITS if (value := getattr(given, name)) is not None}
+    comparison = compare(table, preset=given.preset, test=test, **sizes)
     _tell([*comparison.notices, *comparison.failures.values()], language)
     header, rows_of_text = scoreboard(comparison, language)
     lines = [header, *rows_of_text]
@@ -146,7 +187,7 @@ def _tell(notices: Sequence[Message], language: str) -> None:
 
 def _write(given: Arguments, data: bytes) -> None:
     if given.output:
-        given.output.write_bytes(data)
+        write_atomically(given.output, data)
     else:
         sys.stdout.buffer.write(data)
         sys.stdout.flush()
@@ -157,7 +198,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--port", type=int, help="default: the first free one from 8501")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on")
     parser.add_argument("--headless", action="store_true", help="do not open a browser")
-    parser.set_defaults(command=None)
+    parser.set_defaults(command=_launch, language="en", output=None)
     commands = parser.add_subparsers(title="commands")
     fitting = commands.add_parser("fit", help="print or write the tree of a table")
     comparing = commands.add_parser("compare", help="compare ID3, C4.5 and CART on a table")
@@ -183,7 +224,12 @@ def _parser() -> argparse.ArgumentParser:
         for name in _OPTIONS if command is fitting else _LIMITS:
             command.add_argument("--" + name.replace("_", "-"), type=_OPTIONS[name])
     for command in (fitting, predicting, cleaning):
-        command.add_argument("-o", "--output", type=Path, help="write here instead of printing")
+        command.add_argument(
+            "-o",
+            "--output",
+            type=lambda text: Path(text).expanduser(),
+            help="write here instead of printing",
+        )
     fitting.add_argument("--algorithm", choices=RECIPES, default="cart")
     fitting.add_argument("--format", choices=FORMATS, help="default: by the output's suffix")
     fitting.add_argument("--dialect", choices=DIALECTS, default="sqlite")

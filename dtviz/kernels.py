@@ -10,7 +10,8 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -57,8 +58,27 @@ def runner(function: Function, steps: int) -> Function:
     mode = getattr(_local, "mode", None) or os.environ.get("DTVIZ_COMPILE")
     _steps[function] += steps
     if mode == "always" or (mode != "never" and _worth_compiled(function)):
-        return cast(Function, _compile(function))
+        return cast(Function, partial(_call, _compile(function)))
     return np.errstate(all="ignore")(function)
+
+
+def _call(compiled: Any, *arguments: Any) -> Any:
+    """The first call loads or compiles the kernel, and survives a damaged cache or a full disk."""
+    if not compiled.signatures:
+        try:
+            return compiled(*arguments)
+        except Exception as error:
+            if compiled.signatures and not isinstance(error, OSError):
+                raise  # the kernel itself has failed
+            for file in _cache_files(compiled):
+                with suppress(OSError):
+                    file.unlink()
+    return compiled(*arguments)
+
+
+def _cache_files(compiled: Any) -> list[Path]:
+    folder = compiled.stats.cache_path
+    return list(Path(folder).glob(f"*.{compiled.py_func.__qualname__}-*.nb[ci]")) if folder else []
 
 
 def _worth_compiled(function: Callable[..., Any]) -> bool:
@@ -66,8 +86,7 @@ def _worth_compiled(function: Callable[..., Any]) -> bool:
         return True
     if not _STEPS_TO_LOAD < _steps[function] <= _STEPS_TO_COMPILE:
         return _steps[function] > _STEPS_TO_COMPILE
-    folder = _compile(function).stats.cache_path
-    return folder is not None and any(Path(folder).glob(f"*.{function.__qualname__}-*.nbc"))
+    return any(file.suffix == ".nbc" for file in _cache_files(_compile(function)))
 
 
 def compile_in_this_thread() -> None:

@@ -1,7 +1,8 @@
 """Every limit on input, in one place. ``DTVIZ_MAX_ROWS`` and so on set them for a host."""
 
 import os
-from dataclasses import dataclass, fields
+import re
+from dataclasses import dataclass
 
 from dtviz.errors import DataError
 
@@ -17,14 +18,20 @@ class Limits:
     cells: int = 100_000_000
     classes: int = 1_000
     tree_mb: int = 1_000  # the nodes of one tree
+    memory_mb: int = 8_000  # of the app, for all its visitors together
     fractional_cells: int = 1_000_000_000  # cells of the extra rows that missing values make
 
 
 def limits() -> Limits:
-    names = {field.name: f"DTVIZ_MAX_{field.name.upper()}" for field in fields(Limits)}
-    return Limits(
-        **{name: int(os.environ[key]) for name, key in names.items() if key in os.environ}
-    )
+    values = {}
+    for name in Limits.__annotations__:
+        if (text := os.environ.get(key := f"DTVIZ_MAX_{name.upper()}")) is not None:
+            if not re.fullmatch(
+                r"\s*([0-9]{1,18}|[1-9][0-9]{0,2}([,_ ][0-9]{3}){1,5})\s*", text
+            ):
+                raise DataError("app.bad_limit", name=key, value=text[:40])
+            values[name] = int(re.sub(r"\D", "", text))
+    return Limits(**values)
 
 
 def check_upload(size: int) -> None:

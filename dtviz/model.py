@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from dtviz.dataset.schema import Task
 from dtviz.errors import DataError, warn_of
 from dtviz.export import model_file, python, sql, text
 from dtviz.export.report import to_html
+from dtviz.files import write_atomically
 from dtviz.kernels import Floats
 from dtviz.learn.fitting import Fit, learn_as_told
 from dtviz.learn.options import Options, resolve
@@ -55,7 +55,7 @@ def fit(
 
 def load(source: formats.Source) -> "Model":
     """The model in a path, bytes or file that ``Model.save`` wrote."""
-    return Model(*model_file.from_json(formats.load(source)[0]))
+    return Model(*model_file.from_json(formats.load(source, limited=False)[0]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -176,7 +176,7 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the tree, without its rows, as JSON that ``dtviz.load`` reads."""
-        Path(path).expanduser().write_bytes(self.to_json().encode())
+        write_atomically(path, self.to_json().encode())
 
     def _repr_svg_(self) -> str:
         return self._draw(Folding(), "en", detailed=False)

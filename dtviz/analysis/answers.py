@@ -103,7 +103,9 @@ def _parse(typed: str, large: bool) -> tuple[float, int]:
     value, decimals = float(number[1].replace(",", ".")), len(number[2] or "")
     if number[3]:
         return value / 100, decimals + 2
-    # "0" or "1" is meant exactly, not as anything that rounds to it.
+    # "1" or "0.0" is meant exactly, not as anything that rounds to it.
+    if not value or (decimals == 1 and abs(value) < 0.25):
+        return value, max(decimals, 3 if not value else 2)
     return value, decimals or (3 if abs(value) < 10 else 0)
 
 

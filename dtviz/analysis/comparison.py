@@ -1,5 +1,6 @@
 """Several ways of fitting one table, scored on the same held-out rows."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +12,7 @@ import pandas as pd
 
 from dtviz.analysis.difference import Difference, Name, first_difference
 from dtviz.analysis.evaluation import Evaluation, training_score
+from dtviz.analysis.reasons import sentences
 from dtviz.dataset.encoding import Dataset
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
@@ -61,12 +63,25 @@ class Comparison:
 
     @property
     def verdict(self) -> Message:
-        evaluation = next(iter(self.contenders.values())).evaluation
-        if evaluation.method == "leave_one_out":
-            return Message("score.proves_little", rows=evaluation.rows.n_rows)
-        if (winner := self.winner) is None:
-            return Message("score.no_winner")
-        return Message("score.winner", name=self.contenders[winner].title)
+        """Who leads and by how much, and whether that can be believed."""
+        ranked = sorted(self.contenders.values(), key=lambda contender: contender.evaluation.loss)
+        best = ranked[0].evaluation
+        leaders = [c for c in ranked if math.isclose(c.evaluation.loss, best.loss)]
+        few = Message("score.proves_little", rows=best.rows.n_rows) if best.is_too_small else None
+        if not (others := ranked[len(leaders) :]):
+            return sentences(Message("score.all_alike", value=best.text), few)
+        lead = Message(
+            "score.lead_shared" if leaders[1:] else "score.lead",
+            names=[contender.title for contender in leaders],
+            value=best.text,
+            rival=others[0].title,
+            rival_value=others[0].evaluation.text,
+        )
+        close = [other.title for other in others if not best.beats(other.evaluation)]
+        doubt = (
+            Message("score.within_noise", names=close) if close else Message("score.beyond_noise")
+        )
+        return sentences(lead, few or doubt)
 
     @property
     def notices(self) -> list[Message]:
@@ -102,7 +117,7 @@ class Comparison:
         else:
             differing = differing[np.argsort(-gaps[differing], kind="stable")]
             cells = predicted[:, differing]
-        return pd.DataFrame(cells.T, rows.positions[differing] + 1, list(self.contenders))
+        return pd.DataFrame(cells.T, rows.numbers[differing], list(self.contenders))
 
 
 def usual_contenders(dataset: Dataset, preset: str = "auto") -> dict[str, FitArguments]:

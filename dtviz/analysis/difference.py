@@ -5,12 +5,11 @@ from collections import deque
 from dataclasses import dataclass
 
 from dtviz.analysis.explanation import Explanation
-from dtviz.analysis.measures import own_measure
+from dtviz.analysis.measures import own_measure, ranking
 from dtviz.analysis.reasons import sentences, why_leaf, why_lost
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
 from dtviz.tree.node import Node
-from dtviz.tree.numbers import score
 
 Name = str | Message
 
@@ -98,7 +97,7 @@ def _passed_over(
     """Why the second tree did not take the first one's feature."""
     why, facts = other[1], _facts(one, other)
     passed, taken = (why.features.loc[str(side.node.feature)].to_dict() for side in (one[1], why))
-    facts["passed_score"] = score(float(passed[why.ranked_by]))
+    facts["passed_score"] = ranking(why)["text"][str(one[1].node.feature)]
     kind = "measure"
     if passed["tied"]:
         kind = "tie"
@@ -115,7 +114,7 @@ def _facts(*sides: tuple[Name, Explanation]) -> dict[str, object]:
         feature = str(why.node.feature)
         facts[letter], facts[f"{letter}_feature"] = name, feature
         facts[f"{letter}_measure"] = own_measure(why.fit).word
-        facts[f"{letter}_score"] = score(float(why.features[why.ranked_by][feature]))
+        facts[f"{letter}_score"] = ranking(why)["text"][feature]
     return facts
 
 

@@ -16,6 +16,8 @@ from dtviz.kernels import Floats, Longs
 from dtviz.learn.fitting import Fit, learn
 from dtviz.learn.folds import fold_numbers
 from dtviz.learn.grower import Progress
+from dtviz.tree.arrays import Tree
+from dtviz.tree.numbers import percent, quantity, score
 from dtviz.tree.routing import predict
 
 FOLDS = 5
@@ -51,9 +53,29 @@ class Evaluation:
     def scores(self) -> dict[str, float]:
         return metrics.measure(self.actual, self.predicted, self.task)
 
+    @property
+    def loss(self) -> float:
+        """The main score, turned so that lower is better."""
+        return self.scores["rmse"] if self.task == "regression" else 1 - self.scores["accuracy"]
+
+    @property
+    def text(self) -> str:
+        return self.score_text(self.headline, self.scores[self.headline])
+
+    def score_text(self, metric: str, value: float) -> str:
+        if metric in ("rmse", "mae"):
+            return quantity(value, self.baseline / 10)
+        return percent(value, 1) if "accuracy" in metric else score(round(value, 3))
+
     @cached_property
     def spreads(self) -> dict[str, float]:
-        return metrics.standard_errors(self.actual, self.predicted, self.task, self.groups)
+        """The main score's is taken over the rows, as on the pruning curve."""
+        spreads = metrics.standard_errors(self.actual, self.predicted, self.task, self.groups)
+        unit = self.rows.unit
+        each = metrics.losses(self.rows.y, self.predicted / unit, self.task)
+        loss = metrics.mean_loss(float(each.sum()), float(each @ each), len(each))
+        error = metrics.root_of(*loss)[1] * unit if self.task == "regression" else loss[1]
+        return spreads | {self.headline: error}
 
     @cached_property
     def baseline(self) -> float:
@@ -69,11 +91,16 @@ class Evaluation:
         rows, called = int(table[rare].sum()), int(table[:, rare].sum())
         return (rare, rows, called, int(table[rare, rare])) if 0 < 3 * rows < table.sum() else None
 
+    @property
+    def is_too_small(self) -> bool:
+        """Whether there are too few rows to tell a lead from noise."""
+        return self.method == "leave_one_out" or self.rows.n_rows <= LEAVE_ONE_OUT_UP_TO
+
     def beats(self, other: "Evaluation") -> bool:
         """Whether its lead on the same rows is more than twice the noise."""
         mine = metrics.losses(self.actual, self.predicted, self.task)
         lead = metrics.losses(self.actual, other.predicted, self.task) - mine
-        if self.method == "leave_one_out" or len(lead) <= LEAVE_ONE_OUT_UP_TO:
+        if self.is_too_small:
             return False
         noise = lead.std(ddof=1) / math.sqrt(len(lead))
         if self.method == "folds":
@@ -100,9 +127,18 @@ def score_on(fit: Fit, test: Dataset) -> Evaluation:
     return Evaluation("test", test, predict(fit.tree, test.x), groups, _guess(fit.source))
 
 
+def row_losses(tree: Tree, rows: Dataset) -> Floats:
+    """Each row's 1 for a wrong class or its squared error, when the tree predicts it.
+
+    That is not what the leaves count, where rows with gaps were divided among them.
+    """
+    return metrics.losses(rows.y, predict(tree, rows.x) / rows.unit, rows.schema.task)
+
+
 def training_score(fit: Fit) -> float:
-    evaluation = score_on(fit, fit.dataset)
-    return evaluation.scores[evaluation.headline]
+    """The accuracy or the RMSE."""
+    loss = float(row_losses(fit.tree, fit.dataset).mean())
+    return math.sqrt(loss) * fit.dataset.unit if fit.tree.schema.task == "regression" else 1 - loss
 
 
 def assign_folds(dataset: Dataset, folds: int = FOLDS) -> Longs:

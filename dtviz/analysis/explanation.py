@@ -52,12 +52,18 @@ class Explanation:
 
     def rows(self, most: int | None = None) -> tuple[pd.DataFrame, Floats]:
         """The table's rows that reach the node, indexed from 1, and their weights."""
-        dataset = self.fit.dataset
-        ids, weights = (
-            rows_at(self.fit.tree, dataset.x, self.node.index) if self.moved else self.searched_rows
-        )
-        positions = dataset.positions[ids[:most]]
-        return dataset.frame.iloc[positions].set_axis(positions + 1), weights[:most]
+        dataset, (ids, weights) = self.fit.dataset, self._arrivals()
+        rows = dataset.frame.iloc[dataset.positions[ids[:most]]]
+        return rows.set_axis(dataset.numbers[ids[:most]]), weights[:most]
+
+    def row_numbers(self) -> tuple[Longs, Floats]:
+        """The same rows by their numbers in the file."""
+        ids, weights = self._arrivals()
+        return self.fit.dataset.numbers[ids], weights
+
+    def _arrivals(self) -> tuple[Longs, Floats]:
+        x = self.fit.dataset.x
+        return rows_at(self.fit.tree, x, self.node.index) if self.moved else self.searched_rows
 
     @property
     def features(self) -> pd.DataFrame:
@@ -103,10 +109,12 @@ class Explanation:
         rules = rules if subsets is None else rules._replace(subsets=subsets)
         for limits in (rules, unlimited(rules)) if self.as_grown.weight else ():
             at = math.nan if threshold is None else threshold
-            if threshold is not None:  # a cut that was given was not picked out of many
+            if threshold is not None:
                 limits = unlimited(rules)._replace(cut_penalty=False)
             searched = self.fit.grower.search(self._sorted_by(index), limits, index, at)
             if searched.out.nodes[0]["n_children"]:
+                if threshold is not None:
+                    self._charge_penalty(searched.scratch.candidates[index], index, criterion)
                 return divide(searched, self.fit.dataset, self.fit.tree, criterion)
         return None
 
@@ -124,6 +132,14 @@ class Explanation:
         order = column[: count_known(column)] & ROW
         cells = self.fit.dataset.x[index, rows.ids[order]]
         return cells, rows.targets[order] * self.fit.dataset.unit, rows.weights[order]
+
+    def _charge_penalty(self, cut: Record, feature: int, criterion: str) -> None:
+        """Any cut bears its feature's penalty, or it could seem to beat the best one."""
+        if self._rules(criterion).cut_penalty:
+            best = self._search(criterion)[0][feature]
+            cut["gain"] += cut["penalty"] - best["penalty"]
+            cut["penalty"], cut["n_cuts"] = best["penalty"], best["n_cuts"]
+            cut["gain_ratio"] = cut["gain"] / cut["split_info"] if cut["split_info"] else 0.0
 
     def _sorted(self, feature: int | None) -> Rows:
         ids, weights = self.searched_rows
@@ -176,6 +192,8 @@ class Explanation:
             if rules := self.fit.grower.rules_for(self._sorted_by(index), index, at):
                 searched = self.fit.grower.search(self._sorted_by(index), rules, index, at)
                 found[index], reasons[index] = searched.scratch.candidates[index], "by_hand"
+                if not math.isnan(at):
+                    self._charge_penalty(found[index], index, criterion)
 
         fall = (found["gain"] + found["penalty"]) * weight
         with np.errstate(all="ignore"):

@@ -7,6 +7,7 @@ import pandas as pd
 from dtviz.analysis.explanation import Explanation
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
+from dtviz.tree.numbers import told_apart
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,14 @@ def measures_for(fit: Fit) -> list[Measure]:
 
 
 def ranking(why: Explanation, measure: Measure | None = None) -> pd.DataFrame:
-    """The features from the highest ``score`` down. Equal scores keep their column order."""
+    """The features from the highest ``score`` down, each with its ``text``.
+
+    Equal scores keep their column order.
+    """
     measure = measure or own_measure(why.fit)
     features = why.under(measure.criterion)
     scores = features[measure.column]
     order = -(scores / (scores.abs().max() or 1)).round(9).to_numpy()
-    return features.assign(score=scores).iloc[order.argsort(kind="stable")]
+    return features.assign(score=scores, text=told_apart(scores.tolist())).iloc[
+        order.argsort(kind="stable")
+    ]

@@ -39,6 +39,16 @@ def measure(actual: Floats, predicted: Floats, task: Task) -> dict[str, float]:
     return dict(zip(METRICS[task], map(float, values), strict=True))
 
 
+def mean_loss(total: float, squares: float, rows: int) -> tuple[float, float]:
+    """From the sums of the rows' losses and of their squares: the mean and its standard error."""
+    return total / rows, math.sqrt(max(squares - total * total / rows, 0)) / rows
+
+
+def root_of(mean: float, error: float) -> tuple[float, float]:
+    """From a mean squared error and its standard error to the same for the RMSE."""
+    return math.sqrt(mean), error / (2 * math.sqrt(mean)) if mean else 0.0
+
+
 def standard_errors(
     actual: Floats, predicted: Floats, task: Task, groups: Longs
 ) -> dict[str, float]:

@@ -4,19 +4,18 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dtviz.analysis.evaluation import assign_folds, fold_fits
-from dtviz.analysis.metrics import losses
-from dtviz.kernels import Floats
+from dtviz.analysis.evaluation import assign_folds, fold_fits, row_losses
+from dtviz.analysis.metrics import mean_loss, root_of
 from dtviz.learn.fitting import Fit, learn, prune, pruning_path
 from dtviz.learn.grower import Progress
 from dtviz.learn.holdout import apply_decisions
 from dtviz.tree.arrays import Tree
-from dtviz.tree.routing import predict
 
 _MOST_STEPS = 48
 _CONFIDENCES = (0.0001, 0.001, 0.01, 0.05, 0.1, 0.15, 0.2, 0.25, 0.35, 0.5)
@@ -25,7 +24,11 @@ _CONFIDENCES = (0.0001, 0.001, 0.01, 0.05, 0.1, 0.15, 0.2, 0.25, 0.35, 0.5)
 @dataclass(frozen=True, eq=False)
 class PruningCurve:
     """``steps`` has a row for each tree from the smallest up: the option's ``value``, ``leaves``,
-    and the ``training`` and ``held_out`` error per row, with the latter's ``standard_error``."""
+    and the ``training`` and ``held_out`` error per row, with the latter's ``standard_error``.
+
+    Breiman's cross-validation gives every fold the same α for each row. A fit with that ``cp``
+    takes α from its own root instead, and its held-out error is ``in_use``.
+    """
 
     unpruned: Fit
     kind: str
@@ -45,11 +48,11 @@ class PruningCurve:
         steps = self.steps
         if self.unpruned.tree.schema.task != "regression":
             return steps
-        roots = steps[["training", "held_out"]] ** 0.5
-        error = (steps["standard_error"] / (2 * roots["held_out"])).fillna(0.0)
-        return steps.assign(
-            training=roots["training"], held_out=roots["held_out"], standard_error=error
+        roots = steps.assign(training=steps["training"] ** 0.5, in_use=steps["in_use"] ** 0.5)
+        roots[["held_out", "standard_error"]] = list(
+            map(root_of, steps["held_out"], steps["standard_error"])
         )
+        return roots
 
     def options_at(self, step: int) -> dict[str, Any]:
         return {"prune": self.kind, self.option: float(self.steps["value"].iloc[step])}
@@ -83,9 +86,12 @@ def cost_complexity_curve(unpruned: Fit, progress: Progress | None = None) -> Pr
             alpha = lowest[step] if fit is unpruned else middles[step] * share
             yield (tree := pruning_path(tree, fit.options).at(alpha))
 
-    return PruningCurve(
-        unpruned, "cost-complexity", "cp", _steps(unpruned, values, trees, progress)
-    )
+    def in_use(fit: Fit) -> Iterator[Tree]:
+        own = pruning_path(fit.tree, fit.options)
+        return (own.at(cp * own.root_cost) for cp in values[::-1])
+
+    steps = _steps(unpruned, values, trees, progress, in_use)
+    return PruningCurve(unpruned, "cost-complexity", "cp", steps)
 
 
 def confidence_curve(unpruned: Fit, progress: Progress | None = None) -> PruningCurve:
@@ -117,23 +123,28 @@ def _steps(
     values: Iterable[float],
     trees: Callable[[Fit], Iterator[Tree]],
     progress: Progress | None,
+    in_use: Callable[[Fit], Iterator[Tree]] | None = None,
 ) -> pd.DataFrame:
-    """``trees`` gives a fit's tree for each of the values, from the last to the first."""
-    rows, unit = unpruned.source, unpruned.source.unit
-    sizes = [
-        (tree.n_leaves, tree.nodes["errors"][tree.is_leaf].sum() / tree.nodes["weight"][0])
-        for tree in trees(unpruned)
-    ]
-    sums: Floats = np.zeros((2, len(sizes)))
+    """``trees`` gives a fit's tree for each of the values, from the last to the first. So does
+    ``in_use``, if fitting with those values would give other trees."""
+    rows = unpruned.source
+    sizes = [(t.n_leaves, row_losses(t, unpruned.dataset).mean()) for t in trees(unpruned)]
+    sums, others = np.zeros((2, len(sizes))), np.zeros(len(sizes))
     for left_out, fit in fold_fits(unpruned, assign_folds(rows), progress):
-        x, actual = rows.x.take(left_out, axis=1), rows.y[left_out]
-        for step, tree in enumerate(trees(fit)):
-            loss = losses(actual, predict(tree, x) / unit, rows.schema.task)
-            sums[:, step] += loss.sum(), (loss * loss).sum()
-    deviations = np.sqrt(np.maximum(sums[1] - sums[0] ** 2 / rows.n_rows, 0))
+        held_out = rows.take(left_out)
+        pairs = zip(trees(fit), in_use(fit) if in_use else repeat(None), strict=False)
+        for step, (tree, other) in enumerate(pairs):
+            loss = row_losses(tree, held_out)
+            sums[:, step] += loss.sum(), loss @ loss
+            # Of one fold's trees, each is a part of the next, so the same size is the same tree.
+            if other is not None and len(other) != len(tree):
+                loss = row_losses(other, held_out)
+            others[step] += loss.sum()
     steps = pd.DataFrame(sizes, columns=["leaves", "training"])
-    steps["held_out"], steps["standard_error"] = sums[0] / rows.n_rows, deviations / rows.n_rows
-    steps.iloc[:, 1:] *= unit * unit
+    means = (mean_loss(total, squares, rows.n_rows) for total, squares in sums.T)
+    steps["held_out"], steps["standard_error"] = zip(*means, strict=True)
+    steps["in_use"] = others / rows.n_rows
+    steps.iloc[:, 1:] *= rows.unit * rows.unit
     return steps.iloc[::-1].reset_index(drop=True).assign(value=list(values))
 
 

@@ -6,7 +6,7 @@ from dtviz.analysis.metrics import losses
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
 from dtviz.tree.node import Node
-from dtviz.tree.numbers import amount, percent, score
+from dtviz.tree.numbers import amount, percent, score, told_apart
 from dtviz.tree.routing import UNKNOWN, predict
 
 _BARRED = ("below_average", "too_few_rows", "penalty")
@@ -26,10 +26,12 @@ def verdict(why: Explanation) -> Message:
 def why_lost(why: Explanation, feature: str) -> Message:
     """A few words, to follow the feature's name."""
     row = why.features.loc[feature].to_dict()
+    gain, average = told_apart([float(row["gain"]), why.average_gain or 0.0])
+    code = row["reason"] + "_after_penalty" * (
+        row["reason"] == "below_average" and row["penalty"] > 0
+    )
     return Message(
-        f"why.lost.{row['reason']}",
-        average=score(why.average_gain or 0.0),
-        penalty=score(float(row["penalty"])),
+        f"why.lost.{code}", gain=gain, average=average, penalty=score(float(row["penalty"]))
     )
 
 
@@ -42,7 +44,7 @@ def under_other_measure(why: Explanation, measure: Measure) -> Message | None:
         "why.other_agrees" if best["chosen"] else "why.other_differs",
         measure=measure.word,
         feature=str(best.name),
-        score=score(best["score"]),
+        score=best["text"],
         algorithm=why.fit.options.recipe.title,
         own=own_measure(why.fit).word,
     )
@@ -51,12 +53,16 @@ def under_other_measure(why: Explanation, measure: Measure) -> Message | None:
 def _why_won(why: Explanation) -> Message:
     ranked, feature = ranking(why), str(why.node.feature)
     own = float(ranked["score"][feature])
-    facts = {"feature": feature, "measure": own_measure(why.fit).word, "score": score(own)}
+    facts = {
+        "feature": feature,
+        "measure": own_measure(why.fit).word,
+        "score": ranked["text"][feature],
+    }
     if why.node.by_hand:
         usual = ranked[ranked["reason"] == "overruled"]
         if usual.empty:
             return Message("why.by_hand", **facts)
-        rival, rival_score = str(usual.index[0]), score(usual["score"].iloc[0])
+        rival, rival_score = str(usual.index[0]), usual["text"].iloc[0]
         return Message("why.by_hand_over", rival=rival, rival_score=rival_score, **facts)
 
     rivals = ranked.drop(index=feature)
@@ -68,12 +74,12 @@ def _why_won(why: Explanation) -> Message:
     elif competing.empty:
         main = Message("why.won_alone", **facts)
     else:
-        rival, rival_score = str(competing.index[0]), score(competing["score"].iloc[0])
+        rival, rival_score = str(competing.index[0]), competing["text"].iloc[0]
         code = "why.won" if barred.empty else "why.won_among"
         main = Message(code, rival=rival, rival_score=rival_score, **facts)
     if barred.empty:
         return main
-    taller, its_score = str(barred.index[0]), score(barred["score"].iloc[0])
+    taller, its_score = str(barred.index[0]), barred["text"].iloc[0]
     reason = why_lost(why, taller)
     return sentences(main, Message("why.taller", feature=taller, score=its_score, reason=reason))
 

@@ -23,7 +23,8 @@ class Format(NamedTuple):
     percent: str = "points"  # 5% is 5 "points", or 0.05 as "shares"; "stored" goes by the file
     # A workbook stores 5% as 0.05. Among percentages, a bare number up to this is such a share.
     share_limit: float = 0.0
-    largest_share: float = 0.0  # the largest percentage, as a share
+    least_percent: float = 0.0  # a little below the training percentages
+    largest_share: float = 0.0  # a little above them, taken as shares
     clock: bool = False  # the numbers are seconds, written like 8:30
     single: bool = False  # the numbers have 32 bits
     day_first: bool | None = None  # None if no cell showed whether 03/04/2024 is in April
@@ -221,8 +222,12 @@ def date_readings(text: str, form: Format) -> tuple[dt.datetime | None, dt.datet
     text = tidy_date(text)
     is_digits = EIGHT_DIGITS in form.patterns and len(text) == 8 and text.isdecimal()
     pattern = EIGHT_DIGITS if is_digits else date_pattern(shape_of(text))
-    first, other = _parse_date(text, pattern, form), with_day_first(pattern)
-    return first, first if other == pattern else _parse_date(text, other, form)
+    if (swapped := with_day_first(pattern)) == pattern:
+        return (same := _parse_date(text, pattern, form)), same
+    # Parsing is slow, so a reading with a month past 12 is not tried.
+    first, second = (int(number) for number in re.findall(r"\d+", text)[:2])
+    month_first = _parse_date(text, pattern, form) if first <= 12 else None
+    return month_first, _parse_date(text, swapped, form) if second <= 12 else None
 
 
 def tidy_date(text: str) -> str:
@@ -244,6 +249,7 @@ def date_pattern(shape: str) -> str:
     return shape.replace("#", "%{}").format(*order)
 
 
+@lru_cache(maxsize=1000)
 def with_day_first(pattern: str) -> str:
     return re.sub(r"^([^YbB]*)%m(\W+)%d", r"\1%d\2%m", pattern)
 

@@ -14,7 +14,7 @@ from dtviz.dataset.cells import Format
 from dtviz.dataset.notices import Finding
 from dtviz.dataset.texts import Certainty, Parsed, Texts, Vote, with_unusual
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?", re.ASCII)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:\d\d)?)?)?", re.ASCII)
 _FUTURE = 10  # years by which the middle of a column of two-digit years may lie ahead
 
 
@@ -23,8 +23,9 @@ def parse_dates(texts: Texts, form: Format, certainty: Certainty) -> Parsed:
     if quick := iso_dates(texts, form):
         return quick
     words: list[str] = texts.words.to_pylist()
+    shapes = list(map(cells.shape_of, words))
     if certainty != "trained":
-        form = form._replace(patterns=tuple(sorted({_pattern(word) for word in words} - {""})))
+        form = form._replace(patterns=tuple(sorted(set(map(_pattern, set(shapes))) - {""})))
     findings: list[Finding] = []
     if not form.first_year and any("%y" in pattern for pattern in form.patterns):
         form, findings = _guess_century(words, form)
@@ -43,7 +44,9 @@ def parse_dates(texts: Texts, form: Format, certainty: Certainty) -> Parsed:
     if certainty != "trained":
         short_years = any("%y" in pattern for pattern in form.patterns)
         form = form._replace(fragile=short_years or (bool(vote.both) and not proven))
-        unusual = against | vote.unreadable.keys() | {word for word in words if not _is_usual(word)}
+        usual = set(filter(_is_usual, set(shapes)))
+        unusual = {word for word, shape in zip(words, shapes, strict=True) if shape not in usual}
+        unusual |= against | vote.unreadable.keys()
         form = with_unusual(with_century(form, values), unusual)
     ambiguous = None if proven else min(vote.both, default=None)
     return Parsed(values[texts.codes], form, findings, vote.unreadable, proven, ambiguous)
@@ -55,17 +58,19 @@ def iso_dates(texts: Texts, form: Format) -> Parsed | None:
     return None if times is None else Parsed(values := times.to_numpy(), with_century(form, values))
 
 
-def _pattern(word: str) -> str:
-    if len(word) > 60 or _ISO.fullmatch(word):
+def _pattern(shape: str) -> str:
+    if len(shape) > 60 or _ISO.fullmatch(shape):
         return ""
-    if word.isdecimal():
-        return {5: cells.DAY_COUNT, 8: cells.EIGHT_DIGITS}.get(len(word), "")
-    return cells.date_pattern(cells.shape_of(cells.tidy_date(word)))
+    if shape.isdecimal():
+        return {5: cells.DAY_COUNT, 8: cells.EIGHT_DIGITS}.get(len(shape), "")
+    return cells.date_pattern(cells.tidy_date(shape))
 
 
-def _is_usual(word: str) -> bool:
-    """Whether its pattern fits it just as it is written."""
-    return bool(_ISO.fullmatch(word)) or cells.tidy_date(word) == word.lower()
+def _is_usual(shape: str) -> bool:
+    """Whether a pattern fits it just as it is written."""
+    return bool(
+        _ISO.fullmatch(shape) or (_pattern(shape) and cells.tidy_date(shape) == shape.lower())
+    )
 
 
 def with_century(form: Format, values: NDArray[Any]) -> Format:
@@ -80,7 +85,7 @@ def with_century(form: Format, values: NDArray[Any]) -> Format:
 def _guess_century(words: Iterable[str], form: Format) -> tuple[Format, list[Finding]]:
     """Keeps the years together, in the latest century that does not put them far ahead."""
     years = {}
-    for word in sorted(word for word in words if "%y" in _pattern(word)):
+    for word in sorted(word for word in words if "%y" in _pattern(cells.shape_of(word))):
         if moment := cells.read_date(word, form._replace(first_year=2000)):
             years[moment.year - 2000] = word
     if not years:

@@ -29,6 +29,14 @@ class Dataset:
     frame: pd.DataFrame
     unit: float = 1.0  # a power of two that keeps the squares of an extreme target finite
     notices: Sequence[Notice] = ()  # from reading held-out rows
+    frame_numbers: Longs | None = None  # of the frame's rows in their file, if some were dropped
+
+    @property
+    def numbers(self) -> Longs:
+        """Each row's number in its file, from 1."""
+        return (
+            self.positions + 1 if self.frame_numbers is None else self.frame_numbers[self.positions]
+        )
 
     @property
     def n_rows(self) -> int:
@@ -72,9 +80,12 @@ class Rows:
         sure = dict(self.sure.get(name, {}))
         if sure.pop("stored_as_shares", False) and column.format.percent == "stored":
             sure["percent"] = "shares"
+        series, codes = self.frame[name], sure.pop("codes", None)
+        if codes and column.kind != "categorical":  # the training table had the numbers themselves
+            series = series.astype(object).replace(codes)
         is_sure = ("day_first" if column.kind == "date" else "decimal") in sure
         column = replace(column, format=column.format._replace(**sure))
-        return read_column(self.frame[name], column, "sure" if is_sure else "trained", unseen)
+        return read_column(series, column, "sure" if is_sure else "trained", unseen)
 
 
 def encode(
@@ -162,7 +173,7 @@ def _encode_features(
 
 
 def _is_ready(column: Column, dtype: Any) -> bool:
-    converts = column.format.single or column.format.largest_share
+    converts = column.format.single or column.format.largest_share or column.format.fragile
     return column.kind == "numeric" and not converts and dtype is not None and dtype == np.float64
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 from pandas.api import types
 
@@ -29,10 +30,18 @@ def as_frame(frame: Frame) -> pd.DataFrame:
         import narwhals
 
         try:
-            other = narwhals.from_native(frame)
+            other = narwhals.from_native(
+                pa.table(frame) if isinstance(frame, pa.RecordBatch) else frame
+            )
         except TypeError:
             raise DataError("fit.not_a_frame", type=type(frame).__name__) from None
-        frame = from_arrow(other.lazy().collect().to_arrow())
+        rows = other.lazy().collect()
+        long = [
+            name for name, kind in rows.schema.items() if kind == narwhals.Int128
+        ]  # not in Arrow
+        frame = from_arrow(
+            rows.with_columns(narwhals.col(n).cast(narwhals.String) for n in long).to_arrow()
+        )
     names = pd.Index([str(name) for name in frame.columns], dtype=object)
     if names.has_duplicates:
         raise DataError("fit.repeated_columns", names=list(names[names.duplicated()].unique()))

@@ -77,6 +77,13 @@ def _written_numbers(texts: Texts, form: Format, certainty: Certainty) -> Parsed
         findings.append(Finding("units", list(filter(None, signs))))
     elif signs == ["", "%"]:
         findings.append(Finding("some_percent"))
+    elif (
+        signs == ["%"]
+        and certainty != "guess"
+        and form.percent in ("shares", "stored")
+        and not form.affixes
+    ):
+        findings.append(Finding("new_percent", [f"5% → {cells.read_number('5%', form):g}"]))
     if certainty != "trained":
         form = _described(form, read, shapes, {*against, *vote.unreadable})
     values = np.array([cells.in_units(read.get(word), word, form) for word in vote.words])
@@ -128,19 +135,25 @@ def _described(form: Format, read: dict[str, float], shapes: Counter[str], odd: 
 
 
 def percent_rule(bare: NDArray[Any]) -> str:
-    """Among numbers such as 0.05 and 0.2, 5% is 0.05. Among 5 and 20, or alone, it is 5."""
-    large = np.count_nonzero(bare > 1) + np.count_nonzero(bare < -1)
-    small = np.count_nonzero(bare > 0) + np.count_nonzero(bare < 0) - large
-    return "shares" if small > large else "points"
+    """Among numbers such as 0.05 and 0.2, 5% is 0.05. Among 5 and 20, or alone, it is 5.
+
+    Numbers near 1 could be either, so there it is whatever its file stores.
+    """
+    sizes = np.abs(bare)
+    count, above_one, above_three = (np.count_nonzero(sizes > bound) for bound in (0, 1, 3))
+    return "shares" if 2 * above_one < count else "stored" if 2 * above_three < count else "points"
 
 
 def with_shares(form: Format, values: NDArray[Any], stored_as_shares: bool) -> Format:
     """For a column of percentages: how to know the same values when they come as 0.05."""
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    if form.percent != "points" or not len(sizes) or np.median(sizes) <= 1:
+    if form.percent != "points" or not len(sizes):
         return form
     least, largest = float(sizes.min()), float(sizes.max()) / 100
-    form = form._replace(largest_share=float(f"{1.05 * max(largest, 1):.2g}"))
+    form = form._replace(
+        least_percent=float(f"{0.9 * least:.2g}"),
+        largest_share=float(f"{1.1 * max(largest, 1):.2g}"),
+    )
     if not stored_as_shares:
         return form
     if least > 1.2 * largest:
@@ -149,17 +162,18 @@ def with_shares(form: Format, values: NDArray[Any], stored_as_shares: bool) -> F
 
 
 def bare_shares(parsed: Parsed, has_signs: bool) -> Parsed:
-    """New rows whose percentages are all written as shares, such as 0.05, show that themselves."""
+    """New percentages without their sign are shares if they are too small to be anything else."""
     form, values = parsed.format, parsed.values
     if has_signs or not form.largest_share or form.share_limit:
         return parsed
     sizes = np.unique(np.abs(values[~np.isnan(values) & (values != 0)]))
     if not len(sizes) or sizes[-1] > form.largest_share:
         return parsed
-    if len(sizes) < 3:
-        return replace(parsed, findings=[*parsed.findings, Finding("perhaps_shares")])
-    values = stored_numbers(values, form._replace(share_limit=form.largest_share))
-    return replace(parsed, values=values, findings=[*parsed.findings, Finding("shares")])
+    if len(sizes) >= 3 and sizes[0] < form.least_percent:
+        values = stored_numbers(values, form._replace(share_limit=form.largest_share))
+        return replace(parsed, values=values, findings=[*parsed.findings, Finding("shares")])
+    is_doubtful = form.fragile or sizes[0] < form.least_percent
+    return replace(parsed, findings=[*parsed.findings, *[Finding("perhaps_shares")] * is_doubtful])
 
 
 def stored_numbers(values: NDArray[Any], form: Format) -> NDArray[Any]:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from dtviz.dataset import cells, frames
 from dtviz.dataset.dates import parse_dates
 from dtviz.dataset.notices import Finding
-from dtviz.dataset.numbers import as_typed, bare_shares, parse_numbers, stored_numbers
+from dtviz.dataset.numbers import EXACT, as_typed, bare_shares, parse_numbers, stored_numbers
 from dtviz.dataset.schema import Column
 from dtviz.dataset.texts import MISSING_AMONG_NUMBERS, Certainty, Parsed, Texts
 from dtviz.errors import DataError
@@ -57,6 +57,9 @@ def order_finding(example: str, form: cells.Format) -> Finding:
 
 def _numbers(series: "pd.Series[Any]", column: Column, certainty: Certainty) -> Parsed:
     form, held = column.format, frames.holds(series)
+    if held == "numbers" and form.fragile and form.thousands == "." and (series.dropna() % 1).any():
+        example = str(series[series.fillna(0) % 1 != 0].iloc[0])
+        raise DataError("fit.lost_thousands", name=column.name, example=example)
     if held in ("numbers", "durations") or series.dtype.kind == "b":
         return bare_shares(
             Parsed(stored_numbers(frames.stored_values(series, held), form), form), False
@@ -101,8 +104,12 @@ def _split(series: "pd.Series[Any]") -> tuple[Texts, dict[int, Any]]:
 def _codes(series: "pd.Series[Any]", column: Column, unseen: float) -> tuple[Floats, list[Finding]]:
     codes, values = frames.factorise(series)
     categories = cells.Categories(column.categories, column.format)
+    # pandas makes a gap of NA and None, and rounds long codes.
+    is_rounded = series.dtype.kind == "f" and bool((series.abs() >= EXACT).any())
+    is_changed = is_rounded or (column.format.fragile and bool((codes < 0).any()))
+    findings = [Finding("changed_on_loading")] * is_changed
     if values == categories.values:
-        return np.where(codes < 0, np.nan, codes), []
+        return np.where(codes < 0, np.nan, codes), findings
     found, new = [], Counter[str]()
     counts = np.bincount(codes + np.intp(1), minlength=len(values) + 1)[1:].tolist()
     gaps = MISSING_AMONG_NUMBERS - _real_words(categories)
@@ -112,7 +119,7 @@ def _codes(series: "pd.Series[Any]", column: Column, unseen: float) -> tuple[Flo
             code, new[word] = unseen, new[word] + count
         found.append(math.nan if code is None else code)
     code_of_finding = "unseen" if math.isnan(unseen) else "unseen_class"
-    findings = [Finding(code_of_finding, list(new), new.total())] if new else []
+    findings += [Finding(code_of_finding, list(new), new.total())] if new else []
     return np.array([*found, math.nan]).take(codes), findings
 
 

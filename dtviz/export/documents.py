@@ -32,6 +32,16 @@ def loads(data: bytes | str) -> Any:
     return from_json(data, allow_inf_nan=False)
 
 
+def inflate(data: bytes, most: int) -> bytes:
+    """From zlib or gzip, and refused past ``most`` bytes."""
+    decompressor = zlib.decompressobj(zlib.MAX_WBITS + 32)
+    content = decompressor.decompress(data, most + 1)
+    if len(content) > most:
+        raise DataError("table.limit.unpacked", limit=most // 2**20)
+    require(decompressor.eof, "cut short")
+    return content
+
+
 def write(kind: Format, content: dict[str, Any]) -> str:
     return dumps({"format": f"dtviz-{kind}", "version": VERSIONS[kind], **content}) + "\n"
 

@@ -36,6 +36,7 @@ class FormatForm(Form):
     unit: str = ""
     percent: Percent = "points"
     share_limit: float = 0.0
+    least_percent: float = 0.0
     largest_share: float = 0.0
     clock: bool = False
     single: bool = False
@@ -76,7 +77,6 @@ class CellsForm(Form):
     name: str
     read_as: RulesForm
     declared: RulesForm = Field(default_factory=RulesForm)
-    chosen: RulesForm | None = None
     format: FormatForm = Field(default_factory=FormatForm)
     categories: Many[Value] | None = None
     role: Role | None = None
@@ -129,6 +129,7 @@ class RolesForm(Form):
 class ChoicesForm(Form):
     target: str | None = None
     task: Task | None = None
+    rules: dict[str, RulesForm] = Field(default_factory=dict)
     used: dict[str, bool] = Field(default_factory=dict)
     settled_task: Task | None = None
     settled_reasons: dict[str, Reason | None] = Field(default_factory=dict)
@@ -141,6 +142,7 @@ class TableForm(Form):
     left_out: Many[str]
     choices: ChoicesForm
     separator: str | None = None
+    typed: bool = False
     columns: Many[Annotated[AnyCells, Field(discriminator="holds")]]
 
 
@@ -153,7 +155,24 @@ class SettingsForm(Form):
     view: dict[str, Value | None] = Field(default_factory=dict)
 
 
+class OptionsForm(Form):
+    sheet: str | int | None = None
+    encoding: str | None = None
+    header: bool | int | None = None
+    separator: str | None = None
+    day_first: bool | None = None
+    keep_rows: bool = False
+    labels: str | None = None
+
+
+class UploadForm(Form):
+    name: str
+    options: OptionsForm
+    data: str
+
+
 class ProjectForm(SettingsForm):
+    test: UploadForm | None = None
     origin: RolesForm | None = None
     table: TableForm
 

@@ -1,6 +1,7 @@
 """A project as the query of a link: a sample by its name, and any other table compressed."""
 
 import base64
+import re
 import zlib
 from collections.abc import Mapping
 from typing import Any
@@ -55,6 +56,7 @@ def from_query(params: Mapping[str, str]) -> Project | None:
         if sum(map(len, query.values())) > MAX_LENGTH:
             raise DataError("export.link.oversized")
         values = {name: text if name in _TEXTS else _value(text) for name, text in query.items()}
+        documents.require(not isinstance(values.get("overrides"), str), "cut short")
         if "data" in query:
             table = _decompress(query["data"], version)
         else:
@@ -69,6 +71,8 @@ def _value(text: str) -> Any:
     try:
         return documents.loads(text)
     except ValueError:
+        if not re.fullmatch(r"[\w-]+", text):  # neither JSON nor a word, so it was cut short
+            raise
         return text
 
 

@@ -1,22 +1,35 @@
 """A project, which is a table with its settings and the view of it, and the file that holds one."""
 
+import base64
+import gzip
+import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from dtviz.dataset.encoding import Rows
 from dtviz.dataset.schema import Schema
 from dtviz.errors import DataError
 from dtviz.export import documents, migration, saved_options
-from dtviz.export.saved_table import pack_table, roles_of, sample_with, unpack_table
+from dtviz.export.saved_table import (
+    pack_table,
+    pack_upload,
+    roles_of,
+    sample_with,
+    unpack_table,
+    unpack_upload,
+)
 from dtviz.export.values import pack, unpack
-from dtviz.limits import check_upload
+from dtviz.limits import MEGABYTE, limits
 from dtviz.table.table import Table
+from dtviz.table.upload import Upload
 from dtviz.tree.arrays import Path, parse_path, path_text
 
 if TYPE_CHECKING:
     from dtviz.export.forms import RolesForm, SettingsForm
 
+_GZIP = b"\x1f\x8b"
 ViewValue = str | float | int | bool | None
 
 
@@ -29,27 +42,40 @@ class Project:
     page: str = ""
     node: Path = ()
     view: dict[str, ViewValue] = field(default_factory=dict)  # small choices made on the pages
+    test: Upload | None = None  # a file to score on; a link does not carry it
 
 
 def to_json(project: Project) -> str:
     """The file holds a sample's cells too, so that it opens even if the sample has changed."""
     content = {"origin": roles_of(project.table), "table": pack_table(project.table)}
+    if test := project.test:
+        content["test"] = pack_upload(test) | {"data": base64.b64encode(test.data).decode()}
     return documents.write("project", pack_settings(project) | content)
 
 
+def to_gzip(project: Project) -> bytes:
+    return gzip.compress(to_json(project).encode(), 4)
+
+
 def from_json(data: bytes) -> Project:
+    """From what ``to_json`` or ``to_gzip`` gave."""
     from dtviz.export.forms import ProjectForm
 
-    check_upload(len(data))
     with documents.reading("project"):
+        if data.startswith(_GZIP):
+            data = documents.inflate(data, 2 * limits().unpacked_mb * MEGABYTE)
         content = documents.read("project", data)
         content = migration.project_of_version_1(content) if content["version"] == 1 else content
         form = ProjectForm.model_validate(content)
-        return unpack_settings(form, _as_sample(unpack_table(form.table), form.origin))
+        test = unpack_upload(form.test, base64.b64decode(form.test.data)) if form.test else None
+        table = _as_sample(unpack_table(form.table), form.origin)
+        return replace(unpack_settings(form, table), test=test)
 
 
 def is_project(data: bytes) -> bool:
     """Whether an upload is for ``from_json``. A model file is, to be told what it is."""
+    with suppress(zlib.error):
+        data = zlib.decompressobj(31).decompress(data, 1000) if data.startswith(_GZIP) else data
     return documents.format_of(data) is not None
 
 

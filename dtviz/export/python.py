@@ -132,7 +132,7 @@ def _test(decisions: Decisions, question: Question, children: range) -> str:
 def _settings(column: Column) -> str:
     """The parts of its format that reading goes by."""
     names = {
-        "numeric": ("decimal", "unit", "percent", "share_limit"),
+        "numeric": ("decimal", "unit", "percent", "share_limit", "largest_share", "fragile"),
         "date": ("day_first", "first_year", "patterns"),
         "categorical": ("missing", "spellings"),
     }

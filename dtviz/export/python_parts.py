@@ -29,7 +29,13 @@ def find_columns(keys):
 
 NUMBER = """\
 def numbers(form):
-    return lambda cell: read_number(cell, form)
+    def number(cell):
+        value = read_number(cell, form)
+        if form.fragile and 0 < abs(value) <= form.largest_share and "%" not in str(cell):
+            raise ValueError(f"{cell!r} could be a percentage or a share: write it with %")
+        return value
+
+    return number
 """
 
 DATE = '''\

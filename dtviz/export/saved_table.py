@@ -1,7 +1,7 @@
 """A table in a project file or a link: as its cells, or as a sample's name with its roles."""
 
+import base64
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,12 +17,13 @@ from dtviz.export.values import pack, pack_format, pack_numbers, unpack_categori
 from dtviz.limits import check_shape, check_unpacked
 from dtviz.table.columns.assembly import Choices
 from dtviz.table.columns.raw import ColumnRules, RawColumn, Typed
-from dtviz.table.formats import Reading
+from dtviz.table.formats import Options, Reading
 from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.table.table import Table
+from dtviz.table.upload import Upload
 
 if TYPE_CHECKING:
-    from dtviz.export.forms import AnyCells, RulesForm, TableForm
+    from dtviz.export.forms import AnyCells, ChoicesForm, RulesForm, TableForm, UploadForm
 
 
 def pack_table(table: Table) -> dict[str, Any]:
@@ -31,7 +32,6 @@ def pack_table(table: Table) -> dict[str, Any]:
     for raw, typed in zip(table.raw, table.parts.columns, strict=True):
         notes = {
             "declared": raw.declared.given,
-            "chosen": table.choices.rules_of(raw.name).given,
             "format": pack_format(raw.format),
             "categories": list(map(pack, raw.categories or ())),
             "role": raw.role,
@@ -46,8 +46,9 @@ def pack_table(table: Table) -> dict[str, Any]:
         "target": table.target,
         "task": table.task,
         "left_out": table.left_out,
-        "choices": {name: v for name, v in asdict(table.choices).items() if v and name != "rules"},
+        "choices": pack_choices(table.choices),
         "separator": table.reading.separator,
+        **({"typed": True} if table.is_typed else {}),
         "columns": columns,
     }
 
@@ -58,10 +59,9 @@ def unpack_table(form: "TableForm") -> Table:
     require(len(names) == len(form.columns) and {form.target, *form.left_out} <= names, "names")
     (rows,) = {len(entry.cells) for entry in form.columns}
     check_shape(rows, len(names))
-    rules = {entry.name: _rules(entry.chosen) for entry in form.columns if entry.chosen}
-    choices = Choices(rules=rules, **form.choices.model_dump())
+    reading = Reading("typed" if form.typed else None, separator=form.separator)
     raw = list(map(_unpack_column, form.columns))
-    table = Table(raw, choices, form.name, reading=Reading(separator=form.separator))
+    table = Table(raw, unpack_choices(form.choices), form.name, reading=reading)
     table = _with_roles(table, form.target, form.task, form.left_out, {})
     wanted = {entry.name: _rules(entry.read_as).given for entry in form.columns}
     read = {typed.name: _read_as(typed).given for typed in table.parts.columns}
@@ -69,6 +69,29 @@ def unpack_table(form: "TableForm") -> Table:
         name: wanted[name] for name in read if not wanted[name].items() <= read[name].items()
     }
     return table.with_rules(changed) if changed else table
+
+
+def pack_choices(choices: Choices) -> dict[str, Any]:
+    rules = {name: rules.given for name, rules in choices.rules.items()}
+    return {name: value for name, value in (vars(choices) | {"rules": rules}).items() if value}
+
+
+def unpack_choices(form: "ChoicesForm") -> Choices:
+    rules = {name: _rules(rules) for name, rules in form.rules.items()}
+    return Choices(rules=rules, **form.model_dump(exclude={"rules"}))
+
+
+def pack_upload(upload: Upload) -> dict[str, Any]:
+    """But for its data."""
+    labels = upload.options.labels and base64.b64encode(upload.options.labels).decode()
+    return {"name": upload.name, "options": vars(upload.options) | {"labels": labels}}
+
+
+def unpack_upload(form: "UploadForm", data: bytes) -> Upload:
+    labels = base64.b64decode(form.options.labels) if form.options.labels else None
+    return Upload(
+        form.name, data, Options(labels=labels, **form.options.model_dump(exclude={"labels"}))
+    )
 
 
 def _read_as(typed: Typed) -> ColumnRules:

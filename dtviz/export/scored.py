@@ -1,5 +1,8 @@
 """A file of rows handed back with a prediction, its probability and its rule on each."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -16,6 +19,7 @@ from dtviz.tree.arrays import Tree, majority
 from dtviz.tree.node import Node
 from dtviz.tree.routing import predict_outputs
 
+_CELLS_AT_ONCE = 100_000
 _SPACE = r"\s\v\x1c-\x1f\x85\p{Z}"  # all that Python counts as space
 _FORMULA = rf"^(?:[{_SPACE}]*(?:[=＝]|[+\-@＋－＠][{_SPACE}]*[^{_SPACE}])|[\t\r])"
 _SIGNED_NUMBER = rf"^[{_SPACE}]*[+\-][$€£¥]?[\d.,{_SPACE}]+(?:[eE][+\-]?\d+)?%?\s*$"
@@ -32,7 +36,7 @@ def scored(
 
     x, notices = encode_rows(rows, tree.schema, tree.asked, tree.used)
     x = x.copy()  # the kernels are compiled for an array that can be written to
-    outputs, added = predict_outputs(tree, x), {}
+    outputs, added = predict_outputs(tree, x), dict[str, Any]()
     if names := tree.schema.class_names:
         added[title("prediction")] = np.array(names, object)[majority(outputs)]
         added[title("probability")] = outputs.max(axis=1).round(4)
@@ -44,9 +48,14 @@ def scored(
     leaves, lacking = main_leaves(tree, x)
     kinds, kind_of = np.unique(2 * leaves.astype(np.int64) + lacking, return_inverse=True)
     detour = "predict.rule_blended" if tree.blends else "predict.rule_stood_in"
-    rules = [rule_message(Node(tree, kind // 2).rule, MOST_CATEGORIES) for kind in kinds.tolist()]
-    rules = [Message(detour, rule=r) if k % 2 else r for r, k in zip(rules, kinds, strict=True)]
-    added[title("rule")] = np.array([rule.text(language) for rule in rules], object)[kind_of]
+
+    def rule_of(kind: int) -> str:
+        rule = rule_message(Node(tree, kind // 2).rule, MOST_CATEGORIES)
+        return (Message(detour, rule=rule) if kind % 2 else rule).text(language)
+
+    # Rows with the same rule share its text.
+    rules = np.array([rule_of(kind) for kind in kinds.tolist()], object)
+    added[title("rule")] = pd.Series(rules[kind_of], dtype=object)
 
     result = rows.cells.copy(deep=False)
     for name, values in added.items():
@@ -67,11 +76,18 @@ def cleaned_csv(table: Table) -> bytes:
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
+    return b"".join(map(str.encode, csv_pieces(frame)))
+
+
+def csv_pieces(frame: pd.DataFrame) -> Iterator[str]:
     """With the mark that tells Excel it is UTF-8, and no cell that a spreadsheet would run."""
-    safe = frame.apply(lambda cells: cells if cells.dtype.kind in "fiu" else _as_text(cells))
-    safe.columns = pd.Index(_as_text(pd.Series(frame.columns)))
-    text: str = safe.to_csv(index=False, lineterminator="\r\n")
-    return text.encode("utf-8-sig")
+    yield "\ufeff"
+    size = max(_CELLS_AT_ONCE // frame.shape[1], 1)
+    for start in range(0, max(len(frame), 1), size):
+        columns = [cells for _, cells in frame[start : start + size].items()]
+        safe = pd.concat([c if c.dtype.kind in "fiu" else _as_text(c) for c in columns], axis=1)
+        safe.columns = pd.Index(_as_text(pd.Series(frame.columns)))
+        yield safe.to_csv(index=False, header=not start, lineterminator="\r\n")
 
 
 def _as_text(cells: "pd.Series[str]") -> "pd.Series[str]":

@@ -20,7 +20,10 @@ from dtviz.tree.arrays import Tree
 _DEEPEST_NESTED = 8  # up to here, a tree that blends has one CASE a split
 _CASE_NESTING, _TEST_NESTING = 5, 25  # entries on the parser's stack, for a CASE and for a test
 _LONG = 1000  # tests
-_READING = "/* Reads each cell, typed or text. A row with a cell in an unknown form gets NULL. */"
+_READING = (
+    f"/* Reads each cell, typed or text. A row with a cell in an unknown form gets NULL.{BREAK}"
+    "   A typed cell is taken as it is, so it is safest to load a new file as text. */"
+)
 
 
 def to_sql(tree: Tree, dialect: str = "sqlite", cleaned: bool = False) -> str:

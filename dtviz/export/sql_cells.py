@@ -285,6 +285,9 @@ class _Reader:
             whens = (w for w in exact if (w == w.strip(_SPACES)) == is_trimmed)
             found = _case(((sql.text(w), literals[exact[w]]) for w in whens), found, cell)
         signs = [sql.like(text, _UNFOLDED), sql.like(text, "*     *")]
+        signs += [f"{self.typed} IS NOT NULL"] * (
+            not numbers
+        )  # a loader has made a number of a word
         signs += [f"{self.type} IN ('DATE', 'TIME', 'TIMESTAMP')"] * sql.guesses_dates
         self.doubts.append(f"{self.alias}_value IS NULL AND ({' OR '.join(signs)})")
         if _is_fragile(self.column, sql):

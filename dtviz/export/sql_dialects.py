@@ -286,7 +286,8 @@ class SQLite(Dialect):
     def to_moment(self, text: str) -> str:
         """SQLite would take 30 February for a day in March."""
         day = f"substr({text}, 1, 10)"
-        return f"CASE WHEN date({day}, '+0 days') = {day} THEN julianday({text}) END"
+        minutes = f"CASE WHEN {self.like(text, '*:[0-9]*[+-][0-9][0-9]')} THEN ':00' ELSE '' END"
+        return f"CASE WHEN date({day}, '+0 days') = {day} THEN julianday({text} || {minutes}) END"
 
     def _reads_exactly(self, value: float) -> bool:
         (read,) = self._database.execute("SELECT CAST(? AS REAL)", (repr(value),)).fetchone()

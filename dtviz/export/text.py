@@ -1,5 +1,6 @@
 """A tree as text: the textbooks' nested dictionary, an indented outline, and rules."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from dtviz.i18n import Message
@@ -29,21 +30,31 @@ def to_dict(tree: Tree) -> Any:
 
 def dict_text(tree: Tree) -> str:
     """``repr(to_dict(tree))``, which Python cannot print for a very deep tree."""
-    parts, todo = [], [(False, to_dict(tree))]
+    return "".join(dict_pieces(tree))
+
+
+def dict_pieces(tree: Tree) -> Iterator[str]:
+    todo: list[str | Node] = [Node(tree, 0)]
     while todo:
-        is_text, item = todo.pop()
-        if is_text or not isinstance(item, dict):
-            parts.append(item if is_text else repr(item))
-            continue
-        todo.append((True, "}"))
-        for place, (key, value) in reversed(list(enumerate(item.items()))):
-            todo += [(False, value), (True, f"{', ' if place else '{'}{key!r}: ")]
-    return "".join(parts)
+        if isinstance(item := todo.pop(), str):
+            yield item
+        elif item.is_leaf:
+            yield repr(item.prediction)
+        else:
+            yield f"{{{item.feature!r}: "
+            todo.append("}}")
+            for place, (branch, child) in reversed(
+                [*enumerate(zip(item.branches, item.children, strict=True))]
+            ):
+                todo += [child, f"{', ' if place else '{'}{_key(branch)!r}: "]
 
 
 def to_outline(tree: Tree, language: str = "en") -> str:
+    return "".join(outline_lines(tree, language)).removesuffix("\n")
+
+
+def outline_lines(tree: Tree, language: str) -> Iterator[str]:
     """One line a branch, indented by depth."""
-    lines = []
     for index in tree.preorder():
         node = Node(tree, index)
         parts = [condition.text()] if (condition := node.condition) else []
@@ -52,23 +63,24 @@ def to_outline(tree: Tree, language: str = "en") -> str:
         if parts:
             indent = "|   " * min(node.depth - 1, _DEEPEST_INDENT)
             depth = f"[{node.depth}] " if node.depth - 1 > _DEEPEST_INDENT else ""
-            lines.append(indent + depth + ": ".join(parts))
-    return "\n".join(map(printable, lines))
+            yield printable(indent + depth + ": ".join(parts)) + "\n"
 
 
 def to_rules(tree: Tree, language: str = "en") -> str:
+    return "".join(rule_lines(tree, language)).removesuffix("\n")
+
+
+def rule_lines(tree: Tree, language: str) -> Iterator[str]:
     """One line a leaf, with the conditions on its path merged."""
-    target = tree.schema.target.name
-    return "\n".join(
-        Message(
+    for leaf, rule in leaf_rules(tree):
+        line = Message(
             "tree.rule_line" if rule else "tree.rule_always",
             rule=rule_message(rule),
-            target=target,
+            target=tree.schema.target.name,
             prediction=prediction_text(leaf),
             support=leaf_support(leaf),
-        ).text(language, printable)
-        for leaf, rule in leaf_rules(tree)
-    )
+        )
+        yield line.text(language, printable) + "\n"
 
 
 def _key(condition: Condition) -> Any:

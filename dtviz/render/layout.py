@@ -3,7 +3,6 @@
 from collections import defaultdict
 from functools import lru_cache
 
-import graphviz
 import pygraphviz
 
 Boxes = tuple[tuple[int, int, int], ...]
@@ -18,17 +17,18 @@ def place(boxes: Boxes) -> list[tuple[float, float]]:
 
     Only sizes go in, never text, so the cache holds nothing of any visitor's.
     """
-    graph = graphviz.Digraph(
-        graph_attr={"ordering": "out", "splines": "false", "nodesep": f"{_GAP_ACROSS / _POINTS}"},
-        node_attr={"shape": "box", "fixedsize": "true", "label": ""},
+    # Built node by node, since pygraphviz reads DOT text through a temporary file.
+    graph = pygraphviz.AGraph(
+        directed=True, ordering="out", splines="false", nodesep=_GAP_ACROSS / _POINTS
     )
+    graph.node_attr.update(shape="box", fixedsize="true", label="")
     depths: list[int] = []
     for index, (parent, width, _) in enumerate(boxes):
-        graph.node(str(index), width=f"{width / _POINTS:.3f}")
+        graph.add_node(index, width=f"{width / _POINTS:.3f}")
         depths.append(depths[parent] + 1 if index else 0)
         if index:
-            graph.edge(str(parent), str(index))
-    plain = pygraphviz.AGraph(string=graph.source).draw(format="plain", prog="dot").decode()
+            graph.add_edge(parent, index)
+    plain = graph.draw(format="plain", prog="dot").decode()
     lines = (line.split() for line in plain.splitlines() if line.startswith("node"))
     across = {int(words[1]): float(words[2]) * _POINTS for words in lines}
 

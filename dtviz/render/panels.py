@@ -58,7 +58,7 @@ def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
     highest, bars = max(float(ranked["score"].max()), 0.0) or 1.0, []
     names = dict(zip(ranked.index, shorten_all(list(ranked.index), 14, 260), strict=True))
     for name, row in zip(shown.index, shown.to_dict("records"), strict=True):
-        text, figure, colour = markup(names[name]), score(row["score"]), MUTED
+        text, figure, colour = markup(names[name]), row["text"], MUTED
         if row["chosen"]:
             text, figure, colour = f"<b>{text} ✓</b>", f"<b>{figure}</b>", ACCENT
         elif row["reason"] in ("tied", "below_average", "too_few_rows", "penalty", "overruled"):

@@ -6,13 +6,7 @@ from dtviz.analysis.comparison import Comparison
 from dtviz.analysis.evaluation import Evaluation
 from dtviz.dataset.cells import label
 from dtviz.i18n import Message, translate
-from dtviz.tree.numbers import percent, quantity, score
-
-
-def metric_text(metric: str, value: float, evaluation: Evaluation) -> str:
-    if metric in ("rmse", "mae"):
-        return quantity(value, evaluation.baseline / 10)
-    return percent(value, 1) if "accuracy" in metric else score(round(value, 3))
+from dtviz.tree.numbers import percent, quantity
 
 
 def held_out_sentence(evaluation: Evaluation) -> Message:
@@ -22,8 +16,8 @@ def held_out_sentence(evaluation: Evaluation) -> Message:
     return Message(
         f"score.line.{metric}",
         how=Message(f"score.how.{evaluation.method}", folds=evaluation.n_groups),
-        value=metric_text(metric, evaluation.scores[metric], evaluation),
-        baseline=metric_text(metric, evaluation.baseline, evaluation),
+        value=evaluation.score_text(metric, evaluation.scores[metric]),
+        baseline=evaluation.score_text(metric, evaluation.baseline),
         guess=label(classes[int(guess)]) if classes else quantity(guess, evaluation.baseline),
     )
 
@@ -55,15 +49,15 @@ def scoreboard(comparison: Comparison, language: str = "en") -> tuple[list[str],
         title = Message("score.name", name=comparison.contenders[str(name)].title)
         cells = [title.text(language)]
         for metric in metrics:
-            cells.append(metric_text(metric, scores[metric], evaluation))
+            cells.append(evaluation.score_text(metric, scores[metric]))
             if math.isfinite(spread := scores[f"{metric}_spread"]):
-                cells[-1] += " ± " + metric_text(metric, spread, evaluation)
-        cells.append(metric_text(headline, scores[f"training_{headline}"], evaluation))
+                cells[-1] += " ± " + evaluation.score_text(metric, spread)
+        cells.append(evaluation.score_text(headline, scores[f"training_{headline}"]))
         seconds = scores["seconds"]
         took = f"{seconds:.1f} s" if seconds >= 1 else f"{max(seconds * 1000, 1):.0f} ms"
         took = "–" if math.isnan(seconds) else took
         rows.append([*cells, f"{scores['leaves']:,}", str(scores["depth"]), took])
-    baseline = metric_text(headline, evaluation.baseline, evaluation)
+    baseline = evaluation.score_text(headline, evaluation.baseline)
     rows.append(
         [translate(language, f"score.baseline.{headline}"), baseline, *[""] * (len(columns) - 1)]
     )

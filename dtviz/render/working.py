@@ -13,7 +13,7 @@ from dtviz.i18n import Escape, Message
 from dtviz.render import markdown
 from dtviz.render.formulas import Step, one_against_rest_step, steps
 from dtviz.render.lettering import tell_apart
-from dtviz.tree.numbers import amount, score
+from dtviz.tree.numbers import amount, quantity, score
 
 _MOST_BRANCHES, _MOST_CLASSES = 12, 8
 
@@ -53,10 +53,12 @@ class Writer:
         named = np.sort(np.argsort(-totals, kind="stable")[:_MOST_CLASSES])
         others = len(totals) > len(named)
 
+        spread = split.known.impurity**0.5 / 10
+
         def cells(group: Group) -> list[str]:
             counts = group.class_weights[named].tolist()
             counts += [group.weight - sum(counts)] * others
-            middle = [amount(count) for count in counts] or [score(group.mean)]
+            middle = [amount(count) for count in counts] or [quantity(group.mean, spread)]
             return [*middle, amount(group.weight), score(group.impurity) if group.weight else "–"]
 
         names = tell_apart([label(value) for value in split.classes], 14, 130)

@@ -1,8 +1,9 @@
 """Finds rows to predict or to test on, in whatever form they are given, with their cells unread."""
 
+import io
 import os
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from dtviz.dataset.frames import as_frame
 from dtviz.dataset.schema import Schema
 from dtviz.limits import check_shape
 from dtviz.table.columns.raw import RawColumn, as_rows, text_frame
-from dtviz.table.formats import Contents, Options, Reading
+from dtviz.table.formats import Contents, Options, Reading, Source
 from dtviz.table.formats.dialects import NO_SEPARATOR
 from dtviz.table.grid import TOP_ROWS, Grid
 from dtviz.table.layout.body import Expected, filled_rows
@@ -36,8 +37,8 @@ def rows_of(data: Any, schema: Schema) -> Rows:
     """From a table, any library's DataFrame, or a file. A table gives every one of its rows."""
     if isinstance(data, Table):
         return data.rows
-    if isinstance(data, str | os.PathLike | bytes):
-        data = Upload.of(data, Options())
+    if isinstance(data, str | os.PathLike | bytes | io.IOBase):
+        data = Upload.of(cast(Source, data), Options())
     return read_rows(data, schema) if isinstance(data, Upload) else Rows(as_frame(data))
 
 

@@ -15,6 +15,7 @@ from dtviz.dataset.frames import as_frame
 from dtviz.dataset.notices import Notice
 from dtviz.dataset.schema import Column, Kind, Task
 from dtviz.errors import DataError
+from dtviz.kernels import Longs
 from dtviz.table import editing
 from dtviz.table.columns.assembly import Assembly, Choices, assemble
 from dtviz.table.columns.raw import RawColumn, as_rows, text_frame
@@ -71,7 +72,7 @@ class Table:
     def from_cells(cls, cells: pd.DataFrame, name: str = "table") -> "Table":
         """A table from text typed into an editor. Everything is guessed, as for a file."""
         raw, notices = editing.from_text(cells)
-        return cls(raw, name=name, file_notices=notices)
+        return cls(raw, name=name, reading=Reading("typed"), file_notices=notices)
 
     @classmethod
     def from_frame(
@@ -97,6 +98,21 @@ class Table:
     @cached_property
     def _frame(self) -> pd.DataFrame:
         return pd.DataFrame({c.name: c.values for c in self.parts.columns}, copy=False)
+
+    @property
+    def row_numbers(self) -> Longs:
+        """Where each row of ``frame`` stands among the file's rows, counted from 1."""
+        return self.parts.row_numbers
+
+    @property
+    def size(self) -> int:
+        """How many cells it has."""
+        return len(self.raw) * len(self.raw[0].values)
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether it was typed from nothing."""
+        return self.reading.format == "typed"
 
     @property
     def cleaned(self) -> pd.DataFrame:
@@ -147,6 +163,7 @@ class Table:
             described = self.columns[typed.name], typed.format, values.dtype, len(values)
             digest.update(repr(described).encode())
             digest.update(np.ascontiguousarray(values).view(np.uint8).data)
+        digest.update(self.row_numbers.data)
         digest.update(self.edits.encode())
         return digest.hexdigest()[:32]
 
@@ -207,7 +224,7 @@ class Table:
 
         # An empty or constant column comes into use as soon as it is filled in.
         settled = {n: r for n, r in self.parts.left_out.items() if r not in ("empty", "constant")}
-        # The first few rows of a table that is being typed say little about its task.
+        # The first few rows of a table that is being filled in say little about its task.
         growing = len(self._frame) < min(10, len(cells)) and len(cells) != len(self.raw[0].values)
         choices = replace(
             self.choices,
@@ -215,6 +232,8 @@ class Table:
             settled_task=None if growing else self.task,
             settled_reasons=dict.fromkeys(self.features) | settled,
         ).renamed(names)
+        if self.is_typed:  # nothing is settled, so that it reads as the same cells would if pasted
+            raw, choices = edited, replace(choices, settled_task=None, settled_reasons={})
         edits = editing.digest([new for new in raw if new not in self.raw], self.edits)
         return Table(raw, choices, self.name, None, self.reading, notices, edits, self.upload)
 

@@ -1,5 +1,6 @@
 """Takes what ``fit`` was given, a table or a plain DataFrame, to the dataset it learns from."""
 
+from dataclasses import replace
 from typing import Any, get_args
 
 from dtviz.dataset.encoding import Dataset, encode
@@ -17,7 +18,8 @@ def dataset_of(data: Any, target: str | None = None, task: Task | None = None) -
             data = data.with_target(str(target), task)
         elif task and task != data.task:
             data = data.with_task(task)
-        return encode(data.frame, data.target, data.task, data.features, data.columns)
+        dataset = encode(data.frame, data.target, data.task, data.features, data.columns)
+        return replace(dataset, frame_numbers=data.row_numbers)
 
     frame = as_frame(data)
     if target is None:

@@ -1,6 +1,7 @@
 """How numbers are written for people to read."""
 
 import math
+from collections.abc import Sequence
 from decimal import Decimal
 
 import pandas as pd
@@ -21,8 +22,8 @@ def date_text(stamp: pd.Timestamp) -> str:
 
 def amount(weight: float) -> str:
     """A number of rows, which missing cells can make fractional."""
-    if 0 < weight < 0.005:
-        return f"{weight:.1g}"
+    if 0 < weight < 0.05:
+        return f"{weight:.2g}"
     return f"{weight:,.{2 if weight < 100 else 1}f}".rstrip("0").rstrip(".")
 
 
@@ -34,13 +35,32 @@ def percent(share: float, decimals: int = 0) -> str:
     return f"{share:.{decimals}%}"
 
 
-def score(value: float) -> str:
-    """A gain or an impurity: three decimals, as the textbooks print them."""
+def score(value: float, more: int = 0) -> str:
+    """A gain or an impurity, to three decimals as the textbooks print them, or ``more``.
+
+    A small one gets two digits that are not zeros.
+    """
     if not math.isfinite(value):
         return "–" if math.isnan(value) else number_text(value)
-    if 1e-12 < abs(value) < 5e-4 or abs(value) >= 1e12:
-        return f"{value:.2e}" if not 1e-5 <= abs(value) < 1 else f"{value:.5f}"
-    return f"{value if abs(value) > 1e-12 else 0.0:,.{3 if abs(value) < 10_000 else 0}f}"
+    size = abs(value) if abs(value) > 1e-12 else 0.0
+    if 0 < size < 1e-5 or size >= 1e12:
+        return f"{value:.{2 + more}e}"
+    if 0 < size < 0.005:
+        return f"{value:.{1 + more - math.floor(math.log10(size))}f}"
+    return f"{value if size else 0.0:,.{(3 if size < 10_000 else 0) + more}f}"
+
+
+def told_apart(values: Sequence[float]) -> list[str]:
+    """Scores, with more digits for those that differ and would be printed alike."""
+    texts = [score(value) for value in values]
+    for more in range(1, 4):
+        alike: dict[str, set[str]] = {}
+        for text, value in zip(texts, values, strict=True):
+            alike.setdefault(text, set()).add(score(value, 4))
+        texts = [
+            score(v, more) if len(alike[t]) > 1 else t for t, v in zip(texts, values, strict=True)
+        ]
+    return texts
 
 
 def quantity(value: float, spread: float) -> str:

@@ -11,6 +11,7 @@ from dtviz.render.formulas import impurity_step
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.working import Writer
 from dtviz.tree.numbers import score
+from dtviz.ui.downloads import download
 from dtviz.ui.session import bound, plain, remembered, say, show_error, switch, workspace
 
 _GINI_FORMS = ("subsets", "each", "against_rest")
@@ -35,15 +36,12 @@ def show_working(why: Explanation, feature: str, measure: Measure) -> None:
 
 def solution_button(why: Explanation) -> None:
     fit, language = why.fit, workspace().language
-    st.download_button(
+    download(
         say("working.download"),
         lambda: worked_solution(fit, language),
         "worked-solution.md",
-        "text/markdown",
-        icon=":material/download:",
         help=None if is_small(fit) else say("working.too_large"),
         disabled=not is_small(fit),
-        on_click="ignore",
     )
 
 

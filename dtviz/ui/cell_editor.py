@@ -25,6 +25,20 @@ class _Draft:
     problem: str = ""
     key: str = field(default_factory=lambda: f"cells.{uuid4()}")
 
+    @property
+    def latest(self) -> pd.DataFrame:
+        return self.cells if self.edited is None else self.edited
+
+
+def _with_names(cells: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """A corrected name keeps its column's cells. If no name stays, it is another table."""
+    if cells.columns.intersection(names).empty:
+        return pd.DataFrame("", range(_BLANK_ROWS), names, "str")
+    gone, new = (n for n in cells.columns if n not in names), (n for n in names if n not in cells)
+    return cells.rename(columns=dict(zip(gone, new, strict=False))).reindex(
+        columns=names, fill_value=""
+    )
+
 
 def type_a_table() -> None:
     def start() -> None:
@@ -32,7 +46,13 @@ def type_a_table() -> None:
         names = list(dict.fromkeys(filter(None, names)))
         if len(names) < 2:
             raise DataError("data.needs_two_columns")
-        st.session_state["typed"] = _Draft(pd.DataFrame("", range(_BLANK_ROWS), names, "str"), None)
+        draft: _Draft | None = st.session_state["typed"] if is_typing() else None
+        cells = _with_names(draft.latest if draft else pd.DataFrame(), names)
+        goes_on = draft and cells.fillna("").ne("").any(axis=None)
+        st.session_state["typed"] = draft = _Draft(
+            cells, draft.table if draft and goes_on else None
+        )
+        _apply(draft, cells)
 
     with (
         st.form("new_table", border=False),
@@ -41,6 +61,8 @@ def type_a_table() -> None:
         hint = plain("data.names_example")
         st.text_input(say("data.column_names"), key="new_columns", placeholder=hint)
         st.form_submit_button(say("data.start_typing"), on_click=guarded(start))
+    if "typed" not in st.session_state and (table := workspace().table).is_typed:
+        st.session_state["typed"] = _Draft(table.cells, table)  # it has come back from the browser
     if is_typing():
         _edit("typed")
         if st.session_state["typed"].table is None:
@@ -52,11 +74,11 @@ def is_typing() -> bool:
     work, draft = workspace(), st.session_state.get("typed")
     if not draft or work.view.get("data.tab") != "type":
         return False
-    return draft.table is None or work.table.name == draft.table.name
+    return draft.table is None or work.table.is_typed
 
 
 def edit_toggle() -> bool:
-    too_large = workspace().table.frame.size > _MOST_CELLS
+    too_large = workspace().table.size > _MOST_CELLS
     note = say("data.too_large_to_edit", most=_MOST_CELLS) if too_large else None
     editing = st.toggle(
         say("data.edit"), disabled=too_large, help=note, **remembered("editing", False)
@@ -87,21 +109,21 @@ def _edit(name: str) -> None:
             hint, placeholder=hint, label_visibility="collapsed", width=220
         ).strip()
         adding = st.form_submit_button(say("data.add_column")) and column and column not in edited
-    before = draft.cells if draft.edited is None else draft.edited
+    before = draft.latest
     if adding:
         edited = edited.copy()
         edited.insert(edited.shape[1] - 1, column, "")  # the target usually stands last
         draft.cells, draft.key = edited, f"cells.{uuid4()}"
     if not edited.equals(before):
         draft.edited = edited
-        _apply(draft, edited[edited.fillna("").ne("").any(axis="columns")])
+        _apply(draft, edited)
         st.rerun()  # what stands above was drawn before the edit
     if draft.problem or draft.table is None:
         st.info(draft.problem or say("data.keep_typing"))
 
 
 def _apply(draft: _Draft, cells: pd.DataFrame) -> None:
-    work = workspace()
+    work, cells = workspace(), cells[cells.fillna("").ne("").any(axis="columns")]
     try:
         if draft.table is None:
             work.open(Table.from_cells(cells, plain("data.typed")).with_target(cells.columns[-1]))

@@ -91,7 +91,11 @@ def _controls(table: Table, column: Column) -> None:
     if column.kind == "numeric":
         choose("decimal", form.decimal, {".": "1,234.5", ",": "1.234,5"})
         if any("%" in affix for affix in form.affixes):
-            choose("percent", form.percent, {"points": "5% → 5", "shares": "5% → 0.05"})
+            choose(
+                "percent",
+                form.percent.replace("stored", "points"),
+                {"points": "5% → 5", "shares": "5% → 0.05"},
+            )
     elif column.kind == "date":
         choose("day_first", form.day_first, day_orders())
         if any("%y" in pattern for pattern in form.patterns):

@@ -17,11 +17,11 @@ from dtviz.learn.recipes import RECIPES
 from dtviz.render.legend import Legend
 from dtviz.render.panels import legend_html, rival_bars
 from dtviz.ui import session
+from dtviz.ui.desk import Fitted
 from dtviz.ui.picture import THIRD, picture, view_of
 from dtviz.ui.session import plain, remembered, say, switch, working, workspace
 from dtviz.ui.settings import SIZE_LIMITS, Settings
 from dtviz.ui.settings_form import SettingsForm, describe
-from dtviz.ui.workspace import Fitted
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Board:
 
     def __init__(self) -> None:
         self.work = workspace()
-        self.settings = self.work.columns or self._usual()
+        self.settings = [self.work.columns.get(p, usual) for p, usual in enumerate(self._usual())]
         self.titles = [self._title(place) for place in range(len(self.settings))]
         self.columns: list[Entry] = []
         self.failures: dict[int, Message] = {}
@@ -93,13 +93,13 @@ class Board:
         desk, contenders = self.work.desk, {}
         test = None
         with suppress(DataError):  # the refusal stands beside the file's controls
-            test = desk.test_rows(desk.test_file)[0] if desk.test_file else None
+            test = desk.test_rows(self.work.test_file)[0] if self.work.test_file else None
         needed = not test and not all(column.fitted.is_scored for column in self.columns)
         with working("score.scoring", needed) as progress:
             for number, column in enumerate(self.columns):
                 fitted = column.fitted
                 evaluation: Evaluation = (
-                    fitted.memo.get(test, partial(score_on, fitted.fit, test))
+                    fitted.bulky.get(test, partial(score_on, fitted.fit, test))
                     if test
                     else fitted.evaluation(part_of(progress, number, len(self.columns)))
                 )
@@ -107,7 +107,7 @@ class Board:
                     column.title, fitted.fit, fitted.seconds, evaluation
                 )
         key = ("comparison", test, tuple(self.settings), self.work.language)
-        return self.work.desk.memo.get(key, lambda: Comparison(contenders))
+        return self.work.desk.compared.get(key, lambda: Comparison(contenders))
 
     def _usual(self) -> list[Settings]:
         """The tree in use, and others with its preset and size limits."""
@@ -137,10 +137,7 @@ class Board:
         return Message("compare.variant" if traits else "score.name", name=name, traits=traits)
 
     def _header(self, place: int) -> None:
-        def change(settings: Settings) -> None:
-            suited = settings.suited_to(self.work.desk.dataset)
-            self.work.columns = [*self.settings[:place], suited, *self.settings[place + 1 :]]
-
+        own, change = self.settings[place], partial(self.work.set_column, place)
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.subheader(say(self.titles[place]), anchor=False)
             menu = st.popover(
@@ -148,21 +145,26 @@ class Board:
             )
         if menu.open:
             with menu:
-                form = SettingsForm(f"column{place}", lambda: self.settings[place], change)
+                form = SettingsForm(f"column{place}", lambda: own, change, own.with_algorithm)
                 form.main()
                 form.details()
-                st.button(
-                    say("compare.reset"),
-                    f"usual{place}",
-                    on_click=setattr,
-                    args=(self.work, "columns", None),
-                )
+        with st.empty():
+            if place in self.work.columns:
+                with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+                    st.caption(say("compare.detached"), width="content")
+                    st.button(
+                        say("compare.follow"),
+                        f"follow{place}",
+                        size="small",
+                        on_click=change,
+                        args=(None,),
+                    )
 
     def _difference(self, pair: str) -> Difference:
         a, b = self.pairs[pair]
         key = "difference", a.settings, b.settings, str(a.title), str(b.title)
         find = partial(first_difference, a.fitted.fit, b.fitted.fit, (a.title, b.title))
-        return self.work.desk.memo.get(key, find)
+        return self.work.desk.compared.get(key, find)
 
     def _first_to_differ(self) -> str | None:
         differing = (pair for pair in self.pairs if self._difference(pair).explanations)

@@ -15,14 +15,13 @@ from dtviz.render.charts.comparison import importance_bars, mistakes, region_map
 from dtviz.render.panels import table_html
 from dtviz.render.scoreboard import method_sentence, scoreboard
 from dtviz.table.formats import Reading
-from dtviz.table.upload import Upload
 from dtviz.ui import session
 from dtviz.ui.comparison import Board
+from dtviz.ui.downloads import rows_grid
 from dtviz.ui.new_files import read_with_controls
 from dtviz.ui.session import chart, remembered, say, working, workspace
 from dtviz.ui.uploads import uploader
 
-_MOST_ROWS = 500
 _MOST_SIDE_BY_SIDE = 5  # classes
 
 
@@ -39,23 +38,20 @@ def _scores(board: Board) -> None:
 
 def _test_file() -> None:
     """Below each tab that scores by it."""
-    desk = workspace().desk
-
-    def use(upload: Upload | None) -> None:
-        desk.test_file = upload
-
-    if (upload := desk.test_file) is None:
+    work = workspace()
+    if (upload := work.test_file) is None:
         if (section := session.folded("compare.test_file", ":material/upload_file:")).open:
             with section:
-                uploader("test_file", say("compare.test_label"), use)
+                uploader("test_file", say("compare.test_label"), work.set_test_file)
         return
 
     def read() -> tuple[Dataset, Reading, Sequence[Notice]]:
-        rows, reading = desk.test_rows(upload)
+        rows, reading = work.desk.test_rows(upload)
         return rows, reading, rows.notices
 
-    read_with_controls("test", upload, read, use)
-    st.button(say("compare.drop_test"), on_click=use, args=(None,))
+    if read_with_controls("test", upload, read, work.set_test_file) is None:
+        uploader("test_file", say("compare.test_label"), work.set_test_file)
+    st.button(say("compare.drop_test"), on_click=work.set_test_file, args=(None,))
 
 
 def _mistakes(board: Board) -> None:
@@ -84,14 +80,23 @@ def _importance(board: Board) -> None:
 def _disagreements(board: Board) -> None:
     comparison = board.comparison()
     rows: Dataset = next(iter(comparison.contenders.values())).evaluation.rows
-    differing = comparison.disagreements
+    differing, desk = comparison.disagreements, board.work.desk
     code = "compare.agree" if differing.empty else f"compare.disagree.{rows.schema.task}"
     st.caption(say(code, count=len(differing), rows=rows.n_rows))
     if not differing.empty:
-        shown = differing[:_MOST_ROWS]
-        cells = rows.frame.iloc[shown.index - 1].set_axis(shown.index)
-        cells = cells[[rows.schema.target.name, *rows.schema.names]]
-        session.grid(pd.concat([shown.add_prefix("→ "), cells], axis="columns"))
+        answers = differing.add_prefix("→ ")
+        is_test = next(iter(comparison.contenders.values())).evaluation.method == "test"
+
+        def listed(most: int | None) -> pd.DataFrame:
+            numbers = answers.index[:most]
+            own = (
+                rows.frame.iloc[numbers - 1].set_axis(numbers)
+                if is_test
+                else desk.own_rows(numbers)
+            )
+            return pd.concat([answers[:most], own], axis="columns")
+
+        rows_grid(listed, len(differing), "disagreements.csv")
 
 
 def _regions(board: Board) -> None:
@@ -111,8 +116,8 @@ def _regions(board: Board) -> None:
         fitted, key = column.fitted, ("regions", across, up)
         with area:
             st.markdown(f"**{say(column.title)}**")
-            with working("app.growing", key not in fitted.memo):
-                regions = fitted.memo.get(key, partial(decision_regions, fitted.fit, across, up))
+            with working("app.growing", key not in fitted.bulky):
+                regions = fitted.bulky.get(key, partial(decision_regions, fitted.fit, across, up))
             chart(region_map(regions), f"regions{column.place}")
 
 

@@ -35,8 +35,9 @@ def start(work: Workspace, name: str) -> str:
     lesson = LESSONS[name]
     sample = SAMPLES[lesson.sample]
     translated = sample.translation if sample.language != work.language else None
-    work.open(load_sample(translated or sample.name), lesson.settings.algorithm)
-    work.configure(lesson.settings)
+    with work.change():
+        work.open(load_sample(translated or sample.name), lesson.settings.algorithm)
+        work.configure(lesson.settings)
     work.lesson, work.view = name, dict(lesson.view)
     if lesson.feature is not None:
         work.view["feature"] = work.table.features[lesson.feature]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import streamlit as st
 
 from dtviz.analysis.explanation import Explanation
@@ -14,10 +15,11 @@ from dtviz.render.panels import class_bars, rival_bars
 from dtviz.render.wording import MOST_CATEGORIES, prediction_text, rows_and_impurity, rule_message
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import quantity
+from dtviz.ui.downloads import rows_grid
 from dtviz.ui.pages import page
-from dtviz.ui.session import folded, grid, plain, say, workspace
+from dtviz.ui.session import folded, plain, say, workspace
 
-_MOST_CRUMBS, _MOST_BRANCHES, _MOST_ROWS = 5, 30, 500
+_MOST_CRUMBS, _MOST_BRANCHES = 5, 30
 
 
 def breadcrumb(node: Node) -> None:
@@ -104,11 +106,13 @@ def rows_of(why: Explanation) -> None:
 
 
 def show_rows(why: Explanation) -> None:
-    frame, weights = why.rows(_MOST_ROWS + 1)
-    schema = why.node.tree.schema
-    frame = frame[[schema.target.name, *schema.names]]
-    if (weights < 1).any():
-        frame.insert(0, f"({plain('node.weight')})", weights.round(3))
-    grid(frame[:_MOST_ROWS])
-    if len(frame) > _MOST_ROWS:
-        st.caption(say("node.first_rows", count=_MOST_ROWS))
+    desk, title = workspace().desk, f"({plain('node.weight')})"
+    numbers, weights = why.row_numbers()
+
+    def listed(most: int | None) -> pd.DataFrame:
+        frame = desk.own_rows(pd.Index(numbers[:most]))
+        if (weights < 1).any():
+            frame.insert(0, title, weights[:most].round(3), allow_duplicates=True)
+        return frame
+
+    rows_grid(listed, len(numbers), "rows.csv")

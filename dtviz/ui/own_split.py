@@ -6,9 +6,8 @@ from dtviz.analysis.explanation import Explanation
 from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.learn.options import Override
-from dtviz.render.scoreboard import metric_text
+from dtviz.ui.desk import Fitted
 from dtviz.ui.session import say, working, workspace
-from dtviz.ui.workspace import Fitted
 
 _MOST_TIES = 3
 
@@ -32,30 +31,18 @@ def node_choices(why: Explanation) -> None:
 
 
 def banner(fitted: Fitted) -> None:
-    """What the choices made by hand have changed, with undo and reset."""
+    """What the choices made by hand have changed, with Undo and Reset."""
     work, place = workspace(), st.empty()
-    if not work.settings.overrides and not work.undo:
+    if not (count := len(work.settings.overrides)):
         return
     with place.container(border=True, horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
-            if work.settings.overrides:
-                st.markdown(
-                    say("own.count", count=len(work.settings.overrides))
-                    + " "
-                    + say(_change(fitted))
-                )
-                st.caption(say("score.optimistic"))
-            else:
-                st.markdown(say("own.none"))
+            st.markdown(f"{say('own.count', count=count)} {say(_change(fitted))}")
+            st.caption(say("score.optimistic"))
         st.button(
-            say("own.undo"),
-            icon=":material/undo:",
-            disabled=not work.undo,
-            on_click=work.undo_override,
+            say("app.undo"), icon=":material/undo:", disabled=not work.earlier, on_click=work.undo
         )
-        st.button(
-            say("own.reset"), disabled=not work.settings.overrides, on_click=work.reset_overrides
-        )
+        st.button(say("own.reset"), on_click=work.reset_overrides)
 
 
 def _change(fitted: Fitted) -> Message:
@@ -74,6 +61,6 @@ def _change(fitted: Fitted) -> Message:
         f"own.change.{metric}",
         leaves_before=both[0].fit.tree.n_leaves,
         leaves=fitted.fit.tree.n_leaves,
-        before=metric_text(metric, before.scores[metric], before),
-        after=metric_text(metric, after.scores[metric], after),
+        before=before.score_text(metric, before.scores[metric]),
+        after=after.score_text(metric, after.scores[metric]),
     )

@@ -3,8 +3,9 @@
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from dtviz.i18n import translate
 from dtviz.paths import APP_ROOT
-from dtviz.ui.session import plain
+from dtviz.ui.session import workspace
 
 PAGES = {
     "data": "table",
@@ -19,10 +20,10 @@ PAGES = {
 HOME = "tree"
 
 
-def page(name: str) -> StreamlitPage:
+def page(name: str, language: str | None = None) -> StreamlitPage:
     return st.Page(
         APP_ROOT / "pages" / f"{name}.py",
-        title=plain(f"app.page.{name}"),
+        title=translate(language or workspace().language, f"app.page.{name}"),
         icon=f":material/{PAGES[name]}:",
         url_path=name,
         default=name == HOME,

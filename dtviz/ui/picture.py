@@ -13,8 +13,8 @@ from dtviz.render.svg import draw
 from dtviz.tree.arrays import Path, Tree, path_text
 from dtviz.tree.numbers import percent
 from dtviz.ui.components import component
+from dtviz.ui.desk import Fitted
 from dtviz.ui.session import plain, workspace
-from dtviz.ui.workspace import Fitted
 
 MAIN = "tree"
 # In a window 1280 pixels wide, or on a phone, these leave the text at seven tenths of its size.

@@ -17,7 +17,7 @@ from dtviz.dataset.notices import Notice, a_few, notices_of
 from dtviz.dataset.numbers import clock_text
 from dtviz.dataset.schema import Column
 from dtviz.errors import DataError
-from dtviz.export.scored import scored, to_csv
+from dtviz.export.scored import scored
 from dtviz.i18n import Message
 from dtviz.kernels import Floats
 from dtviz.render.markdown import escape_for_page
@@ -25,14 +25,14 @@ from dtviz.render.panels import class_bars
 from dtviz.render.wording import prediction_text, rule_in_words
 from dtviz.table.formats import Reading
 from dtviz.table.matching import read_rows
-from dtviz.table.upload import Upload
 from dtviz.tree.numbers import date_text, number_text, percent, quantity
 from dtviz.ui import session
+from dtviz.ui.desk import Fitted
+from dtviz.ui.downloads import download_rows
 from dtviz.ui.new_files import read_with_controls
 from dtviz.ui.picture import picture, view_of
 from dtviz.ui.session import bound, plain, remembered, say, working, workspace
 from dtviz.ui.uploads import uploader
-from dtviz.ui.workspace import Fitted
 
 _MOST_FIELDS, _MOST_CLASSES, _PREVIEW_ROWS = 8, 30, 200
 
@@ -43,15 +43,24 @@ def row_form(fitted: Fitted) -> Floats:
     desk, features = work.desk, tree.schema.features
 
     def fill(number: int | None) -> None:
+        if number and number < numbers[place]:
+            number = int(numbers[max(int(numbers.searchsorted(number, "right")) - 1, 0)])
         work.view["row"], desk.typed_row = number or 1, None
 
-    number = work.choice("row", range(1, dataset.n_rows + 1), 1)
+    # The rows are numbered as in the file. One without a target gives way to its neighbour.
+    numbers, asked_for = dataset.numbers, work.view.get("row")
+    place = int(
+        numbers.searchsorted(asked_for if isinstance(asked_for, int) and asked_for < 2**62 else 1)
+    )
+    place = min(place, dataset.n_rows - 1)
     if desk.typed_row is None:
-        desk.typed_row = dataset.x[:, number - 1].copy()
+        desk.typed_row = dataset.x[:, place].copy()
     row = desk.typed_row
-    st.number_input(say("predict.fill"), 1, dataset.n_rows, **bound("row", number, fill))
-    if np.array_equal(row, dataset.x[:, number - 1], equal_nan=True):
-        actual = dataset.frame[tree.schema.target.name].iloc[dataset.positions[number - 1]]
+    st.number_input(
+        say("predict.fill"), 1, int(numbers[-1]), **bound("row", int(numbers[place]), fill)
+    )
+    if np.array_equal(row, dataset.x[:, place], equal_nan=True):
+        actual = dataset.frame[tree.schema.target.name].iloc[dataset.positions[place]]
         st.caption(say("predict.actual", target=tree.schema.target.name, value=label(actual)))
     else:
         st.caption(say("predict.edited"))
@@ -108,7 +117,7 @@ def _writer(column: Column) -> Callable[[float], str] | None:
 
 def _read(typed: str | float, column: Column) -> float:
     """As the cell of a file to predict would be, with the order of day and month chosen there."""
-    upload = workspace().desk.new_rows
+    upload = workspace().new_rows
     order = upload.options.day_first if upload else None
     sure = {} if order is None else {"cell": {"day_first": order}}
     values, findings = Rows(pd.DataFrame({"cell": [typed]}), sure).read("cell", column)
@@ -163,11 +172,8 @@ def answer(fitted: Fitted, row: Floats) -> None:
 def whole_file(fitted: Fitted) -> None:
     work, tree = workspace(), fitted.fit.tree
 
-    def use(upload: Upload) -> None:
-        work.desk.new_rows = upload
-
-    uploader("new_rows", say("predict.upload"), use)
-    if (upload := work.desk.new_rows) is None:
+    uploader("new_rows", say("predict.upload"), work.set_new_rows)
+    if (upload := work.new_rows) is None:
         return
     name, can_add = upload.name, 0 < len(tree.schema.classes) <= _MOST_CLASSES
     every_class = can_add and work.choice("every_class", (True,), False)
@@ -178,26 +184,27 @@ def whole_file(fitted: Fitted) -> None:
         return (frame, len(rows.columns)), rows.reading, notices
 
     def read() -> tuple[tuple[pd.DataFrame, int], Reading, list[Notice]]:
-        key = "file", upload, work.language, every_class
-        with working("predict.working", key not in fitted.memo):
-            return fitted.memo.get(key, predicted)
+        key = "file", upload, work.settings, work.language, every_class
+        with working("predict.working", key not in work.desk.bulky):
+            return work.desk.bulky.get(key, predicted)
 
-    if (result := read_with_controls("new_rows", upload, read, use)) is None:
+    if (result := read_with_controls("new_rows", upload, read, work.set_new_rows)) is None:
         return
     frame, n_own = result
     with st.container(horizontal=True, vertical_alignment="center"):
         file_name = f"{PurePath(name).stem}-predicted.csv"
-        st.download_button(
+        download_rows(
             say("predict.download"),
-            lambda: to_csv(frame),
+            lambda: frame,
+            frame[:_PREVIEW_ROWS],
+            len(frame),
             file_name,
-            "text/csv",
             type="primary",
-            icon=":material/download:",
-            on_click="ignore",
         )
         st.markdown(say("predict.done", rows=len(frame), name=name), width="stretch")
         if can_add:
             st.toggle(say("predict.every_class"), **remembered("every_class", False))
     order = [*frame.columns[n_own:], *frame.columns[:n_own]]
-    st.dataframe(frame[:_PREVIEW_ROWS], hide_index=True, column_order=order, placeholder="")
+    session.grid(
+        frame[:_PREVIEW_ROWS][order].set_axis(pd.RangeIndex(len(frame[:_PREVIEW_ROWS])) + 1)
+    )

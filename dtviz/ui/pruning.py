@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from dtviz.analysis.evaluation import LEAVE_ONE_OUT_UP_TO
@@ -13,6 +14,7 @@ from dtviz.analysis.pruning import (
     without_pruning,
 )
 from dtviz.analysis.reasons import held_out_score, pruning_score, sentences
+from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.kernels import Records
 from dtviz.learn.fitting import Fit
@@ -23,12 +25,12 @@ from dtviz.tree.arrays import Path
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import number_text, percent, quantity
 from dtviz.ui import session
+from dtviz.ui.desk import Fitted
 from dtviz.ui.pages import go_to
 from dtviz.ui.picture import HALF, picture, view_of
 from dtviz.ui.row_numbers import parse_row_numbers
 from dtviz.ui.session import bound, chart, plain, remembered, say, switch, working, workspace
 from dtviz.ui.settings import Settings
-from dtviz.ui.workspace import Fitted
 
 _SHARES = tuple(share / 100 for share in range(10, 55, 5))
 
@@ -47,8 +49,8 @@ def along_curve(fitted: Fitted, method: str) -> None:
     # The curve depends on how the tree grows and on the cost, not on where it is cut.
     growth = work.settings.without("prune", "cp", "confidence", "validation", "max_leaves")
     key, trace = (method, growth), confidence_curve if method == "error" else cost_complexity_curve
-    with working("prune.tracing", key not in work.desk.memo) as progress:
-        curve = work.desk.memo.get(
+    with working("prune.tracing", key not in work.desk.bulky) as progress:
+        curve = work.desk.bulky.get(
             key, lambda: trace(without_pruning(fitted.fit, progress), progress)
         )
     steps, name = curve.readable_steps, f"prune_at.{method}"
@@ -58,7 +60,7 @@ def along_curve(fitted: Fitted, method: str) -> None:
     def pick(step: int) -> None:
         work.view[name] = values[step]
 
-    pruned = fitted.memo.get((key, step), lambda: Fitted(curve.fit_at(step)))
+    pruned = fitted.bulky.get((key, step), lambda: Fitted(curve.fit_at(step)))
     left, right = st.columns([4, 5], gap="medium")
     with left:
         chart(error_curve(curve, work.language, step), "error_curve", pick)
@@ -84,6 +86,9 @@ def along_curve(fitted: Fitted, method: str) -> None:
         facts = {name: text(errors[name]) for name in ("training", "held_out", "standard_error")}
         sentence = Message("prune.at", leaves=pruned.fit.tree.n_leaves, **facts)
         _offer(pruned, sentence, work.settings.with_options(**curve.options_at(step)))
+        with st.empty():
+            if (in_use := text(errors["in_use"])) != facts["held_out"]:
+                st.caption(say("prune.differs", error=in_use))
         _show(pruned)
     notes = [Message("prune.one_se_note", leaves=int(steps["leaves"][curve.choice]))]
     if work.settings.overrides:
@@ -124,13 +129,16 @@ def by_holdout(fitted: Fitted) -> None:
     with right:
         if final := pruning_score(fit):
             _offer(whole, Message("prune.result", leaves=fit.tree.n_leaves, score=final), settings)
-        so_far = whole.memo.get(step, lambda: Fitted(replace(fit, tree=first_decisions(fit, step))))
+        so_far = whole.bulky.get(
+            step, lambda: Fitted(replace(fit, tree=first_decisions(fit, step)))
+        )
         _show(so_far, selected)
 
 
 def _held_out_rows(fit: Fit) -> float | tuple[int, ...]:
     work, given = workspace(), fit.options.validation
-    usual = ", ".join(map(str, given)) if isinstance(given, tuple) else ""
+    numbers = work.table.row_numbers  # the option counts only the rows that have a target
+    usual = ", ".join(str(numbers[row - 1]) for row in given) if isinstance(given, tuple) else ""
     typed = str(work.view.get("holdout_rows", usual))
     own = given if isinstance(given, float) else 0.3
     shares = sorted({*_SHARES, own})
@@ -147,7 +155,10 @@ def _held_out_rows(fit: Fit) -> float | tuple[int, ...]:
         st.text_input(say("prune.rows"), placeholder="4, 5, 8, 9, 11-13", **binding)
     if not typed.strip():
         return float(picked)
-    return parse_row_numbers(typed, len(fit.source.frame))
+    rows = np.flatnonzero(np.isin(numbers, parse_row_numbers(typed, int(numbers[-1])))) + 1
+    if not len(rows):
+        raise DataError("fit.no_rows", target=work.table.target)
+    return tuple(rows.tolist())
 
 
 def _decision(fit: Fit, decisions: Records, step: int) -> Message:

@@ -14,8 +14,9 @@ from dtviz.learn.grower import Progress
 from dtviz.render.charts.style import Figure
 from dtviz.render.lettering import shorten_all
 from dtviz.render.markdown import escape_for_page
+from dtviz.ui.desk import Fitted
 from dtviz.ui.settings import Settings
-from dtviz.ui.workspace import Fitted, Workspace
+from dtviz.ui.workspace import Workspace
 
 Option = TypeVar("Option")
 

@@ -1,6 +1,6 @@
 """The algorithm, preset and options that a visitor has picked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -99,23 +99,22 @@ class Settings:
         return settings.without(*unfit).with_overrides(kept)
 
 
-def pack_columns(columns: Sequence[Settings]) -> str:
+def pack_columns(columns: Mapping[int, Settings]) -> str:
     """The Compare page's columns as one text, which a link can carry among the page choices."""
-    packed = [[column.algorithm, column.preset, pack_options(column.options)] for column in columns]
-    return documents.dumps(packed)
+    listed = map(columns.get, range(max(columns, default=-1) + 1))
+    return documents.dumps([c and [c.algorithm, c.preset, pack_options(c.options)] for c in listed])
 
 
-def unpack_columns(text: object, dataset: Dataset) -> list[Settings] | None:
-    if text is None:
-        return None
+def unpack_columns(text: object, dataset: Dataset) -> dict[int, Settings]:
     with documents.reading("link"):
-        columns = [
-            Settings.of(algorithm, preset, **unpack_options(options))
-            for algorithm, preset, options in documents.loads(str(text))[: len(RECIPES)]
-        ]
-        for column in columns:
+        columns = {
+            place: Settings.of(entry[0], entry[1], **unpack_options(entry[2]))
+            for place, entry in enumerate(documents.loads(str(text or "[]"))[: len(RECIPES)])
+            if entry is not None
+        }
+        for column in columns.values():
             column.resolve(dataset)  # refuses what a fit would
-    return [column.suited_to(dataset) for column in columns] or None
+    return {place: column.suited_to(dataset) for place, column in columns.items()}
 
 
 def _can_ask(dataset: Dataset, choice: str | tuple[str, float]) -> bool:

@@ -35,8 +35,13 @@ def _option_text(name: str, value: Any) -> Message:
 
 class SettingsForm:
     def __init__(
-        self, name: str, current: Callable[[], Settings], change: Callable[[Settings], None]
+        self,
+        name: str,
+        current: Callable[[], Settings],
+        change: Callable[[Settings], None],
+        with_algorithm: Callable[[str], Settings],
     ) -> None:
+        self.with_algorithm = with_algorithm
         self.name, self.current, self.change = name, current, change
         self.dataset = workspace().desk.dataset
         self.options = self.settings.resolve(self.dataset)
@@ -49,9 +54,7 @@ class SettingsForm:
     def main(self) -> None:
         settings, regression = self.settings, self.dataset.schema.task == "regression"
         titles = {n: r.title for n, r in RECIPES.items() if r.regression or not regression}
-        binding = self._bound(
-            "algorithm", settings.algorithm, lambda a: self.settings.with_algorithm(a)
-        )
+        binding = self._bound("algorithm", settings.algorithm, self.with_algorithm)
         switch(say("settings.algorithm"), titles, width="stretch", **binding)
         if regression:
             st.caption(say("settings.only_cart"))

@@ -1,38 +1,38 @@
 """The parts of the Share page. A download is made only when its button is pressed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from dtviz.analysis.distribution import cut_histograms
 from dtviz.errors import DataError
+from dtviz.export import text
 from dtviz.export.link import holds_data, to_query
-from dtviz.export.project import to_json
+from dtviz.export.project import to_gzip, to_json
 from dtviz.export.report import to_html
 from dtviz.export.scored import cleaned_csv
 from dtviz.export.sql import sql_cautions, to_sql
 from dtviz.export.sql_dialects import DIALECTS
-from dtviz.export.text import dict_text
-from dtviz.limits import limits
+from dtviz.limits import MEGABYTE, limits
 from dtviz.model import Model
 from dtviz.render.dot import to_dot
 from dtviz.render.folding import MOST_CARDS, Folding, cards
 from dtviz.render.svg import draw
 from dtviz.tree.arrays import Tree
+from dtviz.ui.desk import Fitted
+from dtviz.ui.downloads import download, download_text
 from dtviz.ui.pages import HOME, PAGES
 from dtviz.ui.picture import png_button, view_of
 from dtviz.ui.session import bound, plain, remembered, say, show_error, switch, working, workspace
 from dtviz.ui.uploads import is_local
-from dtviz.ui.workspace import Fitted
 
 _PREVIEW = 6_000  # characters
 _BYTES_A_CELL = 20  # at the most, for a number in a project file
 
 
-def _sql(dialect: str, model: Model, _: str) -> str:
+def _sql(dialect: str, model: Model) -> str:
     return to_sql(model.tree, dialect, _is_for_cleaned(model.tree, dialect))
 
 
@@ -40,16 +40,24 @@ def _is_for_cleaned(tree: Tree, dialect: str) -> bool:
     return bool(workspace().choice("cleaned", (True,), False) and sql_cautions(tree, dialect))
 
 
-# For each tab, each form's file name, language for highlighting, and how to write it.
-_LISTINGS: dict[str, dict[str, tuple[str, str | None, Callable[[Model, str], str]]]] = {
+def _whole(write: Callable[[Model], str]) -> Callable[[Model, str], Iterator[str]]:
+    return lambda model, _: iter([write(model)])
+
+
+# For each tab, each form's file name, language for highlighting, and its text piece by piece.
+_LISTINGS: dict[str, dict[str, tuple[str, str | None, Callable[[Model, str], Iterator[str]]]]] = {
     "text": {
-        "rules": ("rules.txt", None, Model.to_rules),
-        "outline": ("tree.txt", None, Model.to_text),
-        "dict": ("tree-dict.txt", "python", lambda model, _: dict_text(model.tree)),
+        "rules": ("rules.txt", None, lambda model, language: text.rule_lines(model.tree, language)),
+        "outline": (
+            "tree.txt",
+            None,
+            lambda model, language: text.outline_lines(model.tree, language),
+        ),
+        "dict": ("tree-dict.txt", "python", lambda model, _: text.dict_pieces(model.tree)),
     },
     "code": {
-        **{dialect: ("tree.sql", "sql", partial(_sql, dialect)) for dialect in DIALECTS},
-        "python": ("tree.py", "python", lambda model, _: model.to_python()),
+        **{dialect: ("tree.sql", "sql", _whole(partial(_sql, dialect))) for dialect in DIALECTS},
+        "python": ("tree.py", "python", _whole(Model.to_python)),
     },
 }
 
@@ -97,7 +105,7 @@ def report(fitted: Fitted) -> None:
 
     st.subheader(say("share.report"), anchor=False)
     st.caption(say("share.report_note"))
-    _download(say("share.download_report"), write, "report.html", "text/html", type="primary")
+    download(say("share.download_report"), write, "report.html", type="primary")
 
 
 def pictures(fitted: Fitted) -> None:
@@ -115,13 +123,12 @@ def pictures(fitted: Fitted) -> None:
         nodes = [card.node.index for card in view]
         histograms = cut_histograms(fitted.fit, nodes) if detailed else None
         svg = draw(view, fitted.fit.options.criterion, language, histograms=histograms)
-        _download("SVG", lambda: svg, "tree.svg", "image/svg+xml")
+        download("SVG", lambda: svg, "tree.svg")
         png_button("PNG", svg, "tree.png")
-        _download(
+        download(
             "DOT",
             lambda: to_dot(tree, language, None if whole else view),
             "tree.dot",
-            "text/vnd.graphviz",
         )
     if whole and any(card.folded or card.more for card in view):
         st.caption(say("share.too_many_nodes", nodes=len(tree), most=MOST_CARDS))
@@ -135,20 +142,33 @@ def listing(fitted: Fitted, tab: str) -> None:
     with row:
         binding = remembered(f"form.{tab}", next(iter(forms)), list(forms))
         form = switch(say(f"share.tab.{tab}"), names, label_visibility="collapsed", **binding)
-    (file_name, syntax, write), key = forms[form], (form, language, workspace().view.get("cleaned"))
+    (file_name, syntax, write), model = forms[form], Model.of(fitted.fit)
+    key = form, language, workspace().view.get("cleaned")
+
+    def beginning() -> list[str]:
+        pieces, length = [], 0
+        for piece in write(model, language):
+            pieces.append(piece)
+            if (length := length + len(piece)) > _PREVIEW:
+                break
+        return pieces
+
     try:
-        with working("share.writing", key not in fitted.memo):
-            text = fitted.memo.get(key, lambda: write(Model.of(fitted.fit), language))
+        with working("share.writing", key not in fitted.bulky):
+            pieces = fitted.bulky.get(key, beginning)
     except DataError as error:
         show_error(error.message)
         return
+    shown, is_code = "".join(pieces), tab == "code"
+    size = len(shown) * (1 if is_code else max(len(model.tree) / len(pieces), 1))
     with row:
-        _download(say("share.download", name=file_name), lambda: text, file_name, "text/plain")
+        whole = (lambda: pieces) if is_code else partial(write, model, language)
+        download_text(say("share.download", name=file_name), whole, size, file_name)
     if syntax == "sql":
         _about_sql(fitted.fit.tree, form)
-    if len(text) > _PREVIEW:
+    if len(shown) > _PREVIEW:
         st.caption(say("share.beginning"))
-    st.code(text[:_PREVIEW], syntax, wrap_lines=tab == "text")
+    st.code(shown[:_PREVIEW], syntax, wrap_lines=tab == "text")
 
 
 def _about_sql(tree: Tree, dialect: str) -> None:
@@ -160,7 +180,7 @@ def _about_sql(tree: Tree, dialect: str) -> None:
         for caution in cautions:
             st.markdown(f":orange[:material/warning:] {say(caution)}")
         with st.container(horizontal=True, vertical_alignment="center"):
-            _download(say("share.cleaned"), lambda: cleaned_csv(table), "cleaned.csv", "text/csv")
+            download(say("share.cleaned"), lambda: cleaned_csv(table), "cleaned.csv")
             st.toggle(say("share.for_cleaned"), **remembered("cleaned", False))
 
 
@@ -171,27 +191,15 @@ def files(fitted: Fitted, page: str) -> None:
         _project_button(page, "project")
     with right:
         st.markdown(say("share.model_note"))
-        _download(
-            say("share.model"), Model.of(fitted.fit).to_json, "model.json", "application/json"
-        )
+        download(say("share.model"), Model.of(fitted.fit).to_json, "model.json")
 
 
 def _project_button(page: str, key: str) -> None:
-    project = workspace().project(page)
-    if project.table.frame.size * _BYTES_A_CELL > limits().upload_mb * 1e6:
-        st.warning(say("share.project_too_large", limit=limits().upload_mb))
-    _download(
-        say("share.project"),
-        lambda: to_json(project),
-        "project.dtviz.json",
-        "application/json",
-        key=key,
-    )
-
-
-def _download(
-    label: str, write: Callable[[], str | bytes], name: str, mime: str, **looks: Any
-) -> None:
-    st.download_button(
-        label, write, name, mime, icon=":material/download:", on_click="ignore", **looks
-    )
+    """A large project is compressed, so that it can be uploaded again."""
+    project, label = workspace().project(page), say("share.project")
+    size = project.table.size * _BYTES_A_CELL + 2 * len(project.test.data if project.test else b"")
+    size += 2 * len(project.table.upload.data if project.table.upload else b"")
+    if size < limits().upload_mb * MEGABYTE:
+        download(label, lambda: to_json(project), "project.dtviz.json", key=key)
+    else:
+        download(label, lambda: to_gzip(project), "project.dtviz.json.gz", key=key)

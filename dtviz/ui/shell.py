@@ -1,6 +1,7 @@
 """What surrounds every page: navigation, the sidebar, and the address in the browser."""
 
 from contextlib import suppress
+from typing import NoReturn
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -10,10 +11,12 @@ from streamlit.navigation.page import StreamlitPage
 from dtviz import warmup
 from dtviz.errors import DataError
 from dtviz.export.link import from_query, holds_data, to_query
-from dtviz.i18n import language_of
+from dtviz.i18n import language_of, translate
 from dtviz.learn.recipes import RECIPES
+from dtviz.render.markdown import escape_for_page
 from dtviz.table.samples import SAMPLES, load_sample
-from dtviz.ui.components import asset, component
+from dtviz.ui import keeper, visitors
+from dtviz.ui.components import asset
 from dtviz.ui.pages import PAGES, page
 from dtviz.ui.session import plain, say, show_error, workspace
 from dtviz.ui.sidebar import sidebar
@@ -27,14 +30,19 @@ MultiPartParser.spool_max_size = 1 << 40
 
 def navigate() -> StreamlitPage:
     """Draws what all pages share. Drawn from app.py, it stays in place when the page changes."""
-    if "workspace" not in st.session_state:
-        st.session_state["workspace"] = _open_link(st.query_params.to_dict())
     # Said first, or the browser would fetch the page's own icon from Google.
     st.set_page_config(page_icon=asset("icon.svg"), layout="wide")
+    try:
+        visitors.check_in()
+    except DataError as error:
+        _turn_away(error)
+    if "workspace" not in st.session_state:
+        st.session_state["workspace"] = _open_link(st.query_params.to_dict())
     current = st.navigation([page(name) for name in PAGES], position="top")
     st.logo(str(asset("logo.svg")))
     styles = asset("page.css"), asset(f"page.{workspace().language}.css") or ""
-    st.html(f'<style>:root {{ --menu: "{plain("app.menu")}"; }}{"".join(map(str, styles))}</style>')
+    words = "".join(f'--{name}: "{plain(f"app.{name}")}";' for name in ("menu", "restoring"))
+    st.html(f"<style>:root {{ {words} }}{''.join(map(str, styles))}</style>")
     sidebar()
     st.session_state["framed"] = True
     return current
@@ -56,8 +64,7 @@ def enter(name: str) -> Workspace:
     if name != "share":
         st.session_state["last_page"] = name
     with st.sidebar:
-        shown = {"page": name, "language": work.language, "edited": bool(work.table.edits)}
-        component("address")(key="address", data=shown | {"query": _address(work)})
+        keeper.mount(work, name, _address(work))
     with st.empty():
         if refusal := st.session_state.pop("refusal", None):
             show_error(refusal)
@@ -66,6 +73,15 @@ def enter(name: str) -> Workspace:
     _show_lesson(name)
     warmup.start()
     return work
+
+
+def _turn_away(error: DataError) -> NoReturn:
+    """Without the part that keeps the visitor's work, so that what their browser holds stays."""
+    language = language_of(st.query_params.get("lang") or st.context.locale)
+    st.navigation([page(name, language) for name in PAGES], position="hidden")
+    st.error(error.message.text(language, escape_for_page), icon=":material/error:")
+    st.button(translate(language, "app.try_again"))
+    st.stop()
 
 
 def _open_link(query: dict[str, str]) -> Workspace:
@@ -80,6 +96,7 @@ def _open_link(query: dict[str, str]) -> Workspace:
             work.configure(work.settings.with_algorithm(query["algorithm"]))
     except DataError as error:
         st.session_state["refusal"] = error.message
+    work.earlier.clear()
     return work
 
 

@@ -31,7 +31,20 @@ def sidebar() -> None:
             st.caption(
                 say("app.table_facts", rows=dataset.n_rows, features=len(dataset.x), target=target)
             )
-        form = SettingsForm("settings", lambda: work.settings, work.configure)
+        with st.container(horizontal=True, wrap=False, gap="small", key="history"):
+            for name, action, steps in (
+                ("undo", work.undo, work.earlier),
+                ("redo", work.redo, work.later),
+            ):
+                st.button(
+                    say(f"app.{name}"),
+                    name,
+                    icon=f":material/{name}:",
+                    type="tertiary",
+                    disabled=not steps,
+                    on_click=action,
+                )
+        form = SettingsForm("settings", lambda: work.settings, work.configure, work.settings_of)
         form.main()
         more = st.expander(say("settings.more"), key="more_settings", on_change="rerun")
         if more.open:

@@ -13,6 +13,7 @@ from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
 from dtviz.ui import cell_editor, lessons
+from dtviz.ui.keeper import resume_with
 from dtviz.ui.pages import go_to
 from dtviz.ui.reading_options import reading_options
 from dtviz.ui.session import bound, guarded, plain, say, workspace
@@ -21,6 +22,8 @@ from dtviz.ui.uploads import uploader
 
 def _open_file(upload: Upload) -> None:
     work = workspace()
+    if resume_with(work, upload):
+        return
     if is_project(upload.data):
         project = from_json(upload.data)
         work.open_project(project)

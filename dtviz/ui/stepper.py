@@ -14,9 +14,9 @@ from dtviz.render.panels import rival_bars
 from dtviz.render.wording import MOST_CATEGORIES, row_count, rule_message
 from dtviz.tree.arrays import Path
 from dtviz.ui import node_panel
+from dtviz.ui.desk import Fitted
 from dtviz.ui.picture import picture, view_of
 from dtviz.ui.session import bound, plain, remembered, say, workspace
-from dtviz.ui.workspace import Fitted
 
 _KEY = "steps"
 _SECONDS_A_STEP = 2.0
@@ -145,7 +145,7 @@ def _rows_divided(why: Explanation) -> None:
     split = why.division(why.node.feature) if why.node.feature else None
     if split is None:
         return
-    numbers, lines = why.fit.dataset.positions[why.searched_rows[0]] + 1, []
+    numbers, lines = why.fit.dataset.numbers[why.searched_rows[0]], []
     for branch, condition in [*enumerate(split.conditions[:_MOST_BRANCHES]), (-1, None)]:
         rows = numbers[split.row_branches == branch].tolist()
         if condition or rows:

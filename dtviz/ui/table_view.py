@@ -157,8 +157,8 @@ def notices() -> None:
 
 
 def preview() -> None:
-    frame = workspace().table.frame
-    shown = frame[:_PREVIEW_ROWS].set_axis(pd.RangeIndex(1, min(len(frame), _PREVIEW_ROWS) + 1))
-    grid(shown)
-    if len(frame) > _PREVIEW_ROWS:
+    table = workspace().table
+    numbers = table.row_numbers[:_PREVIEW_ROWS]
+    grid(table.frame[:_PREVIEW_ROWS].set_axis(pd.Index(numbers)))
+    if len(table.frame) > _PREVIEW_ROWS:
         st.caption(say("node.first_rows", count=_PREVIEW_ROWS))

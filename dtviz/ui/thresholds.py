@@ -98,7 +98,13 @@ def cut_card(why: Explanation, feature: str) -> Division | None:
         st.caption(say("thresholds.missing", rows=row_count(split.missing)))
     measure = gain_under(why.criterion)
     remark = "best" if cuts["best"].iloc[at] else "other" if cuts["allowed"].iloc[at] else "barred"
-    st.markdown(say(f"thresholds.here.{remark}", measure=measure.title, gain=score(split.gain)))
+    st.markdown(
+        say(
+            f"thresholds.here.{remark}",
+            measure=measure.title,
+            gain=score(split.gain + split.penalty),
+        )
+    )
     if at != _position_in_tree(why, feature):
         take_button(why, (feature, threshold), say("own.cut_here"), "take_cut")
     return split

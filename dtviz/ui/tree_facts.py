@@ -6,10 +6,10 @@ from dtviz.analysis.reasons import pruning_score
 from dtviz.errors import DataError
 from dtviz.render.scoreboard import held_out_sentence, method_sentence, rare_class_sentence
 from dtviz.table.summary import thinly_spread
+from dtviz.ui.desk import Fitted
 from dtviz.ui.reading_options import show_notices
 from dtviz.ui.session import say, working, workspace
 from dtviz.ui.table_view import take
-from dtviz.ui.workspace import Fitted
 
 _QUICK_FIT = 5_000_000  # cells; a larger table is cross-validated only when asked
 

@@ -6,27 +6,36 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
+from dtviz.errors import DataError
 from dtviz.limits import limits
 from dtviz.table.formats import Options
 from dtviz.table.upload import Upload
+from dtviz.ui import visitors
 from dtviz.ui.launcher import LOCAL_FLAG, LOOPBACK
-from dtviz.ui.session import guarded, say
+from dtviz.ui.session import say, show_error
 
 
 def uploader(name: str, label: str, on_file: Callable[[Upload], object]) -> None:
-    """Hands each file over once, and is then empty again for the next."""
+    """Hands each file over once, and is then empty again. A refusal stands right below it."""
     count = st.session_state.get(f"{name}.count", 0)
     key = f"{name}.{count}"
 
     def received() -> None:
         if file := st.session_state[key]:
             st.session_state[f"{name}.count"] = count + 1
-            on_file(Upload.of(file.getvalue(), Options(), file.name))
+            data = file.getvalue()
+            visitors.free_upload(file.file_id)
+            try:
+                visitors.make_room_for(data)
+                on_file(Upload.of(data, Options(), file.name))
+            except DataError as error:
+                st.session_state[f"{name}.refusal"] = error.message
 
     most = min(limits().upload_mb, st.get_option("server.maxUploadSize"))
-    st.file_uploader(
-        label, key=key, on_change=guarded(received), max_upload_size=most, help=privacy()
-    )
+    st.file_uploader(label, key=key, on_change=received, max_upload_size=most, help=privacy())
+    with st.empty():
+        if refusal := st.session_state.pop(f"{name}.refusal", None):
+            show_error(refusal)
 
 
 def is_local() -> bool:

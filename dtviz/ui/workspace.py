@@ -1,92 +1,45 @@
-"""All that one visitor has open: the table, the settings, the fitted trees and the selection.
+"""All that one visitor has open: the table, the settings and the view, and every change to them.
 
-It knows nothing of Streamlit. What is worked out from a fit is kept with that fit, and fits are
-kept with their table, so nothing can outlive what it was worked out from.
+It knows nothing of Streamlit.
 """
 
-import math
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
-from dtviz.analysis.evaluation import Evaluation, cross_validate
 from dtviz.analysis.explanation import Explanation
-from dtviz.dataset.encoding import Dataset, encode_like
 from dtviz.export.project import Project
 from dtviz.i18n import Message
-from dtviz.kernels import Floats
-from dtviz.learn.fitting import Fit, learn
+from dtviz.learn.fitting import Fit
 from dtviz.learn.grower import Progress
 from dtviz.learn.options import Override
-from dtviz.render.folding import Folding
-from dtviz.render.legend import Legend
-from dtviz.table.formats import Reading
-from dtviz.table.matching import read_rows
+from dtviz.limits import limits
 from dtviz.table.table import Table
-from dtviz.table.training import dataset_of
 from dtviz.table.upload import Upload
 from dtviz.tree.arrays import Path, Tree
 from dtviz.tree.node import Node
-from dtviz.ui.memo import Memo
+from dtviz.ui.desk import Desk, Fitted
 from dtviz.ui.settings import Settings, pack_columns, unpack_columns
 
 _NODE_VIEW = ("feature", "cut")  # page choices that mean nothing at another node
+_MOST_STEPS, _MOST_EARLIER_CELLS = 100, 5_000_000  # that can be undone
 
 
-@dataclass(eq=False)
-class Fitted:
-    fit: Fit
-    seconds: float = math.nan  # unknown for a tree that was only cut from another
-    memo: Memo = field(default_factory=lambda: Memo(12))
-    explanations: Memo = field(default_factory=lambda: Memo(2))
-    scores: Memo = field(default_factory=lambda: Memo(1))
-    foldings: dict[str, Folding] = field(default_factory=dict)  # one for each picture of it
+@dataclass(frozen=True)
+class _Step:
+    """What Undo brings back. A change of view alone is not a step."""
 
-    @cached_property
-    def legend(self) -> Legend:
-        return Legend.of(self.fit.tree)
-
-    def explain(self, path: Path) -> Explanation:
-        return self.explanations.get(path, lambda: Explanation(self.fit, path))
-
-    def evaluation(self, progress: Progress | None = None) -> Evaluation:
-        return self.scores.get("folds", lambda: cross_validate(self.fit, progress))
-
-    @property
-    def is_scored(self) -> bool:
-        return "folds" in self.scores
-
-
-class Desk:
-    """One table and everything computed from it."""
-
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self.fits, self.memo = Memo(6), Memo(12)
-        self.test_file: Upload | None = None  # to score on, instead of folds
-        self.typed_row: Floats | None = None  # on the Predict page
-        self.new_rows: Upload | None = None  # a file to predict
-
-    @cached_property
-    def dataset(self) -> Dataset:
-        return dataset_of(self.table)
-
-    def test_rows(self, upload: Upload) -> tuple[Dataset, Reading]:
-        def read() -> tuple[Dataset, Reading]:
-            rows = read_rows(upload, self.dataset.schema)
-            return encode_like(rows, self.dataset), rows.reading
-
-        return self.memo.get(("test", upload), read)
-
-    def fitted(self, settings: Settings, progress: Progress | None = None) -> Fitted:
-        def compute() -> Fitted:
-            start = time.perf_counter()
-            fit = learn(self.dataset, settings.resolve(self.dataset), progress)
-            return Fitted(fit, time.perf_counter() - start)
-
-        return self.fits.get(settings, compute)
+    table: Table
+    settings: Settings
+    columns: Mapping[int, Settings]
+    test_file: Upload | None
+    new_rows: Upload | None
+    others: Mapping[str, Settings] = field(compare=False)
+    displaced: str | None = field(compare=False)
+    lesson: str | None = field(compare=False)
+    node: Path = field(compare=False)
+    view: Mapping[str, Any] = field(compare=False)
 
 
 class Workspace:
@@ -95,15 +48,21 @@ class Workspace:
         self.desk, self.settings = Desk(table), Settings(algorithm)
         self.picked_algorithm = False  # by the visitor, rather than along with a sample
         self.notices: list[Message] = []  # to be shown once
+        self.earlier: list[_Step] = []
+        self.later: list[_Step] = []
+        self._changing = False
         self._clear()
 
     def _clear(self) -> None:
         self.node: Path = ()
         self.view: dict[str, Any] = {}  # choices made on the pages, which a link carries
-        self.columns: list[Settings] | None = None  # of the Compare page, if set by hand
+        self.columns: Mapping[int, Settings] = {}  # of the Compare page, those set by hand
+        self.others: Mapping[str, Settings] = {}  # what the other algorithms were last set to
+        self.displaced: str | None = None  # an algorithm that had to give way to a numeric target
+        self.test_file: Upload | None = None  # to score on, instead of folds
+        self.new_rows: Upload | None = None  # to predict
         self.lesson: str | None = None
         self.unread: Upload | None = None  # a file that was refused
-        self.undo: list[Settings] = []
         self._shown: Fit | None = None
         self._override_rules: dict[Path, list[str]] = {}
 
@@ -111,42 +70,97 @@ class Workspace:
     def table(self) -> Table:
         return self.desk.table
 
+    @contextmanager
+    def change(self) -> Iterator[None]:
+        """Whatever happens inside is one step for Undo, or if it fails, nothing."""
+        before, is_inner, self._changing = self._step(), self._changing, True
+        try:
+            yield
+        except BaseException:
+            if self._step() != before:
+                self._go_to(before)
+            raise
+        finally:
+            self._changing = is_inner
+        if not is_inner and self._step() != before:
+            self.earlier, self.later = _within_limits([*self.earlier, before]), []
+
+    def undo(self) -> None:
+        if self.earlier:
+            self.later.append(self._step())
+            self._go_to(self.earlier.pop())
+
+    def redo(self) -> None:
+        if self.later:
+            self.earlier.append(self._step())
+            self._go_to(self.later.pop())
+
     def open(self, table: Table, algorithm: str | None = None) -> None:
         """Starts afresh with another table."""
-        desk = Desk(table)
-        settings = Settings(algorithm or self.settings.algorithm).suited_to(desk.dataset)
-        self.desk, self.settings = desk, settings
-        self.picked_algorithm &= algorithm is None
-        self._clear()
+        desk, wanted = Desk(table), algorithm or self.displaced or self.settings.algorithm
+        with self.change():
+            self.desk = desk
+            self.picked_algorithm &= algorithm is None
+            self._clear()
+            self._suit(Settings(wanted))
 
     def revise(self, table: Table, renamed: Mapping[str, str] | None = None) -> None:
         """Takes a changed form of the same table, and keeps what still fits it."""
-        if table.fingerprint == self.table.fingerprint:
-            self.desk.table = table
-            return
-        desk, settings = Desk(table), self.settings
-        if renamed:  # the tree is the same in all but its words
-            settings, self._shown = settings.with_renamed(renamed), None
-            self._override_rules.clear()
-        target = (renamed or {}).get(self.table.target, self.table.target)
-        if (table.target, table.task) != (target, self.table.task):
-            settings, self.node = settings.with_overrides({}).without("min_gain"), ()
-            self.lesson = self.columns = None
-        settings = settings.suited_to(desk.dataset)
-        self._tell_dropped(len(self.settings.overrides) - len(settings.overrides))
-        if self.columns:
-            self.columns = [column.suited_to(desk.dataset) for column in self.columns]
-        desk.new_rows, desk.test_file = self.desk.new_rows, self.desk.test_file
-        self.desk, self.settings, self.undo = desk, settings, []
+        with self.change():
+            if table.fingerprint == self.table.fingerprint:
+                self.desk.table = table
+                return
+            names, settings = renamed or {}, self.settings
+            target = names.get(self.table.target, self.table.target)
+            if (table.target, table.task) != (target, self.table.task):
+                settings, self.node = settings.with_overrides({}).without("min_gain"), ()
+                self.lesson, self.columns, self.others = None, {}, {}
+            if names:  # the tree is the same in all but its words
+                self._shown, self._override_rules = None, {}
+            self.desk, count = Desk(table), len(self.settings.overrides)
+            self._suit(
+                settings.with_renamed(names).with_algorithm(self.displaced or settings.algorithm)
+            )
+            self._tell_dropped(count - len(self.settings.overrides))
+            self.others = {name: other.with_renamed(names) for name, other in self.others.items()}
+            self.columns = {
+                place: column.with_renamed(names).suited_to(self.desk.dataset)
+                for place, column in self.columns.items()
+            }
 
     def configure(self, settings: Settings, fit: Fit | None = None) -> None:
         """``fit`` is what these settings give, if that is at hand already."""
-        self.picked_algorithm |= settings.algorithm != self.settings.algorithm
-        if settings.options.get("validation") != self.settings.options.get("validation"):
-            self._forget("holdout_rows", "holdout_share")
-        self.settings, self.undo = settings.suited_to(self.desk.dataset), []
+        with self.change():
+            if settings.algorithm != self.settings.algorithm:
+                self.picked_algorithm, self.displaced = True, None
+                self.others = {**self.others, self.settings.algorithm: self.settings}
+            if settings.options.get("validation") != self.settings.options.get("validation"):
+                self._forget("holdout_rows", "holdout_share")
+            self.settings = settings.suited_to(self.desk.dataset)
         if fit:
             self.desk.fits.get(self.settings, lambda: Fitted(fit))
+
+    def settings_of(self, algorithm: str) -> Settings:
+        """As that algorithm was last set; or at first, with the present preset and size limits."""
+        if algorithm != self.settings.algorithm and algorithm in self.others:
+            return self.others[algorithm]
+        return self.settings.with_algorithm(algorithm)
+
+    def set_column(self, place: int, settings: Settings | None) -> None:
+        """With None, that column of the Compare page follows the sidebar again."""
+        with self.change():
+            columns = {p: column for p, column in self.columns.items() if p != place}
+            self.columns = columns | (
+                {place: settings.suited_to(self.desk.dataset)} if settings else {}
+            )
+
+    def set_test_file(self, upload: Upload | None) -> None:
+        with self.change():
+            self.test_file = upload
+
+    def set_new_rows(self, upload: Upload | None) -> None:
+        with self.change():
+            self.new_rows = upload
 
     def fitted(self, progress: Progress | None = None) -> Fitted:
         """The tree in use. The overrides and the selection are brought into line with it."""
@@ -172,31 +186,26 @@ class Workspace:
         """Replaces the split at a node. Choices made below it go with it."""
         path = why.as_grown.path
         kept = {p: c for p, c in self.settings.overrides if p[: len(path)] != path}
-        self._replace_overrides(kept | {path: choice})
+        self.configure(self.settings.with_overrides(kept | {path: choice}))
         self._override_rules[path] = _rule(why.as_grown)
 
     def reset_overrides(self) -> None:
-        self._replace_overrides({})
-
-    def undo_override(self) -> None:
-        if self.undo:
-            self.settings = self.undo.pop()
-            self._override_rules.clear()
+        self.configure(self.settings.with_overrides({}))
 
     def project(self, page: str = "") -> Project:
         settings = self.settings
         view = {name: value for name, value in self.view.items() if value is not None}
         if self.columns:
             view["columns"] = pack_columns(self.columns)
-        return Project(
-            self.table, settings.algorithm, settings.preset, settings.options, page, self.node, view
-        )
+        chosen = settings.algorithm, settings.preset, settings.options
+        return Project(self.table, *chosen, page, self.node, view, self.test_file)
 
     def open_project(self, project: Project) -> None:
-        self.open(project.table, project.algorithm)
-        self.configure(Settings.of(project.algorithm, project.preset, **project.options))
-        self.node, self.view = project.node, dict(project.view)
-        self.columns = unpack_columns(self.view.pop("columns", None), self.desk.dataset)
+        with self.change():
+            self.open(project.table, project.algorithm)
+            self.configure(Settings.of(project.algorithm, project.preset, **project.options))
+            self.node, self.view, self.test_file = project.node, dict(project.view), project.test
+            self.columns = unpack_columns(self.view.pop("columns", None), self.desk.dataset)
 
     def choice(self, name: str, allowed: Any, default: Any) -> Any:
         """A page's choice if it is still among those allowed. It may have come from a link."""
@@ -206,9 +215,30 @@ class Workspace:
     def setter(self, name: str) -> Callable[[Any], None]:
         return lambda value: self.view.update({name: value})
 
-    def _replace_overrides(self, overrides: dict[Path, Override]) -> None:
-        self.undo.append(self.settings)
-        self.settings = self.settings.with_overrides(overrides)
+    def _step(self) -> _Step:
+        return _Step(
+            *(self.table, self.settings, self.columns, self.test_file, self.new_rows),
+            *(self.others, self.displaced, self.lesson, self.node),
+            dict(self.view),
+        )
+
+    def _go_to(self, step: _Step) -> None:
+        if step.table is not self.table:
+            self.desk, self._shown = Desk(step.table), None
+            self.lesson, self.node, self.view = step.lesson, step.node, dict(step.view)
+        self.settings, self.columns, self.others = step.settings, step.columns, step.others
+        self.test_file, self.new_rows, self.displaced = (
+            step.test_file,
+            step.new_rows,
+            step.displaced,
+        )
+        self._override_rules = {}
+
+    def _suit(self, settings: Settings) -> None:
+        self.settings = settings.suited_to(self.desk.dataset)
+        self.displaced = (
+            settings.algorithm if settings.algorithm != self.settings.algorithm else None
+        )
 
     def _drop_unfit_overrides(self, fit: Fit) -> bool:
         """Also those whose path now leads to other rows than those they were chosen for."""
@@ -230,6 +260,18 @@ class Workspace:
 
     def _forget(self, *names: str) -> None:
         self.view = {name: value for name, value in self.view.items() if name not in names}
+
+
+def _within_limits(steps: list[_Step]) -> list[_Step]:
+    """The latest steps whose tables and files fit into memory, and at least the very latest."""
+    sizes: dict[int, float] = {}
+    for count, step in enumerate(reversed(steps[-_MOST_STEPS:])):
+        for raw, typed in zip(step.table.raw, step.table.parts.columns, strict=True):
+            sizes[id(raw)] = sizes[id(typed.values)] = len(raw.values) / 2
+        sizes |= {id(f.data): len(f.data) / 40 for f in (step.test_file, step.new_rows) if f}
+        if count and sum(sizes.values()) > min(limits().cells / 4, _MOST_EARLIER_CELLS):
+            return steps[-count:]
+    return steps[-_MOST_STEPS:]
 
 
 def _rule(node: Node) -> list[str]:

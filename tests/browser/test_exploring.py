@@ -224,7 +224,7 @@ def test_downloads_open(visit):
     assert "depth 2" in other.text
 
 
-def test_a_refused_name_is_taken_back_and_a_reload_asks_before_losing_edits(visit):
+def test_a_refused_name_is_taken_back_and_edits_outlive_a_reload(visit):
     visitor, asked = visit("/data?sample=tennis"), []
 
     def rename(row, name):
@@ -243,4 +243,5 @@ def test_a_refused_name_is_taken_back_and_a_reload_asks_before_losing_edits(visi
     assert {"outlook", "damp"} < set(visitor.main.locator(".ytick text").all_text_contents())
     visitor.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
     visitor.page.reload()
-    assert asked == ["beforeunload"]
+    visitor.sees("damp")
+    assert asked == []

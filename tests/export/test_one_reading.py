@@ -1,6 +1,7 @@
 """A cell is read in one way, so every route to a prediction gives the same answer."""
 
 import csv
+import io
 import os
 import random
 import shutil
@@ -8,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
@@ -266,3 +268,50 @@ def test_classes_have_the_type_that_pandas_reads():
     assert model.predict(table).dtype == np.int64
     assert (model.predict(table) == pd.read_csv(path)["label"]).all()
     assert sorted(map(label, model.classes)) == ["0", "1"]
+
+
+def percent_workbook(values, path):
+    book = openpyxl.Workbook()
+    book.active.append(["x", "label"])
+    for place, value in enumerate(values):
+        book.active.append([value, "lo" if place < len(values) / 2 else "hi"])
+        book.active.cell(place + 2, 1).number_format = "0.00%"
+    book.save(path)
+    return pd.read_excel(path)
+
+
+@pytest.mark.parametrize(("first", "step"), [(0.001, 0.0002), (0.002, 0.01), (0.9, 0.01)])
+def test_a_workbook_and_its_frame_agree_whatever_the_size_of_the_percentages(first, step, tmp_path):
+    frame = percent_workbook([first + step * n for n in range(60)], path := tmp_path / "p.xlsx")
+    table, expected = dtviz.read_table(path), frame["label"].tolist()
+    for model in (dtviz.fit(table), dtviz.fit(frame, "label")):
+        assert model.predict(frame).tolist() == model.predict(path).tolist() == expected
+    model = dtviz.fit(table)
+    assert model.predict(table.frame[:3]).tolist() == expected[:3]
+    if table.columns["x"].format.fragile:
+        with pytest.raises(ValueError, match="write it with %"):
+            exported(model)({"x": 0.5})
+    else:
+        assert list(map(exported(model), frame.to_dict("records"))) == expected
+
+
+def test_a_frame_that_pandas_has_changed_is_refused_or_named():
+    text = "x;z;y\n" + "".join(
+        f"{n // 1000}.{n % 1000:03};2,5;{n > 3000}\n" for n in range(1100, 5000, 370)
+    )
+    with pytest.raises(dtviz.DataError, match=r"1\.1 has been read as a decimal"):
+        dtviz.fit(dtviz.read_table(text.encode())).predict(pd.read_csv(io.StringIO(text), sep=";"))
+    text = "region,y\n" + "NA,a\nEU,b\n" * 3
+    with pytest.warns(dtviz.DataWarning, match="keep_default_na"):
+        dtviz.fit(dtviz.read_table(text.encode())).predict(pd.read_csv(io.StringIO(text)))
+
+
+@pytest.mark.parametrize("ending", ["+02", ",123"])
+def test_times_as_databases_and_logs_write_them(database, ending, tmp_path):
+    rows = [
+        ["at", "y"],
+        *([f"2024-06-27 {n % 12 + 10}:53:00{ending}", n % 12 > 5] for n in range(24)),
+    ]
+    (path := tmp_path / "t.csv").write_bytes(as_csv(rows))
+    answers = database.on_file(dtviz.fit(dtviz.read_table(path)).to_sql(database.dialect), path)
+    assert answers["text"] == [row[1] for row in rows[1:]]

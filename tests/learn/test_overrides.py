@@ -34,7 +34,8 @@ def test_a_forced_cut_is_kept_as_given_even_against_the_size_limits(algorithm, p
     assert (model.root.threshold, model.root.children[0].weight) == (threshold, 1)
     gain = slow.gain(Question("x0", threshold), slow.records(frame), model.options.criterion)
     assert model.root.gain == about(gain)
-    assert model.explain().division("x0").gain == about(gain)
+    division = model.explain().division("x0")
+    assert division.gain + division.penalty == about(gain)
 
 
 @pytest.mark.parametrize(("algorithm", "preset", "task"), RECIPES)

@@ -253,3 +253,38 @@ def test_json_past_the_limits_is_refused_before_it_is_parsed_whole(text, monkeyp
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 15 * len(data)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cell"), [("yy-MM-dd", "23-01-02"), ("yyyyMMddHHmm", "202301020000")]
+)
+def test_arff_dates_follow_their_declared_pattern(pattern, cell):
+    text = (
+        f"@relation r\n@attribute d date '{pattern}'\n@attribute y {{a,b}}\n@data\n{cell},a\n?,b\n"
+    )
+    assert rows(read_table(text.encode())) == [[pd.Timestamp(2023, 1, 2), "a"], [None, "b"]]
+
+
+def test_statas_floats_have_32_bits(tmp_path):
+    frame = pd.DataFrame(
+        {"f": (pd.Series(range(60)) / 10).astype("float32"), "y": [0] * 24 + [1] * 36}
+    )
+    frame.to_stata(tmp_path / "f.dta", write_index=False)
+    assert dtviz.fit(read_table(tmp_path / "f.dta"), algorithm="c45").root.threshold == 2.3
+
+
+def test_labels_never_change_what_a_code_means(tmp_path):
+    frame = pd.DataFrame({"n": [1.0, 2, 3, 4] * 5, "age": range(70, 90), "y": list("abcd") * 5})
+    labels = {"n": {1: "0", 2: "1", 3: "2", 4: "3+"}, "age": {89: "89 or older"}}
+    for name, part in (("all", frame), ("few", frame[-2:])):
+        pyreadstat.write_sav(part, tmp_path / name, variable_value_labels=labels)
+    table = read_table(tmp_path / "all").with_use("age", True)
+    assert dtviz.fit(table, algorithm="id3").predict(frame).tolist() == frame["y"].tolist()
+    by_age = dtviz.fit(table.with_use("n", False), algorithm="id3")
+    assert by_age.predict(tmp_path / "few").tolist() == ["c", "d"]
+
+
+def test_polars_own_long_numbers_and_arrow_batches():
+    frame = pl.read_csv(b"code,y\n" + b"12345678901234567890123,a\n12345678901234567890124,b\n")
+    assert dtviz.fit(frame, "y").predict(frame).tolist() == ["a", "b"]
+    assert dtviz.fit(arrow_table().to_batches()[0], "y").n_leaves > 1

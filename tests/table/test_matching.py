@@ -69,8 +69,11 @@ def test_absent_column_is_named_unless_optional():
         (b"who,price,n\nAnn,1,2\nBob,3,4\n\nSource: our books,,\n", PRICE, [1, 3]),
         (pd.DataFrame({"price": [1.234]}).to_parquet(), PRICE, [1.234]),
         (b'{"price": 1.234}', PRICE, [1.234]),
+        (b"k,price\n1,10\n,\n\n1,70\n,\n", PRICE, [10, None, 70]),
+        (b"k,price\n1,10\n0,20\n1,15\n0,25\n,70\n", PRICE, [10, 20, 15, 25, 70]),
+        (b"k,price\nunknown,unknown\n" + b"1,10\n" * 5, PRICE, [None, *[10] * 5]),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_few_rows_and_columns(data, column, values):
     assert read(data, [column])[0] == [values]

@@ -116,7 +116,7 @@ def test_it_opens_on_a_drawn_sample_in_each_language(start, language, sentence):
 
 def test_pages_nodes_and_language_never_refit(start, monkeypatch):
     app = start()
-    monkeypatch.setattr("dtviz.ui.workspace.learn", None)
+    monkeypatch.setattr("dtviz.ui.desk.learn", None)
     app.work.select((0,))
     for page in ("gains", "thresholds", "predict", "share", "data", "tree"):
         app.go(page)

@@ -39,7 +39,7 @@ def _change_something(work, rng):
             lambda: work.select(tree.path(rng.randrange(len(tree)))),
             lambda: work.override(why, rng.choice([None, *table.features])),
             lambda: work.override(why, rng.choice(table.features)),
-            work.undo_override,
+            work.undo,
         ]
     )()
 
@@ -102,10 +102,8 @@ def test_a_memo_keeps_the_last_used_and_refusals():
 
 def test_a_link_carries_the_compare_columns():
     work, reopened = _melons(), _melons()
-    work.columns = [
-        Settings.of("cart", criterion="entropy"),
-        Settings.of("id3", prune="holdout", validation=(1, 2)),
-    ]
+    work.set_column(0, Settings.of("cart", criterion="entropy"))
+    work.set_column(2, Settings.of("id3", prune="holdout", validation=(1, 2)))
     reopened.open_project(from_query(to_query(work.project())))
     assert reopened.columns == work.columns
 

@@ -30,7 +30,7 @@ def gain_bars(
         labels.append(_label(why, measure, row, language))
         colours.append(ACCENT if row["chosen"] else ACCENT_SOFT if row["tied"] and own else MUTED)
         cut = translate(language, "gains.cut_at", cut=row["cut"]) if row["cut"] else ""
-        details.append([names.index(name), escaped(name), score(row["score"]), cut])
+        details.append([names.index(name), escaped(name), row["text"], cut])
 
     lengths = ranked["score"].clip(lower=0)
     places, title = list(range(len(ranked))), measure.title.text(language)
@@ -74,7 +74,7 @@ def gain_bars(
 
 def _label(why: Explanation, measure: Measure, row: Mapping[Hashable, Any], language: str) -> str:
     """The score, and a word on how the feature fared."""
-    parts = [f"<b>✓ {score(row['score'])}</b>" if row["chosen"] else score(row["score"])]
+    parts = [f"<b>✓ {row['text']}</b>" if row["chosen"] else row["text"]]
     tag = None
     if measure.name == "gini" and row["known_share"]:
         parts.append(translate(language, "gains.index", value=score(row["impurity_after"])))

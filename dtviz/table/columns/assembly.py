@@ -54,6 +54,7 @@ class Choices:
 class Assembly:
     every_row: list[Typed]
     columns: list[Typed]  # without the rows that have no target
+    row_numbers: NDArray[np.int64]  # of those rows, from 1
     target: str
     task: Task
     left_out: dict[str, Reason | None]  # None where the user left it out
@@ -92,7 +93,9 @@ def assemble(raws: Sequence[RawColumn], choices: Choices, name: str, continental
     if count := int((~has_target).sum()):
         columns = [_keep_rows(column, has_target, raw[column.name]) for column in columns]
         notices.append(Notice("table.notice.no_target", count=count, column=target))
-    return Assembly(every_row, columns, target, task, left_out, guess, notices)
+    return Assembly(
+        every_row, columns, np.flatnonzero(has_target) + 1, target, task, left_out, guess, notices
+    )
 
 
 def _about(label: str, column: str) -> Message:

@@ -104,7 +104,7 @@ def _stored(raw: RawColumn, rules: ColumnRules) -> Typed:
     values, form = raw.values, raw.format
     if rules.kind == "numeric":
         values = numbers.as_typed(values) if values.dtype == np.float32 else values
-        keeps = form.percent == "stored" or form.affixes
+        keeps = form.percent == "stored" or form.affixes  # as a saved file or a table had it
         form = form._replace(
             percent=rules.percent or (form.percent if keeps else numbers.percent_rule(values))
         )

@@ -162,6 +162,9 @@ def as_rows(columns: Sequence[RawColumn], chosen: Mapping[str, ColumnRules]) -> 
     settled = ("decimal", "day_first", "first_year", "percent", "stored_as_shares")
     rules = {raw.name: chosen.get(raw.name, ColumnRules()).over(raw.declared) for raw in columns}
     sure = {name: {k: v for k, v in rules[name].given.items() if k in settled} for name in rules}
+    for raw in columns:
+        if raw.format.spellings:
+            sure[raw.name]["codes"] = {word: code for code, word in raw.format.spellings}
     return Rows(pd.DataFrame({raw.name: raw.series for raw in columns}, copy=False), sure)
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,27 @@ from dtviz.table.grid import TOP_ROWS
 _START = re.compile(rb"(?:\s*+%[^\n]*+)*+\s*@(relation|attribute)\s", re.IGNORECASE)
 # As in Weka, spaces, tabs and commas all part words, and % begins a comment.
 _WORD = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|%.*|[{}]|[^ \t\r,{}%'"]+|['"]""")
+_FIELDS = {
+    "yyyy": "%Y",
+    "yy": "%y",
+    "MMMM": "%B",
+    "MMM": "%b",
+    "MM": "%m",
+    "M": "%m",
+    "dd": "%d",
+    "d": "%d",
+}
+_FIELDS |= {
+    "HH": "%H",
+    "H": "%H",
+    "hh": "%I",
+    "h": "%I",
+    "mm": "%M",
+    "ss": "%S",
+    "SSS": "%f",
+    "a": "%p",
+    "Z": "%z",
+}
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -116,10 +139,23 @@ def _column(attribute: _Attribute) -> RawColumn:
             else ColumnRules("categorical")
         )
         return RawColumn(name, Texts.of(cells), rules)
-    pattern = " ".join(attribute.details)
-    order = re.search("dd?.MM|MM?.dd", pattern) if not pattern.startswith("y") else None
-    # Other patterns are left to the guess, which keeps those that it cannot read as text.
-    rules = ColumnRules(
-        "date" if "yyyyMMdd" in pattern else None, day_first=order[0][0] == "d" if order else None
+    # Its pattern is Java's. Where that has no match in strptime, the cells are guessed as in CSV.
+    pattern = re.sub(
+        r"'([^']*)'|([A-Za-z])\2*",
+        lambda m: m[1] or _FIELDS.get(m[0], "%!"),
+        " ".join(attribute.details),
     )
-    return RawColumn(name, Texts.of(cells), rules)
+    with suppress(ValueError, re.error):
+        moments = pd.to_datetime(pd.Series(cells), format=pattern or "ISO8601", utc=True)
+        return (
+            RawColumn.of(name, moments)
+            if "%y" not in pattern
+            else RawColumn.of(name, _in_the_past(moments))
+        )
+    return RawColumn(name, Texts.of(cells))
+
+
+def _in_the_past(moments: "pd.Series[Any]") -> "pd.Series[Any]":
+    """As in Weka, a year of two digits is at most twenty years ahead."""
+    is_late = moments.dt.year > pd.Timestamp.now().year + 20
+    return moments.mask(is_late, moments - pd.DateOffset(years=100))

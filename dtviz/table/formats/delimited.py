@@ -67,7 +67,7 @@ def _grid(data: bytes, dialect: Dialect, width: int) -> Grid:
     except pa.ArrowInvalid:
         columns, widths = _read_ragged(data, dialect, width)
     check_shape(len(widths), len(columns), TOP_ROWS)
-    grid = Grid(columns, np.arange(1, len(widths) + 1), widths)
+    grid = Grid(columns, np.arange(1, len(widths) + 1), widths, text=data)
     grid = _with_bare_gaps(grid) if any(column.null_count for column in columns) else grid
     grid = _with_true_lines(grid, dialect) if is_quoted and lines != len(widths) else grid
     # A quote that is never closed takes in the rest of the file, its last line end included.

@@ -56,6 +56,13 @@ def read_statistics(
         raise
     except Exception as error:  # a damaged file can fail anywhere in the reader
         raise DataError("table.error.statistics") from error
+    frame = frame.astype(
+        {
+            n: "float32"
+            for n, t in about.readstat_variable_types.items()
+            if t == "float" and frame[n].dtype.kind == "f"
+        }
+    )
     columns = [_column(str(name), cells, labels.get(name) or {}) for name, cells in frame.items()]
     # SAS's own formats, such as BEST12., have a width. Those that hold labels have none.
     formats = about.original_variable_types if program == "sas7bdat" and not catalog else {}
@@ -68,6 +75,9 @@ def _column(name: str, cells: "pd.Series[Any]", labels: Mapping[Any, str]) -> Ra
     found = set(cells.dropna().tolist()) - {""} if labels else set()
     if found & labels.keys() and len(found - labels.keys()) <= _MOST_UNLABELLED:
         names = {code: labels.get(code) or label(code) for code in sorted(found)}
+        if any(name != label(code) and name in map(label, found) for code, name in names.items()):
+            # A label such as 2 for the code 3 could not be told from the code 2.
+            names = {code: f"{label(code)}: {name}" for code, name in names.items()}
         values = pd.Categorical(cells.map(names), list(dict.fromkeys(names.values())))
         # New rows may hold the codes in place of the labels.
         codes = Format(spellings=tuple((label(c), n) for c, n in names.items() if label(c) != n))

@@ -69,10 +69,15 @@ def find_body(
         if len(skipped) and len(skipped) < len(body):
             body = np.delete(body, np.searchsorted(body, skipped))
             notices.append(_skipped_notice(grid, skipped))
-            if names and has_second_heading(top):
+            if names and has_second_heading(top) and skipped[0] == rows[start + 1]:
                 names = _join_headings(names, top.rows[1])
     if not len(body):
         raise DataError("table.error.no_rows")
+
+    if expected:  # a row of nothing but separators is a row with every value missing
+        body = np.union1d(
+            body, grid.all_gaps[(grid.all_gaps > body[0]) & (grid.all_gaps < body[-1])]
+        )
 
     cells = [select(column, body) for column in grid.columns]
     if names and _has_row_labels(grid, body, cells, width):

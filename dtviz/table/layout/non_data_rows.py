@@ -32,7 +32,8 @@ def other_rows(
     """
     end = _second_table(grid, body, top)
     found = [*body[end:], *_footer(grid, body[:end], top, known_words)]
-    if names and has_second_heading(top):
+    # Among rows to predict, a row of units stays, but not one that holds some of the names.
+    if names and has_second_heading(top) and (known_words is None or "" in names):
         found.append(body[0])
 
     lead = top.rows[0].index(first_cell(top.rows[0]))
@@ -103,7 +104,10 @@ def _footer(
             or (known_words is not None and _could_be_a_row(grid, body, index, cell))
         ):
             return
-        if not (((is_total or is_note) and not familiar) or _sums_up(grid, body, index, row)):
+        if not (
+            ((is_total or is_note) and not familiar)
+            or (known_words is None and _sums_up(grid, body, index, row))
+        ):
             return
         yield index
 
