@@ -1,6 +1,6 @@
-"""Thirty visitors at once on one local server, each uploading a table and clicking through it.
+"""Sixty visitors at once on one local server, each uploading a table and clicking through it.
 
-They speak Streamlit's protocol directly, since thirty browsers would measure only the browsers.
+They speak Streamlit's protocol directly, since sixty browsers would measure only the browsers.
 """
 
 import argparse
@@ -21,12 +21,13 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import connect
 
+from benchmarks.memory import SMALL_HOST, megabytes, settled
 from benchmarks.tables import clusters
 from benchmarks.timing import print_table
 from tests import driving
 from tests.made_up import csv_bytes, customers
 
-_VISITORS = itertools.count()
+_SEATS, _VISITORS = 60, itertools.count()
 _OTHER_PAGES = (
     "gains",
     "gains",
@@ -144,22 +145,27 @@ async def _seat(url: str, seat: int, end: float, clicks: list[tuple[float, float
 
 async def _classroom(url: str, server: psutil.Process, minutes: int) -> None:
     clicks: list[tuple[float, float]] = []
-    start = time.monotonic()
-    seats = asyncio.gather(*(_seat(url, seat, start + 60 * minutes, clicks) for seat in range(30)))
+    async with _socket(url) as socket:  # so that "idle" includes the libraries that pages load
+        await (first := Pupil(url, socket)).upload("table.csv", csv_bytes(customers(3000)))
+        for page in ("", *_OTHER_PAGES):
+            await first.run(page)
+    idle, start = settled(server), time.monotonic()
+    seats = asyncio.gather(*(_seat(url, n, start + 60 * minutes, clicks) for n in range(_SEATS)))
     peaks = [0.0] * minutes
     while not seats.done():
         minute = min(int((time.monotonic() - start) // 60), minutes - 1)
-        peaks[minute] = max(peaks[minute], server.memory_info().rss / 1e6)
+        peaks[minute] = max(peaks[minute], megabytes(server))
         await asyncio.sleep(0.5)
     await seats
     times = [1000 * seconds for _, seconds in clicks]
     print_table(
-        ("Thirty visitors", "Measured"),
+        ("Sixty visitors", "Measured"),
         [
             ("Clicks, none with an error or another visitor's data", f"{len(times):,}"),
             ("Median click", f"{statistics.median(times):.0f} ms"),
             ("95th percentile", f"{statistics.quantiles(times, n=20)[-1]:.0f} ms"),
             ("The server's peak memory in each minute, MB", ", ".join(f"{p:.0f}" for p in peaks)),
+            ("Before the first and after the last, MB", f"{idle:.0f} and {settled(server):.0f}"),
         ],
     )
 
@@ -196,16 +202,17 @@ async def _beside_a_large_fit(url: str, server: psutil.Process) -> None:
     print_table(("During a C4.5 fit of a million rows, which shows progress", "Measured"), rows)
 
 
-def main(minutes: int = 6) -> None:
+def main(minutes: int = 3) -> None:
     port = driving.free_port()
     url, command = f"http://localhost:{port}", [sys.executable, "-m", "dtviz", "--headless"]
-    environment = os.environ | {"DTVIZ_MAX_UPLOAD_MB": "400"}
-    with driving.serving([*command, f"--port={port}"], url, env=environment) as process:
+    command.append(f"--port={port}")
+    with driving.serving(command, url, env=os.environ | SMALL_HOST) as process:
         asyncio.run(_classroom(url, psutil.Process(process.pid), minutes))
+    with driving.serving(command, url, env=os.environ | {"DTVIZ_MAX_UPLOAD_MB": "400"}) as process:
         asyncio.run(_beside_a_large_fit(url, psutil.Process(process.pid)))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=int, default=6)
+    parser.add_argument("--minutes", type=int, default=3)
     main(parser.parse_args().minutes)

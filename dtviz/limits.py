@@ -26,9 +26,7 @@ def limits() -> Limits:
     values = {}
     for name in Limits.__annotations__:
         if (text := os.environ.get(key := f"DTVIZ_MAX_{name.upper()}")) is not None:
-            if not re.fullmatch(
-                r"\s*([0-9]{1,18}|[1-9][0-9]{0,2}([,_ ][0-9]{3}){1,5})\s*", text
-            ):
+            if not re.fullmatch(r"\s*([0-9]{1,18}|[1-9][0-9]{0,2}([,_ ][0-9]{3}){1,5})\s*", text):
                 raise DataError("app.bad_limit", name=key, value=text[:40])
             values[name] = int(re.sub(r"\D", "", text))
     return Limits(**values)

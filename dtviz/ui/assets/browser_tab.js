@@ -131,6 +131,7 @@ export default function ({ data, setTriggerValue }) {
   showAddress(data.query);
   keep(data);
 
+  root.dataset.visit = data.visit;
   root.lang = data.language; // for screen readers, and the right forms of Chinese characters
   if (root.dataset.page !== data.page && window.matchMedia(PHONE).matches) {
     document.querySelector("[data-testid=stSidebarCollapseButton] [aria-expanded=true]")?.click();
