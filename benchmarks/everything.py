@@ -10,7 +10,11 @@ from streamlit.testing.v1 import AppTest
 import dtviz
 from benchmarks.tables import clusters
 from benchmarks.timing import best_of, print_table
-from dtviz.analysis.pruning import confidence_curve, cost_complexity_curve, without_pruning
+from dtviz.analysis.evaluating.pruning_curve import (
+    confidence_curve,
+    cost_complexity_curve,
+    without_pruning,
+)
 from dtviz.export import project, scored
 from dtviz.paths import APP_ROOT
 from dtviz.table.matching import rows_of

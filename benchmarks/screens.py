@@ -16,7 +16,7 @@ from pathlib import Path
 import dtviz
 from benchmarks.tables import clusters
 from benchmarks.timing import Row, best_of, print_targets
-from dtviz.render.layout import place
+from dtviz.render.picture.layout import place
 from tests import driving
 
 _BARE_PAGE = """

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
-from dtviz.analysis.comparison import Comparison
-from dtviz.analysis.measures import measures_for
-from dtviz.analysis.pruning import confidence_curve, cost_complexity_curve, without_pruning
-from dtviz.analysis.regions import decision_regions
+from dtviz.analysis.evaluating.comparison import Comparison
+from dtviz.analysis.evaluating.pruning_curve import (
+    confidence_curve,
+    cost_complexity_curve,
+    without_pruning,
+)
+from dtviz.analysis.evaluating.regions import decision_regions
+from dtviz.analysis.explaining.measures import measures_for
 from dtviz.errors import DataError, one_of
 from dtviz.model import Model
 from dtviz.render.charts import comparison as closer_looks

@@ -3,24 +3,27 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from dtviz.comparing import compare
 from dtviz.errors import DataError
 from dtviz.export import scored
+from dtviz.export.code.sql import sql_cautions, to_sql
+from dtviz.export.code.sql_dialects import DIALECTS
 from dtviz.export.solution import worked_solution
-from dtviz.export.sql import sql_cautions, to_sql
-from dtviz.export.sql_dialects import DIALECTS
 from dtviz.export.text import dict_text
 from dtviz.files import write_atomically
 from dtviz.i18n import LANGUAGES, Message
+from dtviz.learn.options import SIZE_LIMITS, SPECS
 from dtviz.learn.recipes import PRESETS, RECIPES
 from dtviz.limits import limits
 from dtviz.model import Model, fit, load
-from dtviz.render.lettering import columns_of
 from dtviz.render.scoreboard import method_sentence, scoreboard
+from dtviz.render.text_layout import columns_of
 from dtviz.table.formats import Options
 from dtviz.table.matching import read_rows
 from dtviz.table.reading import read_table
@@ -44,31 +47,19 @@ FORMATS: dict[str, Callable[[Model, Arguments], str]] = {
     "json": lambda model, _: model.to_json(),
 }
 _BY_SUFFIX = {"md": "markdown", "py": "python", "gv": "dot", "htm": "html"}
-_OTHER_FORMATS = [
-    "xlsx",
-    "xlsm",
-    "xls",
-    "ods",
-    "parquet",
-    "feather",
-    "tsv",
-    "arff",
-    "sav",
-    "dta",
-    "docx",
-    "pptx",
-    "pdf",
-    "png",
-    "zip",
-    "gz",
-]
+_OTHER_FORMATS = re.compile(
+    "xls[xm]?|ods|parquet|feather|tsv|arff|sav|dta|docx|pptx|pdf|png|zip|gz"
+)
 _READING = ("sheet", "encoding", "separator", "header", "day_first")
-_LIMITS = ("max_depth", "max_leaves", "min_samples_split", "min_samples_leaf")
-_OPTIONS = {
-    **dict.fromkeys((*_LIMITS, "max_surrogates", "threads"), int),
-    **dict.fromkeys(("min_gain", "confidence", "cp", "validation"), float),
-    **dict.fromkeys(("criterion", "prune", "cost"), str),
+_LIMITS = (*SIZE_LIMITS, "min_samples_split", "min_samples_leaf")
+_PARSING: dict[str, dict[str, Any]] = {
+    "whole": {"type": int},
+    "number": {"type": float},
+    "validation": {"type": float},
+    "choice": {},
+    "switch": {"action": argparse.BooleanOptionalAction},
 }
+_OPTIONS = {name: _PARSING[spec.kind] for name, spec in SPECS.items() if spec.kind in _PARSING}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -108,7 +99,7 @@ def _check_output(given: Arguments) -> None:
     if suffix in ("png", "jpg", "jpeg", "pdf") and given.command is _fit:
         raise DataError("export.not_a_picture_format", suffix=suffix)
     is_tree = suffix in (*FORMATS, *_BY_SUFFIX) and suffix != "text"
-    if suffix in _OTHER_FORMATS or (suffix == "csv" if given.command is _fit else is_tree):
+    if _OTHER_FORMATS.fullmatch(suffix) or (suffix == "csv" if given.command is _fit else is_tree):
         code = "export.not_a_tree_format" if given.command is _fit else "export.not_csv"
         raise DataError(code, suffix=suffix)
 
@@ -222,7 +213,7 @@ def _parser() -> argparse.ArgumentParser:
     for command in (fitting, comparing):
         command.add_argument("--preset", choices=PRESETS, default="auto")
         for name in _OPTIONS if command is fitting else _LIMITS:
-            command.add_argument("--" + name.replace("_", "-"), type=_OPTIONS[name])
+            command.add_argument("--" + name.replace("_", "-"), **_OPTIONS[name])
     for command in (fitting, predicting, cleaning):
         command.add_argument(
             "-o",

@@ -4,8 +4,13 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from dtviz.analysis.comparison import Comparison, Contender, FitArguments, usual_contenders
-from dtviz.analysis.evaluation import FOLDS, cross_validate, score_on
+from dtviz.analysis.evaluating.comparison import (
+    Comparison,
+    Contender,
+    FitArguments,
+    usual_contenders,
+)
+from dtviz.analysis.evaluating.evaluation import FOLDS, cross_validate, score_on
 from dtviz.dataset.encoding import encode_like
 from dtviz.dataset.frames import Frame
 from dtviz.dataset.schema import Task

@@ -4,6 +4,7 @@ Their parameters are the options of ``fit``. One left at ``"preset"`` takes the 
 since None has a meaning of its own: no limit, or no pruning.
 """
 
+from inspect import Parameter, Signature
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 from dtviz.dataset.frames import as_frame
 from dtviz.dataset.schema import Task
 from dtviz.i18n import Message
+from dtviz.learn.options import OPTION_NAMES, applies
+from dtviz.learn.recipes import RECIPES
 from dtviz.model import fit
 
 try:
@@ -35,9 +38,33 @@ PRESET = "preset"
 # ruff: noqa: N803 - scikit-learn's callers name the argument X
 
 
+def _constructor(algorithm: str) -> Any:
+    """scikit-learn finds an estimator's parameters in the signature of its ``__init__``."""
+    recipe = RECIPES[algorithm]
+    fixed = () if recipe.criteria[1:] else ("criterion",)
+    names = [name for name in OPTION_NAMES if applies(name, recipe) and name not in fixed]
+    defaults = {"preset": "auto"} | dict.fromkeys(names, PRESET)
+    signature = Signature(
+        [Parameter("self", Parameter.POSITIONAL_ONLY)]
+        + [Parameter(name, Parameter.KEYWORD_ONLY, default=v) for name, v in defaults.items()]
+    )
+
+    def initialise(self: Any, /, **given: Any) -> None:
+        signature.bind(self, **given)
+        vars(self).update(defaults | given)
+
+    initialise.__signature__ = signature  # type: ignore[attr-defined]
+    return initialise
+
+
 class _Estimator(BaseEstimator):  # type: ignore[misc]
     _algorithm: ClassVar[str]
     _task: ClassVar[Task]
+
+    def __init_subclass__(cls, **settings: Any) -> None:
+        super().__init_subclass__(**settings)
+        if "_algorithm" in vars(cls):
+            cls.__init__ = _constructor(cls._algorithm)  # type: ignore[method-assign]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Sets ``model_``, the fitted ``dtviz.Model``."""
@@ -75,10 +102,6 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(cells.shape[1])])
         return pd.DataFrame(cells, columns=names)
 
-    def _keep(self, arguments: dict[str, Any]) -> None:
-        for name in arguments.keys() - {"self"}:
-            setattr(self, name, arguments[name])
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
@@ -108,79 +131,15 @@ class ID3Classifier(_Classifier):
 
     _algorithm = "id3"
 
-    def __init__(
-        self,
-        *,
-        preset: str = "auto",
-        max_depth: int | str | None = PRESET,
-        max_leaves: int | str | None = PRESET,
-        min_samples_split: int | str | None = PRESET,
-        min_samples_leaf: int | str | None = PRESET,
-        min_gain: float | str | None = PRESET,
-        prune: str | None = PRESET,
-        confidence: float | str = PRESET,
-        subtree_raising: bool | str = PRESET,
-        cp: float | str = PRESET,
-        cost: str = PRESET,
-        validation: Any = PRESET,
-        overrides: Any = None,
-        threads: int | None = None,
-    ) -> None:
-        self._keep(locals())
-
 
 class C45Classifier(_Classifier):
     """Splits by gain ratio. The practical preset is Weka's J48."""
 
     _algorithm = "c45"
 
-    def __init__(
-        self,
-        *,
-        preset: str = "auto",
-        max_depth: int | str | None = PRESET,
-        max_leaves: int | str | None = PRESET,
-        min_samples_split: int | str | None = PRESET,
-        min_samples_leaf: int | str | None = PRESET,
-        min_gain: float | str | None = PRESET,
-        average_gain: bool | str = PRESET,
-        cut_penalty: bool | str = PRESET,
-        snap_thresholds: bool | str = PRESET,
-        collapse: bool | str = PRESET,
-        prune: str | None = PRESET,
-        confidence: float | str = PRESET,
-        subtree_raising: bool | str = PRESET,
-        cp: float | str = PRESET,
-        cost: str = PRESET,
-        validation: Any = PRESET,
-        overrides: Any = None,
-        threads: int | None = None,
-    ) -> None:
-        self._keep(locals())
-
 
 class _CART(_Estimator):
     _algorithm = "cart"
-
-    def __init__(
-        self,
-        *,
-        preset: str = "auto",
-        criterion: str = PRESET,
-        max_depth: int | str | None = PRESET,
-        max_leaves: int | str | None = PRESET,
-        min_samples_split: int | str | None = PRESET,
-        min_samples_leaf: int | str | None = PRESET,
-        min_gain: float | str | None = PRESET,
-        max_surrogates: int | str | None = PRESET,
-        prune: str | None = PRESET,
-        cp: float | str = PRESET,
-        cost: str = PRESET,
-        validation: Any = PRESET,
-        overrides: Any = None,
-        threads: int | None = None,
-    ) -> None:
-        self._keep(locals())
 
 
 class CARTClassifier(_Classifier, _CART):

@@ -9,22 +9,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtviz.analysis.distribution import cut_histograms
-from dtviz.analysis.evaluation import cross_validate
-from dtviz.analysis.explanation import Explanation
+from dtviz.analysis.evaluating.evaluation import cross_validate
+from dtviz.analysis.explaining.distribution import cut_histograms
+from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.dataset.encoding import Rows, encode_rows
 from dtviz.dataset.frames import Frame
 from dtviz.dataset.schema import Task
 from dtviz.errors import DataError, warn_of
-from dtviz.export import model_file, python, sql, text
+from dtviz.export import text
+from dtviz.export.code import python, sql
 from dtviz.export.report import to_html
+from dtviz.export.saved import model_file
 from dtviz.files import write_atomically
 from dtviz.kernels import Floats
 from dtviz.learn.fitting import Fit, learn_as_told
 from dtviz.learn.options import Options, resolve
-from dtviz.render.dot import to_dot
-from dtviz.render.folding import Folding, cards
-from dtviz.render.svg import draw
+from dtviz.render.picture.dot import to_dot
+from dtviz.render.picture.folding import Folding, cards
+from dtviz.render.picture.svg import draw
 from dtviz.table import formats
 from dtviz.table.matching import rows_of
 from dtviz.table.table import Table

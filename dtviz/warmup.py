@@ -10,6 +10,7 @@ from functools import cache
 
 from dtviz import kernels
 from dtviz.learn.fitting import learn, prune
+from dtviz.learn.node_search import NodeSearch
 from dtviz.learn.options import resolve
 from dtviz.paths import PACKAGE_PARENT
 from dtviz.table.samples import load_sample
@@ -41,6 +42,7 @@ def run_every_kernel() -> None:
     dataset = dataset_of(load_sample("watermelon-3.0"))
     fit = learn(dataset, resolve(dataset, "c45", "practical", {"prune": None, "max_leaves": 2}))
     predict(fit.tree, dataset.x)
+    NodeSearch(fit, 0).cuts(len(dataset.x) - 1, fit.config)
     prune(fit, replace(fit.options, prune="error"))
     learn(dataset, replace(fit.options, prune="holdout", validation=0.3))
 

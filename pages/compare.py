@@ -3,8 +3,8 @@
 import streamlit as st
 
 from dtviz.ui import session, shell
-from dtviz.ui.comparison import Board
-from dtviz.ui.comparison_tabs import show_tabs
+from dtviz.ui.screens.comparison import Board
+from dtviz.ui.screens.comparison_tabs import show_tabs
 from dtviz.ui.session import say
 
 shell.enter("compare")

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from dtviz.ui import cell_editor, column_format, session, shell, sources, table_view
+from dtviz.ui import session, shell
+from dtviz.ui.screens.data import cell_editor, column_format, sources, table_view
 from dtviz.ui.session import say
 
 shell.enter("data")

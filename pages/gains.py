@@ -2,9 +2,12 @@
 
 import streamlit as st
 
-from dtviz.analysis.reasons import verdict
-from dtviz.ui import arithmetic, gains, node_panel, own_split, session, shell
+from dtviz.analysis.explaining.reasons import verdict
+from dtviz.ui import session, shell
+from dtviz.ui.screens import gains
+from dtviz.ui.screens.tree import node_panel
 from dtviz.ui.session import say
+from dtviz.ui.widgets import arithmetic, own_split
 
 work = shell.enter("gains")
 fitted = session.fitted_or_stop()

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from dtviz.ui import prediction, session, shell
+from dtviz.ui import session, shell
+from dtviz.ui.screens import prediction
 from dtviz.ui.session import say
 
 shell.enter("predict")

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from dtviz.errors import DataError
-from dtviz.ui import pruning, session, shell
+from dtviz.ui import session, shell
+from dtviz.ui.screens import pruning
 from dtviz.ui.session import say
 
 shell.enter("prune")

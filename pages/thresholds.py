@@ -2,8 +2,11 @@
 
 import streamlit as st
 
-from dtviz.ui import arithmetic, node_panel, own_split, session, shell, thresholds
+from dtviz.ui import session, shell
+from dtviz.ui.screens import thresholds
+from dtviz.ui.screens.tree import node_panel
 from dtviz.ui.session import say
+from dtviz.ui.widgets import arithmetic, own_split
 
 work = shell.enter("thresholds")
 fitted = session.fitted_or_stop()

@@ -2,10 +2,12 @@
 
 import streamlit as st
 
-from dtviz.ui import node_panel, own_split, session, shell, tree_facts
-from dtviz.ui.picture import picture, view_of
+from dtviz.ui import session, shell
+from dtviz.ui.screens.tree import node_panel, tree_facts
+from dtviz.ui.screens.tree.stepper import Stepper
 from dtviz.ui.session import remembered, say
-from dtviz.ui.stepper import Stepper
+from dtviz.ui.widgets import own_split
+from dtviz.ui.widgets.picture import picture, view_of
 
 work = shell.enter("tree")
 fitted = session.fitted_or_stop()

@@ -24,10 +24,9 @@ _BLOCK = 2048  # rows copied at a time, so that turning rows into columns stays 
 class Dataset:
     schema: Schema
     x: Floats  # (features, rows): a number, a category's code or seconds since 1970; NaN if missing
-    y: Floats  # (rows,): a class's code, or the target divided by `unit`
+    y: Floats  # (rows,): a class's code, or the target
     positions: Longs  # (rows,): where each row stands in `frame`
     frame: pd.DataFrame
-    unit: float = 1.0  # a power of two that keeps the squares of an extreme target finite
     notices: Sequence[Notice] = ()  # from reading held-out rows
     frame_numbers: Longs | None = None  # of the frame's rows in their file, if some were dropped
 
@@ -112,7 +111,7 @@ def encode(
     x = x if x.flags.writeable else x.copy()
     dataset = Dataset(Schema(tuple(columns), outcome), x, y, np.arange(len(y)), frame)
     dataset = _with_target(dataset)
-    return _rescale(dataset) if task == "regression" else dataset
+    return _checked_target(dataset) if task == "regression" else dataset
 
 
 def encode_rows(
@@ -141,9 +140,7 @@ def encode_like(rows: Rows, training: Dataset) -> Dataset:
     frame = rows.frame.rename(columns={given: name for name, given in names.items()})
     x = x if x.flags.writeable else x.copy()
     positions = np.arange(len(y))
-    return _with_target(
-        Dataset(schema, x, y / training.unit, positions, frame, training.unit, notices)
-    )
+    return _with_target(Dataset(schema, x, y, positions, frame, notices))
 
 
 def _encode_features(
@@ -203,12 +200,13 @@ def _with_target(dataset: Dataset) -> Dataset:
     return dataset if has_target.all() else dataset.take(np.flatnonzero(has_target))
 
 
-def _rescale(dataset: Dataset) -> Dataset:
+def _checked_target(dataset: Dataset) -> Dataset:
     largest = float(np.abs(dataset.y).max())
     if math.isinf(largest):
         row = int(dataset.positions[np.isinf(dataset.y).argmax()]) + 1
         raise DataError("fit.infinite_target", target=dataset.schema.target.name, row=row)
-    if largest == 0 or 1e-100 < largest < 1e100:
-        return dataset
-    unit = 2.0 ** (math.frexp(largest)[1] - 1)
-    return replace(dataset, y=dataset.y / unit, unit=unit)
+    if largest and not 1e-100 < largest < 1e100:  # its squares would overflow or vanish
+        raise DataError(
+            "fit.extreme_target", target=dataset.schema.target.name, size=f"{largest:g}"
+        )
+    return dataset

@@ -8,9 +8,9 @@ from typing import Any
 from urllib.parse import urlencode
 
 from dtviz.errors import DataError
-from dtviz.export import documents, migration
 from dtviz.export.project import Project, pack_settings, unpack_settings
-from dtviz.export.saved_table import pack_table, roles_of, sample_with, unpack_table
+from dtviz.export.saved import documents, migration
+from dtviz.export.saved.saved_table import pack_table, roles_of, sample_with, unpack_table
 from dtviz.learn.options import OPTION_NAMES
 from dtviz.limits import MEGABYTE, check_unpacked
 from dtviz.table.samples import SAMPLES
@@ -48,7 +48,7 @@ def from_query(params: Mapping[str, str]) -> Project | None:
     """None if the parameters name no table. Those that are not known here are ignored."""
     if "sample" not in params and "data" not in params:
         return None
-    from dtviz.export.forms import RolesForm, SettingsForm
+    from dtviz.export.saved.forms import RolesForm, SettingsForm
 
     query = {n: params[n] for n in ("v", "data", *_ROLES, *_SETTINGS, *OPTION_NAMES) if n in params}
     with documents.reading("link"):
@@ -101,7 +101,7 @@ def _compress(table: Table) -> str:
 
 
 def _decompress(data: str, version: int) -> Table:
-    from dtviz.export.forms import TableForm
+    from dtviz.export.saved.forms import TableForm
 
     decompressor = zlib.decompressobj()
     text = decompressor.decompress(base64.urlsafe_b64decode(data + "=="), _MOST_UNPACKED + 1)

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from dtviz.dataset.encoding import Rows
 from dtviz.dataset.schema import Schema
 from dtviz.errors import DataError
-from dtviz.export import documents, migration, saved_options
-from dtviz.export.saved_table import (
+from dtviz.export.saved import documents, migration, saved_options
+from dtviz.export.saved.saved_table import (
     pack_table,
     pack_upload,
     roles_of,
@@ -20,14 +20,14 @@ from dtviz.export.saved_table import (
     unpack_table,
     unpack_upload,
 )
-from dtviz.export.values import pack, unpack
+from dtviz.export.saved.values import pack, unpack
 from dtviz.limits import MEGABYTE, limits
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
 from dtviz.tree.arrays import Path, parse_path, path_text
 
 if TYPE_CHECKING:
-    from dtviz.export.forms import RolesForm, SettingsForm
+    from dtviz.export.saved.forms import RolesForm, SettingsForm
 
 _GZIP = b"\x1f\x8b"
 ViewValue = str | float | int | bool | None
@@ -59,7 +59,7 @@ def to_gzip(project: Project) -> bytes:
 
 def from_json(data: bytes) -> Project:
     """From what ``to_json`` or ``to_gzip`` gave."""
-    from dtviz.export.forms import ProjectForm
+    from dtviz.export.saved.forms import ProjectForm
 
     with documents.reading("project"):
         if data.startswith(_GZIP):

@@ -10,17 +10,17 @@ from string import Template
 
 import numpy as np
 
-from dtviz.analysis.comparison import importance
-from dtviz.analysis.evaluation import Evaluation
+from dtviz.analysis.evaluating.comparison import importance
+from dtviz.analysis.evaluating.evaluation import Evaluation
 from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.learn.options import Options
-from dtviz.render.folding import Folding, cards
-from dtviz.render.legend import Legend
-from dtviz.render.lettering import markup
 from dtviz.render.palette import ACCENT
+from dtviz.render.picture.folding import Folding, cards
+from dtviz.render.picture.legend import Legend
+from dtviz.render.picture.svg import draw
 from dtviz.render.scoreboard import held_out_sentence, method_sentence, rare_class_sentence
-from dtviz.render.svg import draw
+from dtviz.render.text_layout import markup
 from dtviz.render.wording import prediction_text, rule_in_words
 from dtviz.tree.arrays import Tree
 from dtviz.tree.node import Node

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtviz.analysis.prediction import main_leaves
+from dtviz.analysis.explaining.prediction import main_leaves
 from dtviz.dataset.encoding import encode_rows
 from dtviz.dataset.notices import Notice
 from dtviz.i18n import Message, translate

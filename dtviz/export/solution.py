@@ -2,16 +2,16 @@
 
 import re
 
-from dtviz.analysis.explanation import Explanation
-from dtviz.analysis.measures import own_measure
-from dtviz.analysis.reasons import verdict, why_leaf
+from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.analysis.explaining.measures import own_measure
+from dtviz.analysis.explaining.reasons import verdict, why_leaf
 from dtviz.errors import DataError
 from dtviz.export.text import to_outline
 from dtviz.learn.fitting import Fit
 from dtviz.render import markdown
-from dtviz.render.formulas import impurity_step
+from dtviz.render.arithmetic.formulas import impurity_step
+from dtviz.render.arithmetic.working import Writer
 from dtviz.render.wording import MOST_CATEGORIES, leaf_support, prediction_text, rule_message
-from dtviz.render.working import Writer
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount
 

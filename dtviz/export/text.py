@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dtviz.i18n import Message
-from dtviz.render.lettering import printable
+from dtviz.render.text_layout import printable
 from dtviz.render.wording import leaf_support, prediction_text, rule_message
 from dtviz.tree.arrays import Tree
 from dtviz.tree.conditions import Condition

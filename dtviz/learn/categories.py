@@ -6,17 +6,23 @@ In a sorted list a category is a run of equal ranks. Gains here are totals, as i
 import math
 
 from dtviz.kernels import Floats, Ints, Longs, kernel
+from dtviz.learn.config import VARIANCE, GrowthConfig
+from dtviz.learn.engine.buffers import Rows, Scratch
+from dtviz.learn.engine.sorting import ROW, run_end
 from dtviz.learn.impurity import class_impurity, n_log_n
-from dtviz.learn.rules import VARIANCE, Rules
-from dtviz.learn.sorting import ROW, run_end
-from dtviz.learn.workspace import Rows, Scratch
 
 MOST_TRIED_IN_FULL = 12  # categories; each one more doubles the number of groupings
 
 
 @kernel
 def add_run(
-    column: Longs, start: int, end: int, rows: Rows, totals: Floats, mean: float, rules: Rules
+    column: Longs,
+    start: int,
+    end: int,
+    rows: Rows,
+    totals: Floats,
+    mean: float,
+    config: GrowthConfig,
 ) -> float:
     """Totals the class weights, or the deviations from ``mean``. Returns the run's weight."""
     weight = 0.0
@@ -25,7 +31,7 @@ def add_run(
     for place in range(start, end):
         row = column[place] & ROW
         weight += rows.weights[row]
-        if rules.impurity == VARIANCE:
+        if config.impurity == VARIANCE:
             totals[0] += rows.weights[row] * (rows.targets[row] - mean)
         else:
             totals[int(rows.targets[row])] += rows.weights[row]
@@ -34,27 +40,27 @@ def add_run(
 
 @kernel
 def many_branches(
-    column: Longs, rows: Rows, known: float, rules: Rules, sums: Floats, logs: Floats
+    column: Longs, rows: Rows, known: float, config: GrowthConfig, sums: Floats, logs: Floats
 ) -> tuple[float, float, bool]:
     """The gain, Σ w log w over the branch weights, and whether the branches are large enough."""
-    gain, branch_terms = class_impurity(sums[0], known, rules, logs), 0.0
+    gain, branch_terms = class_impurity(sums[0], known, config, logs), 0.0
     large, small, start = 0, 0, 0
     while start < len(column):
         end = run_end(column, start)
-        weight = add_run(column, start, end, rows, sums[1], 0.0, rules)
-        gain -= class_impurity(sums[1], weight, rules, logs)
-        branch_terms += n_log_n(weight, logs, rules.epsilon)
-        if weight > rules.min_leaf - rules.tolerance:
+        weight = add_run(column, start, end, rows, sums[1], 0.0, config)
+        gain -= class_impurity(sums[1], weight, config, logs)
+        branch_terms += n_log_n(weight, logs, config.epsilon)
+        if weight > config.min_leaf - config.tolerance:
             large += 1
         else:
             small += 1
         start = end
-    return gain, branch_terms, large >= 2 and (rules.two_branches or small == 0)
+    return gain, branch_terms, large >= 2 and (config.two_branches or small == 0)
 
 
 @kernel
 def two_groups(
-    column: Longs, rows: Rows, mean: float, tolerance: float, rules: Rules, scratch: Scratch
+    column: Longs, rows: Rows, mean: float, tolerance: float, config: GrowthConfig, scratch: Scratch
 ) -> tuple[float, float, int]:
     """The best grouping's gain and one group's weight, and its number (-1 if none is allowed).
 
@@ -66,7 +72,7 @@ def two_groups(
     count, start, known = 0, 0, 0.0
     while start < len(column):
         end = run_end(column, start)
-        sizes[count] = add_run(column, start, end, rows, table[count], mean, rules)
+        sizes[count] = add_run(column, start, end, rows, table[count], mean, config)
         known += sizes[count]
         sides[count], order[count] = 0, count
         count, start = count + 1, end
@@ -77,8 +83,8 @@ def two_groups(
     for index in range(len(totals)):
         lefts[index] = 0.0
     before = 0.0
-    if rules.impurity != VARIANCE:
-        before = class_impurity(totals, known, rules, scratch.logs)
+    if config.impurity != VARIANCE:
+        before = class_impurity(totals, known, config, scratch.logs)
     best, best_left, found, left = 0.0, 0.0, -1, 0.0
     for step in range(1, 1 << (count - 1) if in_full else count):
         moved = _gray_flip(step) if in_full else order[step - 1]
@@ -89,13 +95,13 @@ def two_groups(
             lefts[index] += sign * table[moved, index]
             rights[index] = totals[index] - lefts[index]
         right = known - left
-        if min(left, right) <= max(rules.min_leaf - rules.tolerance, 0.0):
+        if min(left, right) <= max(config.min_leaf - config.tolerance, 0.0):
             continue
-        if rules.impurity == VARIANCE:
+        if config.impurity == VARIANCE:
             gain = (lefts[0] - left * totals[0] / known) ** 2 * known / (left * right)
         else:
-            gain = before - class_impurity(lefts, left, rules, scratch.logs)
-            gain -= class_impurity(rights, right, rules, scratch.logs)
+            gain = before - class_impurity(lefts, left, config, scratch.logs)
+            gain -= class_impurity(rights, right, config, scratch.logs)
         if found < 0 or gain > best + tolerance:
             best, best_left, found = gain, left, step
 

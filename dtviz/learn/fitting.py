@@ -9,12 +9,14 @@ import numpy as np
 from dtviz.dataset.encoding import Dataset, Rows, encode_like
 from dtviz.errors import DataError
 from dtviz.kernels import Flags, Records
-from dtviz.learn import holdout
-from dtviz.learn.cost_complexity import PruningPath
-from dtviz.learn.error_pruning import collapse, prune_by_errors
+from dtviz.learn.config import GrowthConfig
+from dtviz.learn.engine.threads import Forced, Grower
 from dtviz.learn.folds import random_share
-from dtviz.learn.grower import Forced, Grower, Progress
 from dtviz.learn.options import Options
+from dtviz.learn.progress import Progress
+from dtviz.learn.pruning import holdout
+from dtviz.learn.pruning.cost_complexity import PruningPath
+from dtviz.learn.pruning.error_based import collapse, prune_by_errors
 from dtviz.tree.arrays import Path, Tree
 
 _USUAL_THREADS, _MOST_THREADS = 4, 64
@@ -24,7 +26,7 @@ _USUAL_THREADS, _MOST_THREADS = 4, 64
 class Fit:
     options: Options
     source: Dataset  # every row that was given
-    grower: Grower  # with the rows that the tree was grown from
+    grower: Grower  # for `learn` alone; others use NodeSearch
     held_out: Dataset | None
     grown: Tree  # before any pruning
     tree: Tree
@@ -32,7 +34,16 @@ class Fit:
 
     @property
     def dataset(self) -> Dataset:
+        """The rows that the tree was grown from."""
         return self.grower.dataset
+
+    @property
+    def config(self) -> GrowthConfig:
+        return self.grower.config
+
+    @property
+    def threads(self) -> int:
+        return self.grower.threads
 
     @property
     def unfit_overrides(self) -> list[Path]:
@@ -45,12 +56,11 @@ class Fit:
 
 def learn(dataset: Dataset, options: Options, progress: Progress | None = None) -> Fit:
     training, held_out = _set_aside(dataset, options)
-    rules = options.rules(len(dataset.x))
-    rules = rules._replace(min_gain=rules.min_gain / dataset.unit / dataset.unit)
-    if not rules.fractional:
+    config = options.config(len(dataset.x))
+    if not config.fractional:
         training = _without_blank_rows(training)
     threads = min(options.threads or min(os.cpu_count() or 1, _USUAL_THREADS), _MOST_THREADS)
-    grower = Grower(training, rules, _forced(dataset, options), threads)
+    grower = Grower(training, config, _forced(dataset, options), threads)
     grown = grower.grow(progress)
     return prune(Fit(options, dataset, grower, held_out, grown, grown), options)
 
@@ -67,16 +77,16 @@ def prune(fit: Fit, options: Options) -> Fit:
     """Prunes a fit's grown tree by these options, without growing it again."""
     tree, decisions = fit.grown, None
     if options.collapse:
-        tree = collapse(tree, _spared(tree))
+        tree = collapse(tree, _protected(tree))
     if options.prune == "error":
         raising = options.subtree_raising
-        tree = prune_by_errors(tree, fit.grower, _spared(tree), options.confidence, raising)
+        tree = prune_by_errors(tree, fit.grower, _protected(tree), options.confidence, raising)
     elif options.prune == "cost-complexity":
         path = pruning_path(tree, options)
         tree = path.at(options.cp * path.root_cost)
     elif options.prune and fit.held_out:
         before = options.prune == "holdout-pre"
-        decisions = holdout.decide(tree, fit.held_out, _spared(tree), before=before)
+        decisions = holdout.decide(tree, fit.held_out, _protected(tree), before=before)
         pruned = holdout.apply_decisions(tree, decisions)
         decisions["node"], tree = tree.nodes["origin"][decisions["node"]], pruned
     if options.max_leaves is not None:
@@ -85,15 +95,15 @@ def prune(fit: Fit, options: Options) -> Fit:
 
 
 def pruning_path(tree: Tree, options: Options) -> PruningPath:
-    return PruningPath(tree, tree.nodes[options.cost].copy(), _spared(tree))
+    return PruningPath(tree, tree.nodes[options.cost].copy(), _protected(tree))
 
 
-def _spared(tree: Tree) -> Flags:
+def _protected(tree: Tree) -> Flags:
     """Pruning leaves alone the nodes chosen by hand, and so the nodes above them too."""
-    spared = np.zeros(len(tree), bool)
+    protected = np.zeros(len(tree), bool)
     for node in np.flatnonzero(tree.nodes["forced"]):
-        spared[tree.lineage(int(node))] = True
-    return spared
+        protected[tree.lineage(int(node))] = True
+    return protected
 
 
 def _set_aside(dataset: Dataset, options: Options) -> tuple[Dataset, Dataset | None]:

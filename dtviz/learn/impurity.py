@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from dtviz.kernels import Floats, Record, kernel
-from dtviz.learn.rules import ENTROPY, VARIANCE, Rules
+from dtviz.learn.config import ENTROPY, VARIANCE, GrowthConfig
 
 
 @lru_cache(maxsize=2)
@@ -31,13 +31,13 @@ def n_log_n(weight: float, logs: Floats, epsilon: float) -> float:
 
 
 @kernel
-def class_impurity(totals: Floats, weight: float, rules: Rules, logs: Floats) -> float:
+def class_impurity(totals: Floats, weight: float, config: GrowthConfig, logs: Floats) -> float:
     """Of rows with the class weights ``totals``, which add up to ``weight``."""
     terms = 0.0
-    if rules.impurity == ENTROPY:
+    if config.impurity == ENTROPY:
         for index in range(len(totals)):
-            terms += n_log_n(totals[index], logs, rules.epsilon)
-        return n_log_n(weight, logs, rules.epsilon) - terms
+            terms += n_log_n(totals[index], logs, config.epsilon)
+        return n_log_n(weight, logs, config.epsilon) - terms
     for index in range(len(totals)):
         terms += totals[index] * totals[index]
     return weight - terms / weight if weight > 0 else 0.0
@@ -55,11 +55,16 @@ def errors_of(totals: Floats) -> float:
 
 @kernel
 def measure(
-    node: Record, totals: Floats, weights: Floats, targets: Floats, rules: Rules, logs: Floats
+    node: Record,
+    totals: Floats,
+    weights: Floats,
+    targets: Floats,
+    config: GrowthConfig,
+    logs: Floats,
 ) -> None:
     """Fills in a node's weight, impurity and errors, and its class weights or mean."""
     weight = 0.0
-    if rules.impurity == VARIANCE:
+    if config.impurity == VARIANCE:
         # Measured from one of the targets, a large common part costs no precision.
         origin, shift, squares = targets[0] if len(targets) else 0.0, 0.0, 0.0
         for row in range(len(weights)):
@@ -76,5 +81,5 @@ def measure(
             weight += weights[row]
             totals[int(targets[row])] += weights[row]
         node["errors"] = errors_of(totals)
-        node["impurity"] = class_impurity(totals, weight, rules, logs) if node["errors"] else 0.0
+        node["impurity"] = class_impurity(totals, weight, config, logs) if node["errors"] else 0.0
     node["weight"] = weight

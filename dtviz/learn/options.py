@@ -1,11 +1,11 @@
-"""Checks the options of a fit, fills in the preset's, and turns them into the grower's rules."""
+"""Checks the options of a fit, fills in the preset's, and turns them into a ``GrowthConfig``."""
 
 import math
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,66 +14,76 @@ from dtviz.dataset.encoding import Dataset, Rows
 from dtviz.dataset.frames import as_frame
 from dtviz.dataset.schema import Schema
 from dtviz.errors import DataError, one_of, require
+from dtviz.learn.config import IMPURITIES, NO_LIMIT, GrowthConfig
 from dtviz.learn.recipes import PRACTICAL_FROM, PRESETS, RECIPES, Preset, Recipe
-from dtviz.learn.rules import IMPURITIES, NO_LIMIT, Rules
 from dtviz.table.table import Table
 from dtviz.tree.arrays import Path
 
 Override = str | tuple[str, float] | None  # a feature, a feature and its threshold, or stop
 
-# Each kind of pruning, with the options that belong to it.
-PRUNING = {
-    "error": ("confidence", "subtree_raising"),
-    "cost-complexity": ("cp", "cost"),
-    "holdout": ("validation",),
-    "holdout-pre": ("validation",),
-}
+PRUNING_KINDS = ("error", "cost-complexity", "holdout", "holdout-pre")
+_ERROR, _COST, _HOLDOUT = PRUNING_KINDS[:1], PRUNING_KINDS[1:2], PRUNING_KINDS[2:]
 
-_LEAST_WHOLE = {
-    "max_depth": 0,
-    "max_leaves": 1,
-    "min_samples_split": 2,
-    "min_samples_leaf": 1,
-    "max_surrogates": 0,
-    "threads": 1,
-}
-_SWITCHES = ("average_gain", "cut_penalty", "snap_thresholds", "collapse", "subtree_raising")
+
+@dataclass(frozen=True)
+class Spec:
+    """The values that an option takes."""
+
+    kind: Literal["whole", "number", "switch", "choice", "validation", "overrides"]
+    least: float = 0.0
+    most: float | None = None
+    step: float | None = None  # of its field in the app
+    pruning: tuple[str, ...] = ()  # the kinds of pruning that it belongs to
+    in_app: bool = True
+
+
+def _option(default: Any, *spec: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"spec": Spec(*spec, **more)})
 
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    """Everything that decides a fit. A limit that is None does not bind."""
+    """Everything that decides a fit. A limit that is None does not bind.
+
+    This is the one list of options. The checks, the app's form, the command, links and the
+    scikit-learn estimators are all made from it.
+    """
 
     algorithm: str
     preset: str
-    criterion: str
-    max_depth: int | None = None
-    max_leaves: int | None = None
-    min_samples_split: int | None = None
-    min_samples_leaf: int | None = None
-    min_gain: float | None = None  # None asks only for some gain; 0 takes a split without any
-    max_surrogates: int | None = 0
-    average_gain: bool = False
-    cut_penalty: bool = False
-    snap_thresholds: bool = False
-    collapse: bool = False
-    prune: str | None = None
-    confidence: float = 0.25
-    subtree_raising: bool = True
-    cp: float = 0.01
-    cost: str = "errors"
-    validation: Rows | float | tuple[int, ...] | None = None
-    overrides: Mapping[Path, Override] = field(default_factory=dict)
-    threads: int | None = None
+    criterion: str = _option("", "choice")
+    max_depth: int | None = _option(None, "whole", 0)
+    max_leaves: int | None = _option(None, "whole", 1)
+    min_samples_split: int | None = _option(None, "whole", 2)
+    min_samples_leaf: int | None = _option(None, "whole", 1)
+    # None asks only for some gain; 0 takes a split without any.
+    min_gain: float | None = _option(None, "number", step=0.01)
+    max_surrogates: int | None = _option(0, "whole", 0)
+    average_gain: bool = _option(False, "switch")
+    cut_penalty: bool = _option(False, "switch")
+    snap_thresholds: bool = _option(False, "switch")
+    collapse: bool = _option(False, "switch")
+    prune: str | None = _option(None, "choice")
+    confidence: float = _option(0.25, "number", 1e-9, 0.5, step=0.05, pruning=_ERROR)
+    subtree_raising: bool = _option(True, "switch", pruning=_ERROR)
+    cp: float = _option(0.01, "number", step=0.005, pruning=_COST)
+    cost: str = _option("errors", "choice", pruning=_COST)
+    validation: Rows | float | tuple[int, ...] | None = field(
+        default=None, metadata={"spec": Spec("validation", 1e-9, 1 - 1e-9, 0.05, _HOLDOUT)}
+    )
+    overrides: Mapping[Path, Override] = field(
+        default_factory=dict, metadata={"spec": Spec("overrides", in_app=False)}
+    )
+    threads: int | None = _option(None, "whole", 1, in_app=False)
 
     @property
     def recipe(self) -> Recipe:
         return RECIPES[self.algorithm]
 
-    def rules(self, n_features: int) -> Rules:
+    def config(self, n_features: int) -> GrowthConfig:
         preset: Preset = getattr(self.recipe, self.preset)
         surrogates = n_features if self.max_surrogates is None else self.max_surrogates
-        return preset.rules._replace(
+        return preset.config._replace(
             impurity=IMPURITIES[self.criterion],
             snap_thresholds=self.snap_thresholds,
             average_gain=self.average_gain,
@@ -89,7 +99,11 @@ class Options:
         )
 
 
-OPTION_NAMES = tuple(entry.name for entry in fields(Options))[2:]
+SPECS: dict[str, Spec] = {f.name: f.metadata["spec"] for f in fields(Options) if f.metadata}
+OPTION_NAMES = tuple(SPECS)
+SIZE_LIMITS = ("max_depth", "max_leaves")
+# Each kind of pruning, with the options that belong to it.
+PRUNING = {kind: tuple(n for n in SPECS if kind in SPECS[n].pruning) for kind in PRUNING_KINDS}
 
 
 def resolve(dataset: Dataset, algorithm: str, preset: str, given: Mapping[str, Any]) -> Options:
@@ -109,10 +123,9 @@ def resolve(dataset: Dataset, algorithm: str, preset: str, given: Mapping[str, A
 
     prune = values.get("prune")
     for name in given:
-        kinds = [kind for kind, names in PRUNING.items() if name in names]
-        if kinds and prune not in kinds:
+        if (kinds := SPECS[name].pruning) and prune not in kinds:
             raise DataError("option.needs_pruning", name=name, kind=kinds[0])
-    if prune in ("holdout", "holdout-pre") and values.get("validation") is None:
+    if prune in _HOLDOUT and values.get("validation") is None:
         raise DataError("option.needs_validation", kind=prune)
     return Options(algorithm, preset, **values)
 
@@ -123,7 +136,16 @@ def criteria(recipe: Recipe, schema: Schema) -> tuple[str, ...]:
 
 def pruning_kinds(recipe: Recipe) -> tuple[str, ...]:
     """Error-based pruning moves subtrees about, which surrogates could not follow."""
-    return tuple(kind for kind in PRUNING if kind != "error" or recipe.textbook.rules.fractional)
+    return tuple(kind for kind in PRUNING if kind != "error" or recipe.textbook.config.fractional)
+
+
+def choices(name: str, recipe: Recipe, schema: Schema) -> tuple[str | None, ...]:
+    """Of an option whose kind is "choice"."""
+    return {
+        "criterion": criteria(recipe, schema),
+        "prune": (None, *pruning_kinds(recipe)),
+        "cost": ("errors", "impurity"),
+    }[name]
 
 
 def applies(name: str, recipe: Recipe) -> bool:
@@ -137,30 +159,25 @@ def _checked(name: str, value: Any, recipe: Recipe, schema: Schema) -> Any:
         raise DataError("option.unknown", name=name, names=OPTION_NAMES)
     if not applies(name, recipe):
         raise DataError("option.other_algorithm", name=name, algorithm=recipe.title)
-    if name == "criterion":
-        return one_of(name, value, criteria(recipe, schema))
-    if name == "prune":
-        return one_of(name, value, (None, *pruning_kinds(recipe)))
-    if name == "cost":
-        return one_of(name, value, ("errors", "impurity"))
-    if name in _SWITCHES:
-        require(name, value, isinstance(value, bool | np.bool_), "switch")
-        return bool(value)
-    if name == "overrides":
-        require(name, value, value is None or isinstance(value, Mapping), "overrides")
-        return dict(_override(path, choice, schema) for path, choice in (value or {}).items())
-    if name == "validation":
-        return _validation(value)
-    if value is None and name not in ("cp", "confidence"):
+    spec = SPECS[name]
+    match spec.kind:
+        case "choice":
+            return one_of(name, value, choices(name, recipe, schema))
+        case "switch":
+            require(name, value, isinstance(value, bool | np.bool_), "switch")
+            return bool(value)
+        case "overrides":
+            require(name, value, value is None or isinstance(value, Mapping), "overrides")
+            return dict(_override(path, choice, schema) for path, choice in (value or {}).items())
+        case "validation":
+            return _validation(value)
+    if value is None and not spec.pruning:
         return None
-    if name in _LEAST_WHOLE:
-        least = _LEAST_WHOLE[name]
-        require(name, value, _is_whole(value) and value >= least, "whole", least=least)
+    if spec.kind == "whole":
+        require(name, value, _is_whole(value) and value >= spec.least, "whole", least=spec.least)
         return int(value)
-    if name == "confidence":
-        require(name, value, _is_number(value) and 1e-9 <= value <= 0.5, "confidence")
-    else:
-        require(name, value, _is_number(value) and 0 <= value <= sys.float_info.max, "not_negative")
+    is_in_range = _is_number(value) and spec.least <= value <= (spec.most or sys.float_info.max)
+    require(name, value, is_in_range, name if spec.most else "not_negative")
     return float(value)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from dtviz.learn.rules import Rules
+from dtviz.learn.config import GrowthConfig
 
 PRESETS = ("auto", "textbook", "practical")
 PRACTICAL_FROM = 50  # rows; below that the practical size limits leave hardly any tree
@@ -12,7 +12,7 @@ PRACTICAL_FROM = 50  # rows; below that the practical size limits leave hardly a
 
 @dataclass(frozen=True)
 class Preset:
-    rules: Rules  # the choices that no option changes
+    config: GrowthConfig  # the choices that no option changes
     options: Mapping[str, Any] = field(default_factory=dict)  # the values that it fills in
 
 
@@ -27,11 +27,11 @@ class Recipe:
     regression: bool = False
 
 
-_ZHOU = Preset(Rules(), {"min_gain": 1e-6})
+_ZHOU = Preset(GrowthConfig(), {"min_gain": 1e-6})
 
-_LI_HANG = Preset(Rules(by_ratio=True), {"min_gain": 1e-6})
+_LI_HANG = Preset(GrowthConfig(by_ratio=True), {"min_gain": 1e-6})
 _J48 = Preset(
-    Rules(
+    GrowthConfig(
         by_ratio=True,
         tolerance=1e-6,
         epsilon=1e-6,
@@ -51,7 +51,7 @@ _J48 = Preset(
     },
 )
 
-_BINARY = Rules(subsets=True, strict=True, fractional=False, relative_tolerance=True)
+_BINARY = GrowthConfig(subsets=True, strict=True, fractional=False, relative_tolerance=True)
 _BREIMAN = Preset(_BINARY, {"min_samples_split": 2, "min_samples_leaf": 1, "max_surrogates": 5})
 _RPART = Preset(
     _BINARY,

@@ -3,40 +3,40 @@
 import math
 
 from dtviz.kernels import Flags, Record, Records, kernel
-from dtviz.learn.rules import Rules
+from dtviz.learn.candidates import Verdict
+from dtviz.learn.config import GrowthConfig
 from dtviz.learn.search import tie_tolerance
-from dtviz.learn.workspace import Verdict
 from dtviz.tree.arrays import Stop
 
 
 @kernel
-def reason_to_stop(node: Record, rules: Rules) -> int:
+def reason_to_stop(node: Record, config: GrowthConfig) -> int:
     """What makes a node a leaf before any feature is looked at."""
     if node["weight"] <= 0:
         return Stop.EMPTY.value
-    if node["errors"] <= 0 or node["errors"] < rules.epsilon:
+    if node["errors"] <= 0 or node["errors"] < config.epsilon:
         return Stop.PURE.value
-    if node["depth"] >= rules.max_depth:
+    if node["depth"] >= config.max_depth:
         return Stop.MAX_DEPTH.value
-    if node["weight"] < max(rules.min_split, 2 * rules.min_leaf) - rules.tolerance:
+    if node["weight"] < max(config.min_split, 2 * config.min_leaf) - config.tolerance:
         return Stop.TOO_FEW_ROWS.value
-    cost = node["impurity"] if rules.cost_is_impurity else node["errors"]
-    if cost <= rules.leaf_price:
-        node["as_leaf"], node["as_subtree"] = cost, rules.leaf_price
+    cost = node["impurity"] if config.cost_is_impurity else node["errors"]
+    if cost <= config.leaf_price:
+        node["as_leaf"], node["as_subtree"] = cost, config.leaf_price
         return Stop.CANNOT_PAY.value
     return Stop.NONE.value
 
 
 @kernel
 def choose(
-    node: Record, candidates: Records, in_average: Flags, rules: Rules, tally: Record
+    node: Record, candidates: Records, in_average: Flags, config: GrowthConfig, tally: Record
 ) -> tuple[int, int]:
     """The winning feature, or -1 and the reason to stop. Each loser is told why it lost."""
-    tolerance = tie_tolerance(node, rules)
+    tolerance = tie_tolerance(node, config)
     least = -math.inf
-    if rules.average_gain:
+    if config.average_gain:
         tally["average_gain"] = _average_gain(candidates, in_average)
-        least = tally["average_gain"] - rules.average_slack
+        least = tally["average_gain"] - config.average_slack
 
     winner, first, best, top_gain, separable = -1, -1, 0.0, 0.0, False
     for feature in range(len(candidates)):
@@ -49,29 +49,29 @@ def choose(
             continue
         first = feature if first < 0 else first
         top_gain = max(top_gain, candidate["gain"])
-        if _score(candidate, rules) > best + tolerance:
-            winner, best = feature, _score(candidate, rules)
+        if _score(candidate, config) > best + tolerance:
+            winner, best = feature, _score(candidate, config)
 
     if first < 0:
         return -1, Stop.NO_VALID_SPLIT.value if separable else Stop.INSEPARABLE.value
-    if winner < 0 and (rules.needs_gain or rules.min_gain > 0):
+    if winner < 0 and (config.needs_gain or config.min_gain > 0):
         return -1, Stop.NO_GAIN.value
-    if top_gain < rules.min_gain:
+    if top_gain < config.min_gain:
         return -1, Stop.LOW_GAIN.value
 
     winner = first if winner < 0 else winner
     candidates[winner]["verdict"], node["ties"] = Verdict.CHOSEN.value, 0
     for feature in range(winner + 1, len(candidates)):
         rival = candidates[feature]
-        if rival["verdict"] == Verdict.LOWER.value and _score(rival, rules) >= best - tolerance:
+        if rival["verdict"] == Verdict.LOWER.value and _score(rival, config) >= best - tolerance:
             rival["verdict"] = Verdict.TIED.value
             node["ties"] += 1
     return winner, Stop.NONE.value
 
 
 @kernel
-def _score(candidate: Record, rules: Rules) -> float:
-    return float(candidate["gain_ratio"] if rules.by_ratio else candidate["gain"])
+def _score(candidate: Record, config: GrowthConfig) -> float:
+    return float(candidate["gain_ratio"] if config.by_ratio else candidate["gain"])
 
 
 @kernel

@@ -6,19 +6,25 @@ Agreement is counted in rows, among those that the split itself can place.
 import math
 
 from dtviz.kernels import Floats, Ints, Longs, Record, kernel
-from dtviz.learn.rules import Rules
-from dtviz.learn.sorting import RANK, ROW, count_known, run_end
+from dtviz.learn.config import GrowthConfig
+from dtviz.learn.engine.buffers import Data, Output, Rows, Scratch
+from dtviz.learn.engine.sorting import RANK, ROW, count_known, run_end
 from dtviz.learn.thresholds import midpoint
-from dtviz.learn.workspace import Data, Output, Rows, Scratch
 from dtviz.tree.routing import UNKNOWN
 
 
 @kernel
 def find_surrogates(
-    node: Record, rows: Rows, data: Data, rules: Rules, scratch: Scratch, out: Output, tally: Record
+    node: Record,
+    rows: Rows,
+    data: Data,
+    config: GrowthConfig,
+    scratch: Scratch,
+    out: Output,
+    tally: Record,
 ) -> None:
     """Stores the best few. ``scratch.branches`` holds the split's own branch for each row."""
-    size, votes, stand_ins = len(rows.ids), scratch.places, scratch.stand_ins
+    size, votes, surrogates = len(rows.ids), scratch.places, scratch.surrogates
     placed, lead, total, lead_total = 0, 0, 0.0, 0.0
     for row in range(size):  # a row votes +1 for the first branch and -1 for the second
         vote = 0 if scratch.branches[row] == UNKNOWN else 1 - 2 * int(scratch.branches[row])
@@ -30,24 +36,26 @@ def find_surrogates(
     last_resort = int(lead_total * placed < total * lead)
     larger_side = (placed + abs(lead)) // 2
 
-    for feature in range(len(stand_ins)):
-        stand_in = stand_ins[feature]
+    for feature in range(len(surrogates)):
+        stand_in = surrogates[feature]
         stand_in["agreement"] = 0.0
         if feature != node["feature"]:
-            _mimic(stand_in, feature, placed, lead, last_resort, rows, data, rules, votes, out, -1)
+            _best_surrogate(
+                stand_in, feature, placed, lead, last_resort, rows, data, config, votes, out, -1
+            )
 
     node["surrogate_start"], node["surrogate_count"] = tally["surrogates"], 0
-    for _ in range(rules.max_surrogates):
+    for _ in range(config.max_surrogates):
         best = 0
-        for feature in range(len(stand_ins)):
-            if stand_ins[feature]["agreement"] > stand_ins[best]["agreement"]:
+        for feature in range(len(surrogates)):
+            if surrogates[feature]["agreement"] > surrogates[best]["agreement"]:
                 best = feature
-        if stand_ins[best]["agreement"] <= larger_side:
+        if surrogates[best]["agreement"] <= larger_side:
             break
-        stand_ins[best]["agreement"] = 0.0
+        surrogates[best]["agreement"] = 0.0
         kept = out.surrogates[tally["surrogates"]]
-        _mimic(
-            kept, best, placed, lead, last_resort, rows, data, rules, votes, out, tally["groups"]
+        _best_surrogate(
+            kept, best, placed, lead, last_resort, rows, data, config, votes, out, tally["groups"]
         )
         kept["agreement"] /= placed
         tally["groups"] += kept["group_count"]
@@ -56,7 +64,7 @@ def find_surrogates(
 
 
 @kernel
-def _mimic(
+def _best_surrogate(
     test: Record,
     feature: int,
     placed: int,
@@ -64,7 +72,7 @@ def _mimic(
     last_resort: int,
     rows: Rows,
     data: Data,
-    rules: Rules,
+    config: GrowthConfig,
     votes: Ints,
     out: Output,
     store_at: int,
@@ -91,7 +99,7 @@ def _mimic(
     if cut > 0:
         test["below"] = cells[rows.ids[column[cut - 1] & ROW]]
         test["above"] = cells[rows.ids[column[cut] & ROW]]
-        test["threshold"] = midpoint(test["below"], test["above"], rules.strict)
+        test["threshold"] = midpoint(test["below"], test["above"], config.strict)
 
 
 @kernel

@@ -3,8 +3,8 @@
 import math
 
 from dtviz.kernels import Floats, Ints, Record, kernel
-from dtviz.learn.rules import Rules
-from dtviz.learn.workspace import Data
+from dtviz.learn.config import GrowthConfig
+from dtviz.learn.engine.buffers import Data
 
 
 @kernel
@@ -18,14 +18,19 @@ def midpoint(below: float, above: float, strict: bool) -> float:
     return middle if middle < above else below
 
 
+def midpoints(below: Floats, above: Floats, strict: bool, out: Floats) -> None:
+    for place in range(len(out)):
+        out[place] = midpoint(below[place], above[place], strict)
+
+
 @kernel
 def set_threshold(
-    candidate: Record, below: float, above: float, feature: int, data: Data, rules: Rules
+    candidate: Record, below: float, above: float, feature: int, data: Data, config: GrowthConfig
 ) -> None:
-    threshold = midpoint(below, above, rules.strict)
-    if rules.snap_thresholds:
+    threshold = midpoint(below, above, config.strict)
+    if config.snap_thresholds:
         firsts = data.first_rows[data.first_starts[feature] : data.first_starts[feature + 1]]
-        snapped, following = snap(threshold, data.x[feature], firsts, rules.epsilon)
+        snapped, following = snap(threshold, data.x[feature], firsts, config.epsilon)
         if snapped < above:
             threshold, below, above = snapped, snapped, following
     candidate["threshold"], candidate["below"], candidate["above"] = threshold, below, above

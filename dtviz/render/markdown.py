@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from dtviz.render.lettering import printable
+from dtviz.render.text_layout import printable
 
 _PUNCTUATION = re.compile(r"(?!(?<=\d)\.\d)[!-/:-@\[-`{-~]")  # but for the point in 4.5
 _PLAIN_NUMBER = re.compile(r"\d[\d,]*(\.\d+)?%?")

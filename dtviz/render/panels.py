@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from dtviz.analysis.division import Division
-from dtviz.analysis.explanation import Explanation
-from dtviz.analysis.measures import own_measure, ranking
-from dtviz.analysis.reasons import why_lost
+from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.analysis.explaining.measures import own_measure, ranking
+from dtviz.analysis.explaining.reasons import why_lost
+from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.dataset.cells import label
 from dtviz.i18n import translate
 from dtviz.kernels import Floats
-from dtviz.render.legend import Legend
-from dtviz.render.lettering import markup, shorten, shorten_all
 from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, SEQUENTIAL, class_colour, scale_colour
+from dtviz.render.picture.legend import Legend
+from dtviz.render.text_layout import markup, shorten, shorten_all
 from dtviz.render.wording import row_count
 from dtviz.tree.numbers import amount, percent, score
 
@@ -70,7 +70,7 @@ def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
     return _bars(bars)
 
 
-def branch_bars(split: Division, legend: Legend, language: str) -> str:
+def branch_bars(split: SplitTable, legend: Legend, language: str) -> str:
     """A bar for each branch, as long as its share of the rows and divided among the classes."""
     branches = [
         pair for pair in zip(split.conditions, split.branches, strict=True) if pair[1].weight

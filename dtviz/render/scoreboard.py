@@ -2,8 +2,8 @@
 
 import math
 
-from dtviz.analysis.comparison import Comparison
-from dtviz.analysis.evaluation import Evaluation
+from dtviz.analysis.evaluating.comparison import Comparison
+from dtviz.analysis.evaluating.evaluation import Evaluation
 from dtviz.dataset.cells import label
 from dtviz.i18n import Message, translate
 from dtviz.tree.numbers import percent, quantity

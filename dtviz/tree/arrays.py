@@ -84,7 +84,6 @@ class Tree:
     surrogates: Records
     strict: bool  # the first branch of a cut is x < t, not x <= t
     blends: bool  # a missing value goes down every branch, not by surrogates
-    unit: float = 1.0  # see Dataset.unit
     # Grows the tree again, this time with the surrogates that no training row needed.
     regrow: Callable[[], "Tree"] | None = None
 
@@ -109,13 +108,13 @@ class Tree:
         nodes = np.where(self.nodes["weight"] > 0, np.arange(len(self)), self.nodes["parent"])
         values: Floats = self.values[nodes]
         if self.schema.task == "regression":
-            return values * self.unit
+            return values
         return np.asarray(values / values.sum(axis=1, keepdims=True))
 
     @cached_property
     def spread(self) -> float:
         """The standard deviation of a numeric target."""
-        return float(np.sqrt(self.nodes["errors"][0] / self.nodes["weight"][0])) * self.unit
+        return float(np.sqrt(self.nodes["errors"][0] / self.nodes["weight"][0]))
 
     @cached_property
     def asked(self) -> list[int]:

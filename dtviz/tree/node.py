@@ -121,13 +121,11 @@ class Node:
     @property
     def impurity(self) -> float:
         """Entropy, Gini or variance."""
-        unit = self.tree.unit
-        return float(self.record["impurity"]) / self.weight * unit * unit if self.weight else 0.0
+        return float(self.record["impurity"]) / self.weight if self.weight else 0.0
 
     @property
     def gain(self) -> float | None:
-        unit = self.tree.unit
-        return None if self.is_leaf else float(self.record["gain"]) * unit * unit
+        return None if self.is_leaf else float(self.record["gain"])
 
     @property
     def n_ties(self) -> int:

@@ -10,13 +10,13 @@ import streamlit as st
 
 from dtviz.errors import DataError
 from dtviz.i18n import Message
-from dtviz.learn.grower import Progress
+from dtviz.learn.progress import Progress
 from dtviz.render.charts.style import Figure
-from dtviz.render.lettering import shorten_all
 from dtviz.render.markdown import escape_for_page
-from dtviz.ui.desk import Fitted
-from dtviz.ui.settings import Settings
-from dtviz.ui.workspace import Workspace
+from dtviz.render.text_layout import shorten_all
+from dtviz.ui.state.settings import Settings
+from dtviz.ui.state.table_cache import Fitted
+from dtviz.ui.state.workspace import Workspace
 
 Option = TypeVar("Option")
 
@@ -115,8 +115,8 @@ def working(code: str, needed: bool = True) -> Iterator[Progress | None]:
 def fitted(settings: Settings | None = None) -> Fitted:
     """The tree in use, or one by other settings."""
     work = workspace()
-    with working("app.growing", (settings or work.settings) not in work.desk.fits) as progress:
-        return work.desk.fitted(settings, progress) if settings else work.fitted(progress)
+    with working("app.growing", (settings or work.settings) not in work.cache.fits) as progress:
+        return work.cache.fitted(settings, progress) if settings else work.fitted(progress)
 
 
 def fitted_or_stop() -> Fitted:

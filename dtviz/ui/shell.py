@@ -15,12 +15,12 @@ from dtviz.i18n import language_of, translate
 from dtviz.learn.recipes import RECIPES
 from dtviz.render.markdown import escape_for_page
 from dtviz.table.samples import SAMPLES, load_sample
-from dtviz.ui import keeper, visitors
-from dtviz.ui.components import asset
 from dtviz.ui.pages import PAGES, page
 from dtviz.ui.session import plain, say, show_error, workspace
 from dtviz.ui.sidebar import sidebar
-from dtviz.ui.workspace import Workspace
+from dtviz.ui.state import keeper, visitors
+from dtviz.ui.state.workspace import Workspace
+from dtviz.ui.widgets.components import asset
 
 _FIRST_SAMPLES = {"zh": "watermelon-3.0"}
 

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from dtviz.i18n import LANGUAGES, Message
-from dtviz.render.lettering import shorten
+from dtviz.render.text_layout import shorten
 from dtviz.table.samples import SAMPLES
 from dtviz.table.table import Table
 from dtviz.ui.pages import page
 from dtviz.ui.session import bound, say, switch, workspace
-from dtviz.ui.settings_form import SettingsForm
+from dtviz.ui.widgets.settings_form import SettingsForm
 
 
 def table_title(table: Table) -> Message:
@@ -19,7 +19,7 @@ def table_title(table: Table) -> Message:
 
 def sidebar() -> None:
     work = workspace()
-    dataset = work.desk.dataset
+    dataset = work.cache.dataset
     with st.sidebar:
         with st.container(gap=None):
             st.page_link(

@@ -5,9 +5,13 @@ import pandas as pd
 import pytest
 
 import dtviz
-from dtviz.analysis.answers import mark
-from dtviz.analysis.evaluation import cross_validate
-from dtviz.analysis.pruning import confidence_curve, cost_complexity_curve, without_pruning
+from dtviz.analysis.evaluating.evaluation import cross_validate
+from dtviz.analysis.evaluating.pruning_curve import (
+    confidence_curve,
+    cost_complexity_curve,
+    without_pruning,
+)
+from dtviz.analysis.explaining.answers import mark
 from dtviz.tree.numbers import score, told_apart
 from tests.driving import ROOT
 

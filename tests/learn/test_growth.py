@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import dtviz
-from dtviz.learn import grower
 from tests.learn import slow
 from tests.learn.slow import Question, Slow
 from tests.random_tables import random_table
@@ -158,7 +157,7 @@ def test_compiled_equals_interpreted(algorithm, preset, task, monkeypatch):
 
 @pytest.mark.parametrize(("algorithm", "preset", "task"), RECIPES)
 def test_threads_give_the_identical_tree(algorithm, preset, task, monkeypatch):
-    monkeypatch.setattr(grower, "_WORTH_A_THREAD", 200)
+    monkeypatch.setattr("dtviz.learn.engine.threads._WORTH_A_THREAD", 200)
     for seed in range(5):
         frame = random_table(seed, rows=600, task=task, gaps=0.05 * (seed % 2))
         rows = frame.mask(np.random.default_rng(seed).random(frame.shape) < 0.1)

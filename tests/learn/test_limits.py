@@ -102,7 +102,7 @@ def test_odd_small_tables_are_learnt_in_full(name, algorithm, mode, monkeypatch)
 
 
 @pytest.mark.parametrize(
-    ("base", "step"), [(1e9, 1), (1e15, 1), (0, 1e300), (-LARGEST, LARGEST), (0, 1e-300)]
+    ("base", "step"), [(1e9, 1), (1e15, 1), (0, 1e99), (-9e99, 9e99), (0, 1e-99)]
 )
 def test_the_scale_of_a_target_does_not_change_its_tree(base, step):
     x = np.arange(200)
@@ -113,6 +113,12 @@ def test_the_scale_of_a_target_does_not_change_its_tree(base, step):
     assert predicted == list(frame["y"])
     assert splits(model) == splits(dtviz.fit(frame.assign(y=pattern * 1.0), "y", **options))
     assert put_to_use(frame, task="regression", preset="practical")[0].n_leaves >= 3
+
+
+@pytest.mark.parametrize("size", [1e101, -LARGEST, 1e-101])
+def test_a_target_whose_squares_no_float_holds_is_refused(size):
+    with pytest.raises(dtviz.DataError, match=r"values of y .* Change their unit"):
+        dtviz.fit(pd.DataFrame({"x": [1, 2], "y": [0, size]}), "y", task="regression")
 
 
 def test_a_thousand_classes():

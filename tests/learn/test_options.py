@@ -1,12 +1,17 @@
 """Presets fill options in; what is unknown, out of range or out of place is refused by name."""
 
+import json
 import math
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import dtviz
+from dtviz.cli import main
+from dtviz.learn.options import OPTION_NAMES
+from tests.driving import ROOT
 from tests.random_tables import random_table
 
 FRAME = pd.DataFrame({"x": [1, 2, 3, 4], "kind": list("ppqq"), "y": list("aabb")})
@@ -107,3 +112,11 @@ def test_naming_a_setting_of_the_algorithms_own_pruning_turns_it_on():
 def test_an_unusable_frame_is_refused_with_its_cause(cause, arguments, options):
     with pytest.raises(dtviz.DataError, match=cause):
         dtviz.fit(*arguments, **options)
+
+
+def test_the_manual_and_the_command_have_every_option(capsys):
+    table = (ROOT / "docs" / "algorithms.md").read_text("utf-8").split("## Options")[1]
+    first_cells = " ".join(re.findall(r"^\| (.*?) \|", table.split("\n## ")[0], re.MULTILINE))
+    assert set(re.findall(r"`(\w+)`", first_cells)) == set(OPTION_NAMES)
+    assert main(["fit", "iris", "--algorithm", "c45", "--no-cut-penalty", "--format", "json"]) == 0
+    assert json.loads(capsys.readouterr().out)["options"]["cut_penalty"] is False

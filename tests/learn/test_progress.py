@@ -2,7 +2,6 @@
 
 import pytest
 
-from dtviz.learn import grower
 from dtviz.learn.fitting import learn
 from dtviz.learn.options import resolve
 from dtviz.table.training import dataset_of
@@ -15,7 +14,7 @@ class GivenUpError(Exception):
 
 @pytest.fixture
 def fit_with(monkeypatch):
-    monkeypatch.setattr(grower, "_WORTH_A_THREAD", 200)
+    monkeypatch.setattr("dtviz.learn.engine.threads._WORTH_A_THREAD", 200)
     dataset = dataset_of(random_table(0, rows=2000, gaps=0.05, kinds=NUMERIC), "y")
     options = resolve(dataset, "c45", "practical", {"threads": 2})
     return lambda progress: learn(dataset, options, progress)

@@ -6,9 +6,9 @@ import re
 import pytest
 
 import dtviz
-from dtviz.analysis.measures import measures_for
+from dtviz.analysis.explaining.measures import measures_for
 from dtviz.export.solution import worked_solution
-from dtviz.render.formulas import one_against_rest_step, steps
+from dtviz.render.arithmetic.formulas import one_against_rest_step, steps
 from tests.made_up import awkward, mixed
 
 _GROUP = r"\{([^{}]*)\}"

@@ -11,8 +11,8 @@ import pytest
 import dtviz
 from dtviz import charts
 from dtviz.dataset.schema import Column
-from dtviz.render.folding import Folding, cards
-from dtviz.render.lettering import shorten_all, width
+from dtviz.render.picture.folding import Folding, cards
+from dtviz.render.text_layout import shorten_all, width
 from dtviz.tree.conditions import threshold_text
 from tests.made_up import AWKWARD_NAMES, awkward, customers, mixed
 

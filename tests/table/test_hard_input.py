@@ -45,9 +45,8 @@ def scrambled(rng):
     return "\n".join(separator.join(row[: rng.choice([9, 9, 9, 1, 0])]) for row in rows).encode()
 
 
-def use(data, rng):
+def use(table, data, rng):
     """Everything that the app does with an upload."""
-    table = read_table(data, header=rng.choice([None, None, None, True, False, 2]))
     summarise(table)
     for notice in table.notices + remarks(table):
         assert notice.text("en")
@@ -70,16 +69,22 @@ def use(data, rng):
 @pytest.mark.parametrize("make", [damaged, scrambled])
 @pytest.mark.parametrize("first", range(0, 200, 50))
 def test_fuzzing(make, first):
+    opened = 0
     for seed in range(first, first + 50):
-        rng = random.Random(seed)
+        data = make(rng := random.Random(seed))
         with suppress(DataError):
-            use(make(rng), rng)
+            table = read_table(data, header=rng.choice([None, None, None, True, False, 2]))
+            opened += 1
+            use(table, data, rng)
+    assert opened >= 10  # of 50; a reader that refused everything would raise nothing either
 
 
 @pytest.mark.parametrize("piece", [" ", "-", "1", "[", "'", '"', "\t", "1,", "% "])
-def test_very_long_cell_takes_no_time(piece):
-    """Reading it must not take time that grows with the square of its length."""
+def test_a_very_long_cell_is_read_whole(piece):
+    """Work that grew with the square of its length would never end."""
     run = piece * 200_000
+    rows = pd.DataFrame({"a": [f"x{run}x", "short"], "b": [1, 2], "y": ["p", "q"]})
+    assert read_table(rows.to_csv(index=False).encode()).cells["a"].tolist() == rows["a"].tolist()
     for text in (f"a|b\n{run}-x\n", f"a{run}a,b\n1,2\n", f"a,b\n{run}x,'2\n", run):
         with suppress(DataError):
             read_table(text.encode())

@@ -10,10 +10,10 @@ import pytest
 import streamlit as st
 
 import dtviz
-from dtviz.analysis.evaluation import cross_validate
+from dtviz.analysis.evaluating.evaluation import cross_validate
 from dtviz.export import project
-from dtviz.ui import snapshots
-from dtviz.ui.workspace import Workspace
+from dtviz.ui.state import snapshots
+from dtviz.ui.state.workspace import Workspace
 from tests.driving import ROOT
 from tests.made_up import csv_bytes, customers
 

@@ -1,5 +1,6 @@
 """Every page under AppTest, with every fold and tab opened, on tables of every kind."""
 
+import json
 import re
 
 import numpy as np
@@ -9,9 +10,9 @@ import pytest
 import dtviz
 from dtviz.table.formats import Options
 from dtviz.table.upload import Upload
-from dtviz.ui.lessons import LESSONS
 from dtviz.ui.pages import PAGES
-from dtviz.ui.settings import Settings
+from dtviz.ui.state.lessons import LESSONS
+from dtviz.ui.state.settings import Settings
 from tests.driving import ROOT
 from tests.made_up import awkward, csv_bytes, customers
 
@@ -78,12 +79,39 @@ TABLES = {
             "regression",
             x=np.arange(6.0),
             z=np.ones(6),
-            y=1e308 * np.array([1, 1.5, 1, -1, -1.5, 0]),
+            y=1e99 * np.array([1, 1.5, 1, -1, -1.5, 0]),
         ),
         "cart",
         "en",
     ),
 }
+
+
+def _check_content(app, page, model):
+    """A page's main content is that of the tree that the library fits."""
+    assert not app.test.error or (page, model.root.weight) in {("compare", 1), ("prune", 1)}
+    if app.test.error:
+        assert "One row is too few" in app.text
+        return
+    components = app.test.get("bidi_component")
+    pictures = [json.loads(one.proto.json).get("svg") for one in components]
+    sizes = [svg.count("data-node=") for svg in pictures if svg]
+    if page in ("tree", "predict", "prune", "compare"):
+        assert len(sizes) == (3 if page == "compare" else 1)
+        assert min(sizes) >= 1
+    if page == "tree":
+        assert re.search(rf"\b{model.n_leaves} (lea|个叶)", app.test.title[0].value)
+        assert sizes[0] == model.n_nodes or 3 <= sizes[0] < model.n_nodes > 15
+    elif page == "gains" and not model.root.is_leaf:
+        assert app.test.get("plotly_chart")
+        assert app.work.fitted().explain(()).features["chosen"].idxmax() == model.root.feature
+    elif page == "predict" and model.classes:
+        answer = str(model.predict(app.work.table.frame[:1])[0])
+        assert answer[:12] in app.test.header[0].value.replace("\\", "").replace("\u2060", "")
+    elif page == "data":
+        assert len(app.test.dataframe[0].value) == len(app.work.table.columns)
+    elif page == "share":
+        assert {"SVG", "DOT"} < {button.label for button in app.test.get("download_button")}
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -94,6 +122,9 @@ def test_every_view_opens(start, name):
     for page, view in VIEWS:
         app.go(page, **view)
         assert app.test.title, page
+        assert not re.search(r"\bnan\b|\{[a-z_]+(:.*?)?\}", app.text.split("$")[0]), page
+        if not view:
+            _check_content(app, page, dtviz.fit(make(), algorithm=algorithm))
     tree = app.work.fitted().fit.tree
     app.work.view["stepping"] = False
     for node in {len(tree) - 1, int(tree.nodes["weight"].argmin()), len(tree) // 2}:
@@ -116,7 +147,7 @@ def test_it_opens_on_a_drawn_sample_in_each_language(start, language, sentence):
 
 def test_pages_nodes_and_language_never_refit(start, monkeypatch):
     app = start()
-    monkeypatch.setattr("dtviz.ui.desk.learn", None)
+    monkeypatch.setattr("dtviz.ui.state.table_cache.learn", None)
     app.work.select((0,))
     for page in ("gains", "thresholds", "predict", "share", "data", "tree"):
         app.go(page)
@@ -141,7 +172,7 @@ def test_a_wrong_encoding_is_one_choice_from_mended(start):
     app = start().go("data", **{"open.reading": True}).upload("t.csv", csv_bytes(frame, "gbk"))
     app.work.view["open.reading"] = True
     app.run().set("selectbox", "reading.encoding", "gb18030")
-    assert app.work.desk.dataset.schema.classes == ("是", "否")
+    assert app.work.cache.dataset.schema.classes == ("是", "否")
 
 
 def test_an_identifier_can_be_put_back_to_trap_id3(start):

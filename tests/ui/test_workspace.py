@@ -6,9 +6,9 @@ import pytest
 
 import dtviz
 from dtviz.export.link import from_query, to_query
-from dtviz.ui.memo import Memo
-from dtviz.ui.settings import Settings
-from dtviz.ui.workspace import Workspace
+from dtviz.ui.state.memo import Memo
+from dtviz.ui.state.settings import Settings
+from dtviz.ui.state.workspace import Workspace
 
 SAMPLES = ("watermelon-3.0", "watermelon-2.0-alpha", "tennis-numeric", "regression-5.2")
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from dtviz.analysis.evaluation import Evaluation
-from dtviz.analysis.metrics import confusion
-from dtviz.analysis.regions import Regions
+from dtviz.analysis.evaluating.evaluation import Evaluation
+from dtviz.analysis.evaluating.metrics import confusion
+from dtviz.analysis.evaluating.regions import Regions
 from dtviz.i18n import translate
 from dtviz.render.charts import style
 from dtviz.render.charts.style import Figure, Spec, axis, escaped, figure, name_axis, on_axis
@@ -78,7 +78,7 @@ def region_map(regions: Regions) -> Figure:
     rows, (across, up) = regions.rows, regions.rows.schema.features
     classes, shown = rows.schema.classes, style.some_of(rows.n_rows, 800)
     x, y = on_axis(across, rows.x[0, shown]), on_axis(up, rows.x[1, shown])
-    targets, size = rows.y[shown] * rows.unit, 8 if len(shown) < 100 else 5
+    targets, size = rows.y[shown], 8 if len(shown) < 100 else 5
     area: Spec = {"type": "heatmap", "opacity": 0.3, "showscale": False, "hoverinfo": "skip"}
     area |= {"x": on_axis(across, regions.across).tolist(), "y": on_axis(up, regions.up).tolist()}
     area["z"] = regions.predicted.tolist()

@@ -4,12 +4,12 @@ import re
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from dtviz.analysis.explanation import Explanation
-from dtviz.analysis.measures import Measure, own_measure, ranking
+from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.analysis.explaining.measures import Measure, own_measure, ranking
 from dtviz.i18n import translate
 from dtviz.render.charts.style import Figure, Spec, axis, bar_rows, escaped, figure, upright_line
-from dtviz.render.lettering import width
 from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED
+from dtviz.render.text_layout import width
 from dtviz.tree.numbers import score
 
 _TAGGED = ("below_average", "too_few_rows", "penalty", "constant", "overruled")

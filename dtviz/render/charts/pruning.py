@@ -1,6 +1,6 @@
 """Training and cross-validated error against the number of leaves."""
 
-from dtviz.analysis.pruning import PruningCurve
+from dtviz.analysis.evaluating.pruning_curve import PruningCurve
 from dtviz.i18n import translate
 from dtviz.render.charts.style import Figure, Spec, axis, figure, upright_line
 from dtviz.render.palette import ACCENT, MUTED, class_colour, translucent

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from dtviz.dataset.schema import Column
 from dtviz.kernels import Floats, Longs
-from dtviz.render.lettering import printable, shorten, tell_apart, width
+from dtviz.render.text_layout import printable, shorten, tell_apart, width
 
 Figure = Any  # plotly.graph_objects.Figure, which ships no types
 Spec = dict[str, Any]

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from dtviz.analysis.distribution import histogram
-from dtviz.analysis.division import Division
-from dtviz.analysis.explanation import Explanation
-from dtviz.analysis.measures import gain_under
+from dtviz.analysis.explaining.distribution import histogram
+from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.analysis.explaining.measures import gain_under
+from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.dataset.schema import Column
 from dtviz.i18n import translate
 from dtviz.kernels import Longs
@@ -32,7 +32,7 @@ def cut_texts(why: Explanation, feature: str, cuts: pd.DataFrame) -> list[str]:
 
 
 def gain_curve(
-    why: Explanation, feature: str, language: str = "en", at: Division | None = None
+    why: Explanation, feature: str, language: str = "en", at: SplitTable | None = None
 ) -> Figure:
     """``at`` is the cut to draw, if not the best. A point's custom data begins with its row of
     ``why.curve``."""
@@ -151,7 +151,7 @@ def _classes(why: Explanation, column: Column, _: object, language: str) -> tupl
 
 
 def _targets(
-    why: Explanation, column: Column, at: Division | None, language: str
+    why: Explanation, column: Column, at: SplitTable | None, language: str
 ) -> tuple[list[Spec], Spec]:
     """The target against the feature, with the mean on each side of the cut."""
     cells, targets, _ = why.values(column.name)

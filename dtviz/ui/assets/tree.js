@@ -58,7 +58,7 @@ class View {
     const focused = this.root.activeElement?.dataset?.node;
     const anchor = sameTree && this.touched ? (this.pressed ?? "") : undefined;
     const was = this.node(anchor)?.getBoundingClientRect();
-    this.port.innerHTML = this.data.svg; // made and escaped by dtviz.render.svg
+    this.port.innerHTML = this.data.svg; // made and escaped by dtviz.render.picture.svg
     this.svg = this.port.firstElementChild;
     this.size = [this.svg.width.baseVal.value, this.svg.height.baseVal.value];
     this.hints = new Map([...this.all("node")].map((node) => [node, node.firstElementChild.textContent]));

@@ -1,0 +1,193 @@
+"""Explains a node by running its rows again through the search that fitted it."""
+
+import math
+
+import pandas as pd
+
+from dtviz.analysis.explaining.split_table import (
+    Group,
+    SplitTable,
+    class_group,
+    number_group,
+    tabulate,
+)
+from dtviz.errors import DataError, one_of
+from dtviz.kernels import Floats, Longs
+from dtviz.learn.candidates import Candidate, Verdict
+from dtviz.learn.config import IMPURITIES, GrowthConfig
+from dtviz.learn.fitting import Fit
+from dtviz.learn.node_search import NodeSearch
+from dtviz.tree.arrays import Path, Stop
+from dtviz.tree.conditions import threshold_text
+from dtviz.tree.node import Node
+from dtviz.tree.routing import rows_at
+
+
+class Explanation:
+    """Every feature's score at one node, and the reason that each one lost."""
+
+    def __init__(self, fit: Fit, path: Path) -> None:
+        self.fit = fit
+        self.node = Node(fit.tree, fit.tree.find(path))
+        # Pruning may have moved the node. Its split was chosen where it grew.
+        self.as_grown = Node(fit.grown, int(self.node.record["origin"]))
+        self.criterion = fit.options.criterion
+        self._search = NodeSearch(fit, self.as_grown.index)
+        self._scores: dict[str, pd.DataFrame] = {}
+        # As long as the node's rows, so only the last feature's is kept.
+        self._curve: dict[tuple[str, str], pd.DataFrame] = {}
+
+    @property
+    def moved(self) -> bool:
+        return self.as_grown.depth != self.node.depth
+
+    @property
+    def ranked_by(self) -> str:
+        """The column of ``features`` that decides."""
+        return "gain_ratio" if self.fit.config.by_ratio else "gain"
+
+    @property
+    def searched_rows(self) -> tuple[Longs, Floats]:
+        """The rows that the split was chosen on, as positions in the dataset, and their weights."""
+        return self._search.rows
+
+    def rows(self, most: int | None = None) -> tuple[pd.DataFrame, Floats]:
+        """The table's rows that reach the node, indexed from 1, and their weights."""
+        dataset, (ids, weights) = self.fit.dataset, self._arrivals()
+        rows = dataset.frame.iloc[dataset.positions[ids[:most]]]
+        return rows.set_axis(dataset.numbers[ids[:most]]), weights[:most]
+
+    def row_numbers(self) -> tuple[Longs, Floats]:
+        """The same rows by their numbers in the file."""
+        ids, weights = self._arrivals()
+        return self.fit.dataset.numbers[ids], weights
+
+    def _arrivals(self) -> tuple[Longs, Floats]:
+        x = self.fit.dataset.x
+        return rows_at(self.fit.tree, x, self.node.index) if self.moved else self.searched_rows
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """One row a feature, in column order. ``gain`` is after J48's penalty, if there is one."""
+        return self.under(self.criterion)
+
+    @property
+    def average_gain(self) -> float | None:
+        """The gain that a feature needs in order to compete, under C4.5's average-gain rule."""
+        if not self.fit.options.average_gain or not self.as_grown.weight:
+            return None
+        average = self._search.scores(self.fit.config).average_gain
+        return None if math.isnan(average) else average
+
+    def under(self, criterion: str) -> pd.DataFrame:
+        """``features`` as another impurity would score them. ``chosen`` is still the tree's."""
+        if criterion not in self._scores:
+            self._scores[criterion] = self._score(criterion)
+        return self._scores[criterion]
+
+    def curve(self, feature: str, criterion: str | None = None) -> pd.DataFrame:
+        """One row a candidate cut: its threshold and gain, and whether the limits allow it."""
+        key = feature, criterion or self.criterion
+        if (curve := self._curve.get(key)) is None:
+            self._curve = {key: (curve := self._trace(*key))}
+        return curve
+
+    def division(
+        self,
+        feature: str,
+        threshold: float | None = None,
+        criterion: str | None = None,
+        subsets: bool | None = None,
+    ) -> SplitTable | None:
+        """A feature's best split here, or its split at a threshold; None if it has none.
+
+        ``subsets`` asks for two groups of categories, or one branch each, whatever the fit does.
+        """
+        index, criterion = self._index(feature), criterion or self.criterion
+        if threshold is None and criterion == self.criterion and feature == self.as_grown.feature:
+            threshold = self._forced_threshold
+        config = self._config(criterion)
+        config = config if subsets is None else config._replace(subsets=subsets)
+        found = self._search.split(index, config, threshold)
+        return tabulate(found, self.fit.dataset, self.searched_rows, criterion) if found else None
+
+    def group(self, criterion: str | None = None) -> Group:
+        """All the rows that were searched. There must be some."""
+        dataset, (ids, weights) = self.fit.dataset, self.searched_rows
+        if dataset.schema.task == "regression":
+            return number_group(dataset.y[ids], weights)
+        return class_group(self.fit.grown.values[self.as_grown.index], criterion or self.criterion)
+
+    def values(self, feature: str) -> tuple[Floats, Floats, Floats]:
+        """The known values of a feature in ascending order, with their targets and weights."""
+        return self._search.sorted_values(self._index(feature))
+
+    @property
+    def _forced_threshold(self) -> float | None:
+        choice = self.fit.options.overrides.get(self.as_grown.path) if self.node.by_hand else None
+        return choice[1] if isinstance(choice, tuple) else None
+
+    def _index(self, feature: str) -> int:
+        if feature not in (names := self.fit.tree.schema.names):
+            raise DataError("fit.no_such_feature", name=feature)
+        return names.index(feature)
+
+    def _config(self, criterion: str) -> GrowthConfig:
+        config = self.fit.config
+        if criterion == self.criterion:
+            return config
+        regression = self.criterion == "variance"
+        one_of("criterion", criterion, ("variance",) if regression else ("entropy", "gini"))
+        return config._replace(
+            impurity=IMPURITIES[criterion], by_ratio=False, average_gain=False, cut_penalty=False
+        )
+
+    def _score(self, criterion: str) -> pd.DataFrame:
+        schema, config = self.fit.tree.schema, self._config(criterion)
+        found = list(self._search.scores(config).candidates)
+        reasons = [self._reason(candidate, criterion) for candidate in found]
+        taken = self.as_grown.feature
+        if taken is not None and self.node.by_hand and criterion == self.criterion:
+            index = self._index(taken)
+            if split := self._search.split(index, config, self._forced_threshold):
+                found[index], reasons[index] = split.candidate, "by_hand"
+        rows = [
+            {
+                "gain": one.gain,
+                "split_info": one.split_info,
+                "gain_ratio": one.gain_ratio,
+                "threshold": one.threshold,
+                "chosen": column.name == self.node.feature,
+                "reason": reason,
+                "tied": one.verdict == Verdict.TIED,
+                "impurity_after": one.impurity_after,
+                "known_share": one.known / (self.as_grown.weight or 1),
+                "penalty": one.penalty,
+                "cut": ""
+                if math.isnan(one.threshold)
+                else threshold_text(column, one.threshold, one.below, one.above, config.strict),
+            }
+            for column, one, reason in zip(schema.features, found, reasons, strict=True)
+        ]
+        return pd.DataFrame(rows, pd.Index(schema.names, name="feature"))
+
+    def _reason(self, candidate: Candidate, criterion: str) -> str:
+        verdict, own = candidate.verdict, criterion == self.criterion
+        if verdict == Verdict.CHOSEN and own:
+            if self.node.by_hand:
+                return "overruled"
+            if self.node.is_leaf:
+                return "stopped" if self.as_grown.is_leaf else "pruned"
+        if verdict != Verdict.LOWER:
+            return verdict.name.lower()
+        if candidate.gain <= 0:
+            return "no_gain"
+        if own and self.as_grown.record["stop"] == Stop.LOW_GAIN:
+            return "below_min_gain"
+        return "lower_ratio" if self._config(criterion).by_ratio else "lower_gain"
+
+    def _trace(self, feature: str, criterion: str) -> pd.DataFrame:
+        index, config = self._index(feature), self._config(criterion)
+        if self.fit.tree.schema.features[index].kind == "categorical":
+            raise DataError("fit.not_a_number_feature", name=feature)
+        return pd.DataFrame(vars(self._search.cuts(index, config)))

@@ -1,0 +1,158 @@
+"""Puts the recorded reasons into sentences: why a feature won or lost, why growth stopped."""
+
+from dtviz.analysis.evaluating.metrics import losses
+from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.analysis.explaining.measures import Measure, own_measure, ranking
+from dtviz.i18n import Message
+from dtviz.learn.fitting import Fit
+from dtviz.tree.node import Node
+from dtviz.tree.numbers import amount, percent, score, told_apart
+from dtviz.tree.routing import UNKNOWN, predict
+
+_BARRED = ("below_average", "too_few_rows", "penalty")
+_MOST_NAMED = 5
+
+
+def sentences(*parts: Message | None) -> Message:
+    return Message("why.sentences", parts=[part for part in parts if part])
+
+
+def verdict(why: Explanation) -> Message:
+    """Why the node is split as it is, or is a leaf."""
+    main = why_leaf(why.fit, why.node) if why.node.is_leaf else _why_won(why)
+    return sentences(main, Message("why.moved") if why.moved else None)
+
+
+def why_lost(why: Explanation, feature: str) -> Message:
+    """A few words, to follow the feature's name."""
+    row = why.features.loc[feature].to_dict()
+    gain, average = told_apart([float(row["gain"]), why.average_gain or 0.0])
+    code = row["reason"] + "_after_penalty" * (
+        row["reason"] == "below_average" and row["penalty"] > 0
+    )
+    return Message(
+        f"why.lost.{code}", gain=gain, average=average, penalty=score(float(row["penalty"]))
+    )
+
+
+def under_other_measure(why: Explanation, measure: Measure) -> Message | None:
+    """What a measure that the fit does not use would have picked."""
+    best = ranking(why, measure).iloc[0]
+    if measure == own_measure(why.fit) or best["score"] <= 0:
+        return None
+    return Message(
+        "why.other_agrees" if best["chosen"] else "why.other_differs",
+        measure=measure.word,
+        feature=str(best.name),
+        score=best["text"],
+        algorithm=why.fit.options.recipe.title,
+        own=own_measure(why.fit).word,
+    )
+
+
+def _why_won(why: Explanation) -> Message:
+    ranked, feature = ranking(why), str(why.node.feature)
+    own = float(ranked["score"][feature])
+    facts = {
+        "feature": feature,
+        "measure": own_measure(why.fit).word,
+        "score": ranked["text"][feature],
+    }
+    if why.node.by_hand:
+        usual = ranked[ranked["reason"] == "overruled"]
+        if usual.empty:
+            return Message("why.by_hand", **facts)
+        rival, rival_score = str(usual.index[0]), usual["text"].iloc[0]
+        return Message("why.by_hand_over", rival=rival, rival_score=rival_score, **facts)
+
+    rivals = ranked.drop(index=feature)
+    barred = rivals[rivals["reason"].isin(_BARRED) & (rivals["score"] > own)]
+    competing = rivals[~rivals["reason"].isin((*_BARRED, "constant"))]
+    if tied := rivals.index[rivals["tied"]].tolist():
+        named = tied if len(tied) <= _MOST_NAMED else [*tied[:_MOST_NAMED], "…"]
+        main = Message("why.won_tie", rivals=named, **facts)
+    elif competing.empty:
+        main = Message("why.won_alone", **facts)
+    else:
+        rival, rival_score = str(competing.index[0]), competing["text"].iloc[0]
+        code = "why.won" if barred.empty else "why.won_among"
+        main = Message(code, rival=rival, rival_score=rival_score, **facts)
+    if barred.empty:
+        return main
+    taller, its_score = str(barred.index[0]), barred["text"].iloc[0]
+    reason = why_lost(why, taller)
+    return sentences(main, Message("why.taller", feature=taller, score=its_score, reason=reason))
+
+
+def why_leaf(fit: Fit, leaf: Node) -> Message:
+    options, record, stop = fit.options, leaf.record, leaf.stop
+    regression = leaf.tree.schema.task == "regression"
+    replaced = int(fit.grown.leaves_below[record["origin"]])
+    figures = [float(record[field]) for field in ("as_leaf", "as_subtree")]
+    if stop == "holdout_pruned" and fit.held_out:
+        kind = "before" if options.prune == "holdout-pre" else "after"
+        as_leaf, as_subtree = (held_out_score(fit, record[f]) for f in ("as_leaf", "as_subtree"))
+        return Message(
+            f"why.leaf.holdout_{kind}", leaves=replaced, as_leaf=as_leaf, as_subtree=as_subtree
+        )
+    if stop == "pure" and regression:
+        stop = "same_value"
+    if stop in ("pure", "empty") and record["errors"] > 1e-6:
+        stop = "raised_into"
+    cost = "squares" if regression else options.cost
+    return Message(
+        f"why.leaf.{stop}",
+        leaves=replaced,
+        as_leaf=amount(figures[0]),
+        as_subtree=amount(figures[1]),
+        cost=Message(f"why.cost.{cost}"),
+        depth=options.max_depth,
+        most=options.max_leaves,
+        rows=amount(leaf.weight),
+        least=max(options.min_samples_split or 0, 2 * (options.min_samples_leaf or 0)),
+        min_gain=options.min_gain or 0.0,
+        feature=Node(fit.grown, int(record["origin"])).feature or "",
+    )
+
+
+def held_out_score(fit: Fit, loss: float) -> Message:
+    """The accuracy or error on the rows held out for pruning, from their total loss."""
+    rows = fit.held_out.n_rows if fit.held_out else 1
+    if fit.tree.schema.task == "regression":
+        return Message("why.held_out_error", rmse=score((max(loss, 0) / rows) ** 0.5))
+    right = round(rows - loss)
+    return Message("why.held_out_accuracy", share=percent(right / rows, 1), right=right, rows=rows)
+
+
+def pruning_score(fit: Fit) -> Message | None:
+    """How the tree does on the rows that were held out to prune it."""
+    if not (rows := fit.held_out):
+        return None
+    predicted = predict(fit.tree, rows.x)
+    return held_out_score(fit, float(losses(rows.y, predicted, rows.schema.task).sum()))
+
+
+def where_missing_went(why: Explanation) -> Message | None:
+    """For a split that met rows without its value."""
+    node = why.node
+    if node.feature is None or why.features["known_share"][node.feature] >= 1:
+        return None
+    division = why.division(node.feature)
+    if division is None or not (division.row_branches == UNKNOWN).any():
+        return None
+    facts = {"rows": amount(division.missing), "feature": node.feature}
+    if not node.tree.blends:
+        stand_ins = [
+            Message("why.surrogate", rule=s.branches[0].text(4), agreement=percent(s.agreement))
+            for s in node.surrogates
+        ]
+        first = node.branches[0].text(4)
+        code = "why.missing_surrogates" if stand_ins else "why.missing_larger"
+        return Message(code, surrogates=stand_ins, first=first, **facts)
+    children = sorted(node.children, key=lambda child: -child.record["share"])[:_MOST_NAMED]
+    shares = [
+        Message("why.share", share=percent(child.record["share"]), branch=condition.answer())
+        for child in children
+        if child.record["share"] and (condition := child.condition)
+    ]
+    return Message("why.missing_shares", shares=shares, **facts)

@@ -1,0 +1,105 @@
+"""One split as a textbook tabulates it: its branches against the classes."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dtviz.dataset.encoding import Dataset
+from dtviz.kernels import Floats, Longs
+from dtviz.learn.config import IMPURITIES, GrowthConfig
+from dtviz.learn.impurity import class_impurity
+from dtviz.learn.node_search import FoundSplit
+from dtviz.tree.conditions import Condition
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Some of a node's rows."""
+
+    weight: float
+    class_weights: Floats  # empty for a numeric target
+    mean: float  # NaN for classes
+    impurity: float
+    targets: tuple[float, ...] = ()  # of a numeric target, if they are few enough to write out
+
+
+@dataclass(frozen=True, eq=False)
+class SplitTable:
+    """The scores are those that the search recorded; the groups are the terms behind them."""
+
+    feature: str
+    criterion: str
+    classes: tuple[Any, ...]
+    conditions: list[Condition]
+    branches: list[Group]  # of the rows whose value is known
+    known: Group
+    weight: float  # of all the node's rows
+    missing: float
+    row_branches: Longs  # -1 where the value is missing
+    impurity_after: float  # of the branches, weighted: conditional entropy or the Gini index
+    gain: float  # after the penalty
+    penalty: float
+    n_cuts: int
+    split_info: float
+    gain_ratio: float
+
+    def against_the_rest(self) -> list[tuple[Group, Group, float]]:
+        """Li Hang's CART: each branch, all the others, and the weighted impurity of the two."""
+        pairs = []
+        for one in self.branches:
+            rest = class_group(self.known.class_weights - one.class_weights, self.criterion)
+            after = (one.weight * one.impurity + rest.weight * rest.impurity) / self.known.weight
+            pairs.append((one, rest, after))
+        return pairs
+
+
+def tabulate(
+    found: FoundSplit, dataset: Dataset, rows: tuple[Longs, Floats], criterion: str
+) -> SplitTable:
+    """``rows`` are the node's, with their weights."""
+    scores, conditions, branch_of = found.candidate, found.conditions, found.row_branches
+    known = branch_of >= 0
+    weights, targets = rows[1][known], dataset.y[rows[0][known]]
+
+    def groups(numbers: Longs, count: int) -> list[Group]:
+        if n_classes := len(dataset.schema.classes):
+            cells = np.bincount(
+                numbers * n_classes + targets.astype(int), weights, count * n_classes
+            )
+            table = cells.astype(float).reshape(count, n_classes)
+            return [class_group(totals, criterion) for totals in table]
+        sides = (numbers == number for number in range(count))
+        return [number_group(targets[side], weights[side]) for side in sides]
+
+    return SplitTable(
+        feature=conditions[0].column.name,
+        criterion=criterion,
+        classes=dataset.schema.classes,
+        conditions=conditions,
+        branches=groups(branch_of[known], len(conditions)),
+        known=groups(np.zeros(known.sum(), np.int64), 1)[0],
+        weight=float(rows[1].sum()),
+        missing=float(rows[1][~known].sum()),
+        row_branches=branch_of,
+        impurity_after=scores.impurity_after,
+        gain=scores.gain,
+        penalty=scores.penalty,
+        n_cuts=scores.n_cuts,
+        split_info=scores.split_info,
+        gain_ratio=scores.gain_ratio,
+    )
+
+
+def class_group(totals: Floats, criterion: str) -> Group:
+    weight = float(totals.sum())
+    total = class_impurity(totals, weight, GrowthConfig(IMPURITIES[criterion]), np.empty(0))
+    return Group(weight, totals, math.nan, max(float(total) / weight, 0.0) if weight > 0 else 0.0)
+
+
+def number_group(targets: Floats, weights: Floats) -> Group:
+    mean = float(np.average(targets, weights=weights))
+    variance = float(np.average((targets - mean) ** 2, weights=weights))
+    listed = tuple(targets.tolist()) if len(targets) < 20 else ()
+    return Group(float(weights.sum()), np.empty(0), mean, variance, listed)

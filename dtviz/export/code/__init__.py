@@ -1,0 +1,1 @@
+"""A tree as SQL or Python that gives the same predictions."""

@@ -1,0 +1,155 @@
+"""A tree as a Python module that needs only the standard library.
+
+A small tree is spelled out in ``if`` statements. Rows that they cannot place, and every row of a
+large tree, go by a table of the nodes. That is text, which Python reads at any size or depth,
+where its compiler would stop at 100 indents and take gigabytes for a long literal.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from dtviz.dataset.cells import Format, label, match_places
+from dtviz.dataset.schema import Column
+from dtviz.export.code import python_parts as parts
+from dtviz.export.code.decisions import Decisions, Question, is_cut
+from dtviz.export.saved.values import plain
+from dtviz.tree.arrays import TIE, Tree
+
+_MOST_SPELLED, _DEEPEST_SPELLED = 1000, 40
+_READERS = {"numeric": parts.NUMBER, "date": parts.DATE, "categorical": parts.CATEGORIES}
+
+
+def to_python(tree: Tree) -> str:
+    decisions = Decisions(tree)
+    if len(tree) == 1:
+        return f"{parts.OPENING}\n\ndef predict(row):\n    return {_answer(decisions, 0)}\n"
+    columns = [decisions.columns[feature] for feature in decisions.tree.used]
+    kinds = {column.kind for column in columns}
+    find, schema = "match_names(list(COLUMNS), keys)", tree.schema
+    if match_places(schema.names, schema.target.name, range(10_000)):
+        find = f"match_places({schema.names!r}, {schema.target.name!r}, keys) or {find}"
+    reading = [parts.READ.replace("FIND", find), *(_READERS[k] for k in _READERS if k in kinds)]
+    imports, readers = parts.cell_readers("".join(reading) + " Format")
+    sections = [
+        f"{parts.OPENING}\n{imports}",
+        "".join(f"{line}\n" for line in _predict(decisions)),
+        parts.VOTE.replace("TIE", repr(TIE)) if tree.schema.classes else parts.MEAN,
+        parts.WALK.replace("SIGN", decisions.signs[0]),
+        readers,
+        *reading,
+        "".join(f"{line}\n" for line in _constants(decisions, columns)),
+    ]
+    return "\n\n".join(sections)
+
+
+def _predict(decisions: Decisions) -> Iterator[str]:
+    tree = decisions.tree
+    yield "def predict(row):"
+    if len(tree) > _MOST_SPELLED or tree.depth > _DEEPEST_SPELLED:
+        yield "    return decide(read(row))"
+        return
+    yield "    x = read(row)"
+    for node in list(tree.preorder())[1:]:
+        indent = "    " * int(tree.nodes["depth"][node])
+        question = decisions.questions[tree.nodes["parent"][node]]
+        yield f"{indent}if {_condition(decisions, question, tree.branch(node))}:"
+        if tree.is_leaf[node]:
+            yield f"{indent}    return {_answer(decisions, node)}"
+    if tree.blends:
+        yield "    # A value is missing, so the row goes down every branch of that test, in parts."
+    else:
+        yield "    # A value is missing, so a surrogate test decides, or else the larger side."
+    yield "    return decide(x)"
+
+
+def _condition(decisions: Decisions, question: Question, branch: int) -> str:
+    column = decisions.columns[question.feature]
+    cell = f"x[{_literal(column.name)}]"
+    if is_cut(question):
+        bound = _literal(question.threshold)
+        if column.kind == "date":
+            bound = f"date({_literal(decisions.moment(question.threshold))})"
+        return f"{cell} {decisions.sign(question, branch)} {bound}"
+    values = [_literal(column.categories[code]) for code in decisions.codes(question, branch)]
+    return f"{cell} == {values[0]}" if len(values) == 1 else f"{cell} in {{{', '.join(values)}}}"
+
+
+def _answer(decisions: Decisions, node: int) -> str:
+    answer, classes = decisions.answers[node], decisions.tree.schema.classes
+    return _literal(classes[answer] if classes else answer)
+
+
+def _constants(decisions: Decisions, columns: list[Column]) -> Iterator[str]:
+    yield 'MISSING = float("nan")'
+    if decisions.tree.schema.classes:
+        yield f"CLASSES = [{_listed(decisions.tree.schema.target)}]"
+    yield "COLUMNS = {"
+    for column in columns:
+        opening = {"numeric": "numbers(", "date": "dates("}.get(column.kind)
+        reader = opening or f"Words([{_listed(column)}], "
+        yield f"    {_literal(column.name)}: {reader}Format({_settings(column)})),"
+    yield "}\n"
+    yield f'{parts.LEGEND}NODES = parse("""'
+    yield from _table(decisions)
+    yield '""")'
+
+
+def _table(decisions: Decisions) -> Iterator[str]:
+    tree = decisions.tree
+    places = {feature: place for place, feature in enumerate(decisions.tree.used)}
+    for node, children in enumerate(decisions.children):
+        if not children:
+            if not tree.schema.classes:
+                yield f"0:{decisions.answers[node]!r}"
+            elif tree.blends:
+                yield " ".join(f"{k}:{p!r}" for k, p in enumerate(tree.outputs[node].tolist()) if p)
+            else:
+                yield f"{decisions.answers[node]}:1"
+            continue
+        if tree.blends:
+            shares = ((child, decisions.shares[child]) for child in children)
+            unplaced = " ".join(f"{child}:{share!r}" for child, share in shares if share)
+        else:
+            unplaced = f"{children[decisions.larger_side(node)]}:1"
+        tests = (
+            f"{places[question.feature]} {_test(decisions, question, children)}"
+            for question in decisions.asked_at(node)
+        )
+        yield "; ".join([unplaced, *tests])
+
+
+def _test(decisions: Decisions, question: Question, children: range) -> str:
+    if not is_cut(question):
+        pairs = enumerate(children)
+        return " ".join(f"{k}:{child}" for b, child in pairs for k in decisions.codes(question, b))
+    threshold = question.threshold
+    if decisions.columns[question.feature].kind == "date":
+        threshold = decisions.microseconds(threshold)
+    return f"{threshold!r} {children[question.flipped]} {children[not question.flipped]}"
+
+
+def _settings(column: Column) -> str:
+    """The parts of its format that reading goes by."""
+    names = {
+        "numeric": ("decimal", "unit", "percent", "share_limit", "largest_share", "fragile"),
+        "date": ("day_first", "first_year", "patterns"),
+        "categorical": ("missing", "spellings"),
+    }
+    values = ((name, getattr(column.format, name)) for name in names[column.kind])
+    return ", ".join(f"{name}={v!r}" for name, v in values if v != getattr(Format(), name))
+
+
+def _listed(column: Column) -> str:
+    return ", ".join(map(_literal, column.categories))
+
+
+def _literal(value: Any) -> str:
+    """A value whose type would need an import is written as its text."""
+    value = plain(value)
+    if isinstance(value, float):
+        return repr(value) if math.isfinite(value) else f'float("{value}")'
+    if type(value) in (bool, int):
+        return repr(value)
+    text = str.__repr__(value if isinstance(value, str) else label(value))
+    return text if '"' in text else f'"{text[1:-1]}"'

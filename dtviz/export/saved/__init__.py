@@ -1,0 +1,1 @@
+"""The contents of model files, project files and links, and how they are checked."""

@@ -1,0 +1,146 @@
+"""Finds the best cut of a numeric feature, by moving its sorted rows one by one to the left.
+
+A cut is the number of rows on its left. Gains here are totals: the fall in weight × impurity
+over the rows whose value is known. Each scan tries the cuts from ``first`` to ``last`` and
+returns the gain and place of the lowest cut that exceeds ``best``, and that no later one
+exceeds, by more than ``tolerance``; the place is -1 if there is none. Given a ``curve``, it
+also writes down the gain of every cut.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from dtviz.kernels import Bytes, Floats, Longs, inline_kernel, kernel
+from dtviz.learn.engine.candidate_cuts import is_cut
+from dtviz.learn.engine.sorting import ROW
+
+_TINY = 1e-300
+
+
+class Scan(NamedTuple):
+    first: int
+    last: int
+    known: float  # the weight of the rows
+    weighted: bool  # false when every weight is 1, which saves looking them up
+    best: float
+    tolerance: float
+
+
+@kernel
+def variance_cuts(
+    column: Longs,
+    weights: Floats,
+    targets: Floats,
+    scan: Scan,
+    mean: float,
+    drift: float,
+    curve: Floats,
+) -> tuple[float, int]:
+    """With d the sum of the left side's deviations from the mean, the gain is d² W / (Wl Wr).
+
+    The mean is ``mean + drift``, in two parts for precision.
+    """
+    best, found = scan.best, -1
+    bar = -1.0 if len(curve) else (best + scan.tolerance) / scan.known
+    left, deviations = 0.0, 0.0
+    for place in range(scan.last):
+        row = column[place] & ROW
+        weight = weights[row] if scan.weighted else 1.0
+        left += weight
+        deviations += weight * (targets[row] - mean - drift)
+        sides = left * (scan.known - left)
+        if deviations * deviations >= bar * sides and is_cut(column, place + 1, scan.first):
+            gain = deviations * deviations * scan.known / sides if sides > _TINY else 0.0
+            if gain > best + scan.tolerance:
+                best, found = gain, place + 1
+            if len(curve):
+                curve[place + 1] = gain
+            else:
+                bar = (best + scan.tolerance) / scan.known
+    return best, found
+
+
+@kernel
+def gini_cuts(
+    column: Longs, weights: Floats, targets: Floats, scan: Scan, sums: Floats, curve: Floats
+) -> tuple[float, int]:
+    """Weight × Gini is W − Σ w² / W, so each side needs only its sum of squared class weights."""
+    totals, lefts = sums[0], sums[1]
+    left, left_squares, right_squares = 0.0, 0.0, 0.0
+    for index in range(len(totals)):
+        lefts[index] = 0.0
+        right_squares += totals[index] * totals[index]
+    before = right_squares / scan.known
+    best, found = scan.best, -1
+    bar = -1.0 if len(curve) else before + best + scan.tolerance
+    for place in range(scan.last):
+        row = column[place] & ROW
+        weight = weights[row] if scan.weighted else 1.0
+        code = np.uint32(targets[row])  # unsigned, to spare the check for a negative index
+        had = lefts[code]
+        lefts[code] = had + weight
+        left += weight
+        left_squares += weight * (2 * had + weight)
+        right_squares -= weight * (2 * (totals[code] - had) - weight)
+        right = scan.known - left
+        after = left_squares * right + right_squares * left
+        if after >= bar * left * right and is_cut(column, place + 1, scan.first):
+            gain = after / (left * right) - before if left * right > _TINY else 0.0
+            if gain > best + scan.tolerance:
+                best, found = gain, place + 1
+            if len(curve):
+                curve[place + 1] = gain
+            else:
+                bar = before + best + scan.tolerance
+    return best, found
+
+
+@kernel
+def two_class_cuts(
+    column: Longs, labels: Bytes, scan: Scan, share: float, curve: Floats
+) -> tuple[float, int]:
+    """Gini for whole rows of two classes, the second of which has this ``share``.
+
+    It is twice the variance of the codes 0 and 1. Counting alone shows how far d can move within
+    a stretch of rows, so most stretches are leapt over.
+    """
+    best, found, factor = scan.best, -1, 2 * scan.known
+    bar = -1.0 if len(curve) else (best + scan.tolerance) / factor
+    ones, end = 0, 0
+    while end < scan.last:
+        start, end = end, stretch_end(end, len(column), 2, scan)
+        ahead = count_ones(column[start:end], labels)
+        highest = ones + ahead - share * (start + ahead)
+        lowest = ones - share * (end - ahead)
+        sides = min((start + 1) * (scan.known - start - 1), end * (scan.known - end))
+        if max(highest * highest, lowest * lowest) < bar * sides:
+            ones += ahead
+            continue
+        for cut in range(start + 1, end + 1):
+            ones += int(labels[column[np.uint64(cut - 1)] & ROW])
+            deviations, sides = ones - share * cut, cut * (scan.known - cut)
+            if deviations * deviations >= bar * sides and is_cut(column, cut, scan.first):
+                gain = deviations * deviations * factor / sides
+                if gain > best + scan.tolerance:
+                    best, found = gain, cut
+                if len(curve):
+                    curve[cut] = gain
+                else:
+                    bar = (best + scan.tolerance) / factor
+    return best, found
+
+
+@inline_kernel
+def stretch_end(start: int, size: int, n_classes: int, scan: Scan) -> int:
+    """The more rows lie on both sides, the less a few more can change the gain."""
+    return min(start + int(math.sqrt(min(start, size - start))) + 4 * n_classes, scan.last)
+
+
+@inline_kernel
+def count_ones(stretch: Longs, labels: Bytes) -> int:
+    ones = 0
+    for place in range(len(stretch)):
+        ones += int(labels[stretch[place] & ROW])
+    return ones

@@ -1,0 +1,143 @@
+"""The tabs of the Compare page, each computed only when it is opened."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from dtviz.analysis.evaluating.comparison import importance
+from dtviz.analysis.evaluating.regions import decision_regions
+from dtviz.dataset.encoding import Dataset
+from dtviz.dataset.notices import Notice
+from dtviz.errors import DataError
+from dtviz.render.charts.comparison import importance_bars, mistakes, region_map
+from dtviz.render.panels import table_html
+from dtviz.render.scoreboard import method_sentence, scoreboard
+from dtviz.table.formats import Reading
+from dtviz.ui import session
+from dtviz.ui.screens.comparison import Board
+from dtviz.ui.session import chart, remembered, say, working, workspace
+from dtviz.ui.widgets.downloads import rows_grid
+from dtviz.ui.widgets.new_files import read_with_controls
+from dtviz.ui.widgets.uploads import uploader
+
+_MOST_SIDE_BY_SIDE = 5  # classes
+
+
+def _scores(board: Board) -> None:
+    comparison = board.comparison()
+    work = board.work
+    evaluation = next(iter(comparison.contenders.values())).evaluation
+    st.html(table_html(*scoreboard(comparison, work.language)))
+    st.markdown(say(comparison.verdict))
+    st.caption(f"{say(method_sentence(evaluation))} {say('score.spread')}")
+    if evaluation.method != "test" and any(column.settings.overrides for column in board.columns):
+        st.caption(say("score.optimistic"))
+
+
+def _test_file() -> None:
+    """Below each tab that scores by it."""
+    work = workspace()
+    if (upload := work.test_file) is None:
+        if (section := session.folded("compare.test_file", ":material/upload_file:")).open:
+            with section:
+                uploader("test_file", say("compare.test_label"), work.set_test_file)
+        return
+
+    def read() -> tuple[Dataset, Reading, Sequence[Notice]]:
+        rows, reading = work.cache.test_rows(upload)
+        return rows, reading, rows.notices
+
+    if read_with_controls("test", upload, read, work.set_test_file) is None:
+        uploader("test_file", say("compare.test_label"), work.set_test_file)
+    st.button(say("compare.drop_test"), on_click=work.set_test_file, args=(None,))
+
+
+def _mistakes(board: Board) -> None:
+    comparison = board.comparison()
+    contenders = list(comparison.contenders.values())
+    st.caption(say(f"compare.mistakes.{contenders[0].evaluation.task}"))
+    side_by_side = len(board.work.cache.dataset.schema.classes) <= _MOST_SIDE_BY_SIDE
+    areas = (
+        st.columns(len(contenders))
+        if side_by_side
+        else [st.container(width=720) for _ in contenders]
+    )
+    for place, (area, contender) in enumerate(zip(areas, contenders, strict=True)):
+        with area:
+            st.markdown(f"**{say('score.name', name=contender.title)}**")
+            chart(mistakes(contender.evaluation, board.work.language), f"mistakes{place}")
+
+
+def _importance(board: Board) -> None:
+    comparison = board.comparison()
+    st.caption(say("score.importance_note"))
+    with st.container(width=720):
+        chart(importance_bars(comparison.importance, list(comparison.contenders)), "importance")
+
+
+def _disagreements(board: Board) -> None:
+    comparison = board.comparison()
+    rows: Dataset = next(iter(comparison.contenders.values())).evaluation.rows
+    differing, cache = comparison.disagreements, board.work.cache
+    code = "compare.agree" if differing.empty else f"compare.disagree.{rows.schema.task}"
+    st.caption(say(code, count=len(differing), rows=rows.n_rows))
+    if not differing.empty:
+        answers = differing.add_prefix("→ ")
+        is_test = next(iter(comparison.contenders.values())).evaluation.method == "test"
+
+        def listed(most: int | None) -> pd.DataFrame:
+            numbers = answers.index[:most]
+            own = (
+                rows.frame.iloc[numbers - 1].set_axis(numbers)
+                if is_test
+                else cache.own_rows(numbers)
+            )
+            return pd.concat([answers[:most], own], axis="columns")
+
+        rows_grid(listed, len(differing), "disagreements.csv")
+
+
+def _regions(board: Board) -> None:
+    dataset = board.work.cache.dataset
+    matters = importance(board.columns[0].fitted.fit.tree)
+    names = [column.name for column in dataset.schema.features if column.kind != "categorical"]
+    names.sort(key=lambda name: -matters[name])
+    if len(names) < 2:
+        st.info(say("compare.needs_two"))
+        return
+    with st.container(horizontal=True):
+        across = st.selectbox(say("compare.across"), names, **remembered("across", names[0], names))
+        names = [name for name in names if name != across]
+        up = st.selectbox(say("compare.up"), names, **remembered("up", names[0], names))
+    st.caption(say("compare.fitted_on", across=across, up=up))
+    for area, column in zip(st.columns(len(board.columns)), board.columns, strict=True):
+        fitted, key = column.fitted, ("regions", across, up)
+        with area:
+            st.markdown(f"**{say(column.title)}**")
+            with working("app.growing", key not in fitted.bulky):
+                regions = fitted.bulky.get(key, partial(decision_regions, fitted.fit, across, up))
+            chart(region_map(regions), f"regions{column.place}")
+
+
+_TABS = {
+    "scores": _scores,
+    "mistakes": _mistakes,
+    "importance": _importance,
+    "disagreements": _disagreements,
+    "regions": _regions,
+}
+
+
+def show_tabs(board: Board) -> None:
+    if not board.columns:
+        return
+    tab, place = session.tabs("compare.tab", list(_TABS))
+    with place:
+        try:
+            _TABS[tab](board)
+        except DataError as error:
+            session.show_error(error.message)
+        if tab != "regions":
+            _test_file()

@@ -1,0 +1,210 @@
+"""The parts of the Predict page."""
+
+import math
+import sys
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtviz.analysis.explaining.prediction import trace
+from dtviz.dataset.cells import label
+from dtviz.dataset.encoding import Rows, decode_date
+from dtviz.dataset.notices import Notice, a_few, notices_of
+from dtviz.dataset.numbers import clock_text
+from dtviz.dataset.schema import Column
+from dtviz.errors import DataError
+from dtviz.export.scored import scored
+from dtviz.i18n import Message
+from dtviz.kernels import Floats
+from dtviz.render.markdown import escape_for_page
+from dtviz.render.panels import class_bars
+from dtviz.render.wording import prediction_text, rule_in_words
+from dtviz.table.formats import Reading
+from dtviz.table.matching import read_rows
+from dtviz.tree.numbers import date_text, number_text, percent, quantity
+from dtviz.ui import session
+from dtviz.ui.session import bound, plain, remembered, say, working, workspace
+from dtviz.ui.state.table_cache import Fitted
+from dtviz.ui.widgets.downloads import download_rows
+from dtviz.ui.widgets.new_files import read_with_controls
+from dtviz.ui.widgets.picture import picture, view_of
+from dtviz.ui.widgets.uploads import uploader
+
+_MOST_FIELDS, _MOST_CLASSES, _PREVIEW_ROWS = 8, 30, 200
+
+
+def row_form(fitted: Fitted) -> Floats:
+    """The features that the tree asks about first; the others are folded away."""
+    work, dataset, tree = workspace(), fitted.fit.source, fitted.fit.tree
+    cache, features = work.cache, tree.schema.features
+
+    def fill(number: int | None) -> None:
+        if number and number < numbers[place]:
+            number = int(numbers[max(int(numbers.searchsorted(number, "right")) - 1, 0)])
+        work.view["row"], cache.typed_row = number or 1, None
+
+    # The rows are numbered as in the file. One without a target gives way to its neighbour.
+    numbers, asked_for = dataset.numbers, work.view.get("row")
+    place = int(
+        numbers.searchsorted(asked_for if isinstance(asked_for, int) and asked_for < 2**62 else 1)
+    )
+    place = min(place, dataset.n_rows - 1)
+    if cache.typed_row is None:
+        cache.typed_row = dataset.x[:, place].copy()
+    row = cache.typed_row
+    st.number_input(
+        say("predict.fill"), 1, int(numbers[-1]), **bound("row", int(numbers[place]), fill)
+    )
+    if np.array_equal(row, dataset.x[:, place], equal_nan=True):
+        actual = dataset.frame[tree.schema.target.name].iloc[dataset.positions[place]]
+        st.caption(say("predict.actual", target=tree.schema.target.name, value=label(actual)))
+    else:
+        st.caption(say("predict.edited"))
+    asked = tree.asked[:_MOST_FIELDS]
+    for index in asked:
+        _field(features[index], index, row)
+    others = [index for index in range(len(features)) if index not in asked]
+    if others and (section := session.folded("predict.others", count=len(others))).open:
+        with section:
+            for index in others:
+                _field(features[index], index, row)
+    return row
+
+
+def _field(column: Column, index: int, row: Floats) -> None:
+    """An empty field is an unknown value."""
+    name, unknown = escape_for_page(column.name), plain("predict.empty")
+    key, value = f"field.{id(workspace().cache)}.{index}", float(row[index])
+    known = not math.isnan(value)
+
+    def store(new: Any) -> None:
+        is_code = column.kind == "categorical"
+        row[index] = math.nan if new is None else new if is_code else _read(new, column)
+
+    if column.kind == "categorical":
+        labels = [label(category) for category in column.categories]
+        binding = bound(key, int(value) if known else None, store)
+        st.selectbox(
+            name, range(len(labels)), None, labels.__getitem__, placeholder=unknown, **binding
+        )
+    elif write := _writer(column):
+        text = write(value) if known else ""
+        st.text_input(name, placeholder=unknown, **bound(key, text, store))
+    else:
+        finite = min(max(value, -sys.float_info.max), sys.float_info.max) if known else None
+        st.number_input(
+            name,
+            value=None,
+            step=1.0,
+            format="%g",
+            placeholder=unknown,
+            **bound(key, finite, store),
+        )
+
+
+def _writer(column: Column) -> Callable[[float], str] | None:
+    """For the values that are typed as text."""
+    if column.kind == "date":
+        return lambda seconds: date_text(decode_date(seconds))
+    if column.format.largest_share:
+        return lambda points: f"{number_text(points)}%"
+    return clock_text if column.format.clock else None
+
+
+def _read(typed: str | float, column: Column) -> float:
+    """As the cell of a file to predict would be, with the order of day and month chosen there."""
+    upload = workspace().new_rows
+    order = upload.options.day_first if upload else None
+    sure = {} if order is None else {"cell": {"day_first": order}}
+    values, findings = Rows(pd.DataFrame({"cell": [typed]}), sure).read("cell", column)
+    if any(finding.code.startswith("unreadable") for finding in findings):
+        raise DataError(
+            f"table.error.not_{column.kind}", column=column.name, examples=a_few([typed])
+        )
+    workspace().notices += notices_of({column.name: findings})
+    return float(values[0])
+
+
+def answer(fitted: Fitted, row: Floats) -> None:
+    tree, language = fitted.fit.tree, workspace().language
+    result = trace(tree, row)
+    left, right = st.columns([2, 3], gap="medium")
+    with left, st.container(gap="xsmall"):
+        classes = tree.schema.classes
+        text = (
+            label(result.prediction)
+            if classes
+            else quantity(float(str(result.prediction)), tree.spread)
+        )
+        st.header(say("predict.answer", target=tree.schema.target.name, value=text), anchor=False)
+        if classes:
+            st.html(class_bars(classes, result.shares, language, counts=False, most=4))
+    with right, st.container(gap="xsmall"):
+        if result.n_leaves == 1:
+            st.markdown(say("predict.because", rule=rule_in_words(result.leaves[0][0].rule)))
+        else:
+            lines = [
+                Message(
+                    "predict.part",
+                    share=percent(weight),
+                    rule=rule_in_words(leaf.rule),
+                    value=prediction_text(leaf),
+                )
+                for leaf, weight in result.leaves
+            ]
+            st.markdown(
+                say("predict.several", count=result.n_leaves)
+                + "".join(f"\n- {say(line)}" for line in lines)
+            )
+        for detour in result.detours:
+            st.caption(say(detour))
+    for leaf, _ in result.leaves:
+        view = view_of(fitted, "route", leaf.path)
+    picture(
+        fitted, view, "route", selected=result.leaves[0][0].path, lit=result.weights, headroom=350
+    )
+
+
+def whole_file(fitted: Fitted) -> None:
+    work, tree = workspace(), fitted.fit.tree
+
+    uploader("new_rows", say("predict.upload"), work.set_new_rows)
+    if (upload := work.new_rows) is None:
+        return
+    name, can_add = upload.name, 0 < len(tree.schema.classes) <= _MOST_CLASSES
+    every_class = can_add and work.choice("every_class", (True,), False)
+
+    def predicted() -> tuple[tuple[pd.DataFrame, int], Reading, list[Notice]]:
+        rows = read_rows(upload, tree.schema)
+        frame, notices = scored(tree, rows, work.language, every_class=every_class)
+        return (frame, len(rows.columns)), rows.reading, notices
+
+    def read() -> tuple[tuple[pd.DataFrame, int], Reading, list[Notice]]:
+        key = "file", upload, work.settings, work.language, every_class
+        with working("predict.working", key not in work.cache.bulky):
+            return work.cache.bulky.get(key, predicted)
+
+    if (result := read_with_controls("new_rows", upload, read, work.set_new_rows)) is None:
+        return
+    frame, n_own = result
+    with st.container(horizontal=True, vertical_alignment="center"):
+        file_name = f"{PurePath(name).stem}-predicted.csv"
+        download_rows(
+            say("predict.download"),
+            lambda: frame,
+            frame[:_PREVIEW_ROWS],
+            len(frame),
+            file_name,
+            type="primary",
+        )
+        st.markdown(say("predict.done", rows=len(frame), name=name), width="stretch")
+        if can_add:
+            st.toggle(say("predict.every_class"), **remembered("every_class", False))
+    order = [*frame.columns[n_own:], *frame.columns[:n_own]]
+    session.grid(
+        frame[:_PREVIEW_ROWS][order].set_axis(pd.RangeIndex(len(frame[:_PREVIEW_ROWS])) + 1)
+    )

@@ -1,0 +1,139 @@
+"""The parts of the Thresholds page: the curve, and the cut that the visitor moves along it."""
+
+import numpy as np
+import streamlit as st
+
+from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.analysis.explaining.measures import gain_under, ranking
+from dtviz.analysis.explaining.reasons import sentences
+from dtviz.analysis.explaining.split_table import SplitTable
+from dtviz.i18n import Message
+from dtviz.render.charts.thresholds import cut_texts, drawn_cuts, gain_curve
+from dtviz.render.markdown import escape_for_page
+from dtviz.render.panels import class_bars
+from dtviz.render.wording import row_count, rows_and_impurity
+from dtviz.tree.numbers import quantity, score
+from dtviz.ui.pages import page
+from dtviz.ui.session import bound, briefly, chart, say, workspace
+from dtviz.ui.widgets.own_split import take_button
+
+
+def heading(why: Explanation) -> str | None:
+    """Lets the visitor pick a numeric feature, and returns it if it can be cut here."""
+    work, columns = workspace(), why.fit.tree.schema.features
+    names = [column.name for column in columns if column.kind != "categorical"]
+    if not names:
+        st.title(say("app.page.thresholds"), anchor=False)
+        st.info(say("thresholds.no_numbers"))
+        st.page_link(page("data"), label=say("app.change_table"), icon=":material/table:")
+        return None
+    usual = why.node.feature
+    if usual not in names:
+        usual = next(name for name in ranking(why).index if name in names)
+    feature = str(work.choice("feature", names, usual))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(say("thresholds.title", feature=feature.rstrip("?？")), anchor=False)
+        binding = bound(
+            "cut_feature", feature, lambda name: work.view.update(feature=name, cut=None)
+        )
+        st.selectbox(
+            say("gains.feature"),
+            names,
+            format_func=briefly(names, 190),
+            label_visibility="collapsed",
+            width=240,
+            **binding,
+        )
+    if why.curve(feature).empty:
+        st.info(say("thresholds.no_cuts", feature=feature))
+        return None
+    st.markdown(say(_summary(why, feature)))
+    return feature
+
+
+def _summary(why: Explanation, feature: str) -> Message:
+    cuts = why.curve(feature)
+    if not cuts["best"].any():
+        return Message("thresholds.none_allowed", count=len(cuts))
+    best, scores = cuts[cuts["best"]], why.features.loc[feature].to_dict()
+    cut, measure = (
+        cut_texts(why, feature, best)[0],
+        gain_under(why.criterion),
+    )
+    facts = {"count": len(cuts), "cut": cut, "measure": measure.word}
+    parts = [Message("thresholds.best", gain=score(best["gain"].iloc[0]), **facts)]
+    if scores["reason"] != "by_hand":
+        if scores["reason"] == "penalty":
+            parts.append(Message("thresholds.used_up", penalty=score(scores["penalty"])))
+        elif scores["penalty"]:
+            parts.append(Message("thresholds.penalty", gain=score(float(scores["gain"]))))
+        if scores["chosen"] and scores["cut"] != cut:
+            parts.append(Message("thresholds.snapped", cut=scores["cut"]))
+    return sentences(*parts)
+
+
+def cut_card(why: Explanation, feature: str) -> SplitTable | None:
+    """The slider, and both sides of the cut that it stands at."""
+    work, cuts, at = workspace(), why.curve(feature), _position(why, feature)
+    options = np.union1d(drawn_cuts(cuts), [at]).tolist()
+    texts = dict(zip(options, cut_texts(why, feature, cuts.iloc[options]), strict=True))
+    if len(options) > 1:
+        name = f"cut.{id(why.fit)}.{why.node.index}.{feature}"
+        binding = bound(name, at, lambda row: _move_to(why, feature, row))
+        st.select_slider(say("thresholds.move"), options, format_func=texts.__getitem__, **binding)
+    threshold = float(cuts["threshold"].iloc[at])
+    split = why.division(feature, threshold)
+    if split is None:
+        return None
+    tree = why.fit.tree
+    for condition, side in zip(split.conditions, split.branches, strict=True):
+        with st.container(gap=None):
+            st.markdown(f"**{escape_for_page(condition.text())}**")
+            st.caption(say(rows_and_impurity(side.weight, why.criterion, side.impurity)))
+            if tree.schema.classes:
+                st.html(class_bars(tree.schema.classes, side.class_weights, work.language, most=4))
+            else:
+                st.markdown(say("thresholds.mean", mean=quantity(side.mean, tree.spread)))
+    if split.missing:
+        st.caption(say("thresholds.missing", rows=row_count(split.missing)))
+    measure = gain_under(why.criterion)
+    remark = "best" if cuts["best"].iloc[at] else "other" if cuts["allowed"].iloc[at] else "barred"
+    st.markdown(
+        say(
+            f"thresholds.here.{remark}",
+            measure=measure.title,
+            gain=score(split.gain + split.penalty),
+        )
+    )
+    if at != _position_in_tree(why, feature):
+        take_button(why, (feature, threshold), say("own.cut_here"), "take_cut")
+    return split
+
+
+def curve(why: Explanation, feature: str, split: SplitTable | None) -> None:
+    figure = gain_curve(why, feature, workspace().language, split)
+    chart(figure, "curve", lambda row: _move_to(why, feature, row))
+
+
+def _move_to(why: Explanation, feature: str, row: int) -> None:
+    workspace().view |= {
+        "feature": feature,
+        "cut": float(why.curve(feature)["threshold"].iloc[row]),
+    }
+
+
+def _position(why: Explanation, feature: str) -> int:
+    """The row of the curve: the visitor's, else the tree's own, else the best."""
+    cuts, view = why.curve(feature), workspace().view
+    if view.get("feature") == feature and isinstance(view.get("cut"), float | int):
+        return min(int(cuts["threshold"].searchsorted(view["cut"])), len(cuts) - 1)
+    own = _position_in_tree(why, feature)
+    return own if own is not None else int(cuts["best" if cuts["best"].any() else "gain"].argmax())
+
+
+def _position_in_tree(why: Explanation, feature: str) -> int | None:
+    if why.node.feature != feature:
+        return None
+    side = "left" if why.fit.tree.strict else "right"
+    above = why.curve(feature)["above"].to_numpy()
+    return min(int(np.searchsorted(above, why.node.record["threshold"], side)), len(above) - 1)  # type: ignore[call-overload]

@@ -1,0 +1,103 @@
+"""Hands a visitor's work to their browser's tab, and takes it back when the server has lost it."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+import streamlit as st
+
+from dtviz.errors import DataError
+from dtviz.export.saved import documents
+from dtviz.i18n import Message
+from dtviz.table.upload import Upload
+from dtviz.ui.session import workspace
+from dtviz.ui.state import snapshots, visitors
+from dtviz.ui.state.workspace import Workspace
+from dtviz.ui.widgets.components import component
+
+_KEY = "browser_tab"
+
+
+@dataclass
+class _Keeping:
+    visit: str = field(default_factory=lambda: uuid4().hex)  # new whenever the workspace is
+    packer: snapshots.Packer = field(default_factory=snapshots.Packer)
+    sent: set[str] = field(default_factory=set)
+    restored: bool = False
+    awaited: tuple[str, str] | None = None  # the digest of a lost file, and the state it was in
+    turn: int = 0
+
+
+def _keeping() -> _Keeping:
+    keeping: _Keeping = st.session_state.setdefault("keeping", _Keeping())
+    return keeping
+
+
+def mount(work: Workspace, page: str, query: str) -> None:
+    keeping, snapshot = _keeping(), snapshots.Snapshot("", {}, is_whole=False)
+    with suppress(DataError):  # what cannot be saved is not kept, and leaving then asks first
+        snapshot = keeping.packer.snapshot(work)
+    visitors.note_kept(snapshot.is_whole)
+    data = {
+        "visit": keeping.visit,
+        "restored": keeping.restored,
+        "turn": keeping.turn,
+        "state": snapshot.state,
+        "needs": list(snapshot.blobs),
+        "blobs": {name: text for name, text in snapshot.blobs.items() if name not in keeping.sent},
+        "unkept": not snapshot.is_whole,
+        "page": page,
+        "query": query,
+        "language": work.language,
+    }
+    keeping.sent = set(snapshot.blobs)
+    component(_KEY)(key=_KEY, data=data, on_message_change=_on_message)
+
+
+def _on_message() -> None:
+    keeping, message = _keeping(), st.session_state.get(_KEY, {}).get("message")
+    action = message.get("action") if isinstance(message, dict) else None
+    keeping.turn += 1  # so that the browser hears an answer even if nothing has changed
+    if action == "resend":
+        keeping.sent = set()
+    elif action == "no_room":
+        keeping.packer.room = 0
+    elif action == "restore" and not keeping.restored:
+        keeping.restored = True
+        try:
+            with documents.reading("project"):
+                _restore(workspace(), message["state"], message["blobs"], message["behind"])
+        except visitors.FullError as error:
+            visitors.turn_away(error)
+        except DataError as error:
+            workspace().notices.append(Message("keep.failed", cause=error.message))
+
+
+def _restore(work: Workspace, state: str, blobs: dict[str, str], is_behind_a_link: bool) -> None:
+    def fetch(digest: str) -> bytes | None:
+        if digest not in blobs:
+            return None
+        visitors.make_room_for(data := snapshots.decompressed(blobs[digest]))
+        return data
+
+    linked, language = work.project(), work.language
+    if is_behind_a_link and not blobs:
+        return
+    digest = snapshots.restore(work, state, fetch)
+    _keeping().awaited, _keeping().sent = (digest, state) if digest else None, set(blobs)
+    work.earlier.clear()
+    if is_behind_a_link:
+        work.open_project(linked)
+        work.language = language
+        work.notices.append(Message("keep.behind"))
+    else:
+        st.session_state.pop("refusal", None)  # of an address that no longer counts
+
+
+def resume_with(work: Workspace, upload: Upload) -> bool:
+    """If this is the file that was too large to keep, it gets its roles and settings back."""
+    awaited, _keeping().awaited = _keeping().awaited, None
+    if awaited is None or snapshots.digest_of(upload.data) != awaited[0]:
+        return False
+    snapshots.restore(work, awaited[1], {awaited[0]: upload.data}.get)
+    return True

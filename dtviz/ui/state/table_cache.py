@@ -1,0 +1,93 @@
+"""One table with everything that has been computed from it.
+
+What is worked out from a fit is kept with that fit, and fits are kept with their table, so nothing
+can outlive what it was worked out from.
+"""
+
+import math
+import time
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from dtviz.analysis.evaluating.evaluation import Evaluation, cross_validate
+from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.dataset.encoding import Dataset, encode_like
+from dtviz.kernels import Floats
+from dtviz.learn.fitting import Fit, learn
+from dtviz.learn.progress import Progress
+from dtviz.limits import MEGABYTE, limits
+from dtviz.render.picture.folding import Folding
+from dtviz.render.picture.legend import Legend
+from dtviz.table.formats import Reading
+from dtviz.table.matching import read_rows
+from dtviz.table.table import Table
+from dtviz.table.training import dataset_of
+from dtviz.table.upload import Upload
+from dtviz.tree.arrays import Path
+from dtviz.ui.state.memo import Memo
+from dtviz.ui.state.settings import Settings
+
+_COLUMNS = 3  # of the Compare page, whose fits must all stay
+
+
+@dataclass(eq=False)
+class Fitted:
+    fit: Fit
+    seconds: float = math.nan  # unknown for a tree that was only cut from another
+    memo: Memo = field(default_factory=lambda: Memo(12))
+    # What may be as large as the tree or the table is kept only until the next such thing.
+    bulky: Memo = field(default_factory=lambda: Memo(2))
+    explanations: Memo = field(default_factory=lambda: Memo(2))
+    scores: Memo = field(default_factory=lambda: Memo(1))
+    foldings: dict[str, Folding] = field(default_factory=dict)  # one for each picture of it
+
+    @cached_property
+    def legend(self) -> Legend:
+        return Legend.of(self.fit.tree)
+
+    def explain(self, path: Path) -> Explanation:
+        return self.explanations.get(path, lambda: Explanation(self.fit, path))
+
+    def evaluation(self, progress: Progress | None = None) -> Evaluation:
+        return self.scores.get("folds", lambda: cross_validate(self.fit, progress))
+
+    @property
+    def is_scored(self) -> bool:
+        return "folds" in self.scores
+
+
+class TableCache:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        # A fit takes several times the memory of its table's numbers, so a large table keeps few.
+        is_large = 100 * table.size > limits().memory_mb * MEGABYTE / 20
+        self.fits, self.memo = Memo(_COLUMNS if is_large else 2 * _COLUMNS), Memo(12)
+        self.bulky = Memo(2)
+        self.compared = Memo(_COLUMNS + 1)  # one comparison and its pairs, which hold their fits
+        self.typed_row: Floats | None = None  # on the Predict page
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return dataset_of(self.table)
+
+    def test_rows(self, upload: Upload) -> tuple[Dataset, Reading]:
+        def read() -> tuple[Dataset, Reading]:
+            rows = read_rows(upload, self.dataset.schema)
+            return encode_like(rows, self.dataset), rows.reading
+
+        return self.bulky.get(("test", upload), read)
+
+    def own_rows(self, numbers: "pd.Index[int]") -> pd.DataFrame:
+        """The rows with these numbers as the file has them, left-out columns included."""
+        return self.table.rows.frame.take(np.asarray(numbers) - 1).set_axis(numbers)
+
+    def fitted(self, settings: Settings, progress: Progress | None = None) -> Fitted:
+        def compute() -> Fitted:
+            start = time.perf_counter()
+            fit = learn(self.dataset, settings.resolve(self.dataset), progress)
+            return Fitted(fit, time.perf_counter() - start)
+
+        return self.fits.get(settings, compute)

@@ -1,0 +1,288 @@
+"""All that one visitor has open: the table, the settings and the view, and every change to them.
+
+It knows nothing of Streamlit.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.export.project import Project
+from dtviz.i18n import Message
+from dtviz.learn.fitting import Fit
+from dtviz.learn.options import Override
+from dtviz.learn.progress import Progress
+from dtviz.limits import limits
+from dtviz.table.table import Table
+from dtviz.table.upload import Upload
+from dtviz.tree.arrays import Path, Tree
+from dtviz.tree.node import Node
+from dtviz.ui.state.settings import Settings, pack_columns, unpack_columns
+from dtviz.ui.state.table_cache import Fitted, TableCache
+
+_NODE_VIEW = ("feature", "cut")  # page choices that mean nothing at another node
+_MOST_STEPS, _MOST_EARLIER_CELLS = 100, 5_000_000  # that can be undone
+
+
+@dataclass(frozen=True)
+class _Step:
+    """What Undo brings back. A change of view alone is not a step."""
+
+    table: Table
+    settings: Settings
+    columns: Mapping[int, Settings]
+    test_file: Upload | None
+    new_rows: Upload | None
+    others: Mapping[str, Settings] = field(compare=False)
+    displaced: str | None = field(compare=False)
+    lesson: str | None = field(compare=False)
+    node: Path = field(compare=False)
+    view: Mapping[str, Any] = field(compare=False)
+
+
+class Workspace:
+    def __init__(self, table: Table, algorithm: str, language: str) -> None:
+        self.language = language
+        self.cache, self.settings = TableCache(table), Settings(algorithm)
+        self.picked_algorithm = False  # by the visitor, rather than along with a sample
+        self.notices: list[Message] = []  # to be shown once
+        self.earlier: list[_Step] = []
+        self.later: list[_Step] = []
+        self._changing = False
+        self._clear()
+
+    def _clear(self) -> None:
+        self.node: Path = ()
+        self.view: dict[str, Any] = {}  # choices made on the pages, which a link carries
+        self.columns: Mapping[int, Settings] = {}  # of the Compare page, those set by hand
+        self.others: Mapping[str, Settings] = {}  # what the other algorithms were last set to
+        self.displaced: str | None = None  # an algorithm that had to give way to a numeric target
+        self.test_file: Upload | None = None  # to score on, instead of folds
+        self.new_rows: Upload | None = None  # to predict
+        self.lesson: str | None = None
+        self.unread: Upload | None = None  # a file that was refused
+        self._shown: Fit | None = None
+        self._override_rules: dict[Path, list[str]] = {}
+
+    @property
+    def table(self) -> Table:
+        return self.cache.table
+
+    @contextmanager
+    def change(self) -> Iterator[None]:
+        """Whatever happens inside is one step for Undo, or if it fails, nothing."""
+        before, is_inner, self._changing = self._step(), self._changing, True
+        try:
+            yield
+        except BaseException:
+            if self._step() != before:
+                self._go_to(before)
+            raise
+        finally:
+            self._changing = is_inner
+        if not is_inner and self._step() != before:
+            self.earlier, self.later = _within_limits([*self.earlier, before]), []
+
+    def undo(self) -> None:
+        if self.earlier:
+            self.later.append(self._step())
+            self._go_to(self.earlier.pop())
+
+    def redo(self) -> None:
+        if self.later:
+            self.earlier.append(self._step())
+            self._go_to(self.later.pop())
+
+    def open(self, table: Table, algorithm: str | None = None) -> None:
+        """Starts afresh with another table."""
+        cache, wanted = TableCache(table), algorithm or self.displaced or self.settings.algorithm
+        with self.change():
+            self.cache = cache
+            self.picked_algorithm &= algorithm is None
+            self._clear()
+            self._suit(Settings(wanted))
+
+    def revise(self, table: Table, renamed: Mapping[str, str] | None = None) -> None:
+        """Takes a changed form of the same table, and keeps what still fits it."""
+        with self.change():
+            if table.fingerprint == self.table.fingerprint:
+                self.cache.table = table
+                return
+            names, settings = renamed or {}, self.settings
+            target = names.get(self.table.target, self.table.target)
+            if (table.target, table.task) != (target, self.table.task):
+                settings, self.node = settings.with_overrides({}).without("min_gain"), ()
+                self.lesson, self.columns, self.others = None, {}, {}
+            if names:  # the tree is the same in all but its words
+                self._shown, self._override_rules = None, {}
+            self.cache, count = TableCache(table), len(self.settings.overrides)
+            self._suit(
+                settings.with_renamed(names).with_algorithm(self.displaced or settings.algorithm)
+            )
+            self._tell_dropped(count - len(self.settings.overrides))
+            self.others = {name: other.with_renamed(names) for name, other in self.others.items()}
+            self.columns = {
+                place: column.with_renamed(names).suited_to(self.cache.dataset)
+                for place, column in self.columns.items()
+            }
+
+    def configure(self, settings: Settings, fit: Fit | None = None) -> None:
+        """``fit`` is what these settings give, if that is at hand already."""
+        with self.change():
+            if settings.algorithm != self.settings.algorithm:
+                self.picked_algorithm, self.displaced = True, None
+                self.others = {**self.others, self.settings.algorithm: self.settings}
+            if settings.options.get("validation") != self.settings.options.get("validation"):
+                self._forget("holdout_rows", "holdout_share")
+            self.settings = settings.suited_to(self.cache.dataset)
+        if fit:
+            self.cache.fits.get(self.settings, lambda: Fitted(fit))
+
+    def settings_of(self, algorithm: str) -> Settings:
+        """As that algorithm was last set; or at first, with the present preset and size limits."""
+        if algorithm != self.settings.algorithm and algorithm in self.others:
+            return self.others[algorithm]
+        return self.settings.with_algorithm(algorithm)
+
+    def set_column(self, place: int, settings: Settings | None) -> None:
+        """With None, that column of the Compare page follows the sidebar again."""
+        with self.change():
+            columns = {p: column for p, column in self.columns.items() if p != place}
+            self.columns = columns | (
+                {place: settings.suited_to(self.cache.dataset)} if settings else {}
+            )
+
+    def set_test_file(self, upload: Upload | None) -> None:
+        with self.change():
+            self.test_file = upload
+
+    def set_new_rows(self, upload: Upload | None) -> None:
+        with self.change():
+            self.new_rows = upload
+
+    def fitted(self, progress: Progress | None = None) -> Fitted:
+        """The tree in use. The overrides and the selection are brought into line with it."""
+        while True:
+            fitted = self.cache.fitted(self.settings, progress)
+            if fitted.fit is self._shown or not self._drop_unfit_overrides(fitted.fit):
+                break
+        if fitted.fit is not self._shown:
+            tree, before = fitted.fit.tree, self._shown
+            node = tree.path(tree.nearest(self.node))
+            self.node = _common_path(before.tree, tree, node) if before else node
+            if before:
+                self._forget(*_NODE_VIEW, "step", "guess")
+            self._shown = fitted.fit
+        return fitted
+
+    def select(self, path: Path) -> None:
+        if path != self.node:
+            self.node = path
+            self._forget(*_NODE_VIEW)
+
+    def override(self, why: Explanation, choice: Override) -> None:
+        """Replaces the split at a node. Choices made below it go with it."""
+        path = why.as_grown.path
+        kept = {p: c for p, c in self.settings.overrides if p[: len(path)] != path}
+        self.configure(self.settings.with_overrides(kept | {path: choice}))
+        self._override_rules[path] = _rule(why.as_grown)
+
+    def reset_overrides(self) -> None:
+        self.configure(self.settings.with_overrides({}))
+
+    def project(self, page: str = "") -> Project:
+        settings = self.settings
+        view = {name: value for name, value in self.view.items() if value is not None}
+        if self.columns:
+            view["columns"] = pack_columns(self.columns)
+        chosen = settings.algorithm, settings.preset, settings.options
+        return Project(self.table, *chosen, page, self.node, view, self.test_file)
+
+    def open_project(self, project: Project) -> None:
+        with self.change():
+            self.open(project.table, project.algorithm)
+            self.configure(Settings.of(project.algorithm, project.preset, **project.options))
+            self.node, self.view, self.test_file = project.node, dict(project.view), project.test
+            self.columns = unpack_columns(self.view.pop("columns", None), self.cache.dataset)
+
+    def choice(self, name: str, allowed: Any, default: Any) -> Any:
+        """A page's choice if it is still among those allowed. It may have come from a link."""
+        value = self.view.get(name)
+        return next((option for option in allowed if option == value), default)
+
+    def setter(self, name: str) -> Callable[[Any], None]:
+        return lambda value: self.view.update({name: value})
+
+    def _step(self) -> _Step:
+        return _Step(
+            *(self.table, self.settings, self.columns, self.test_file, self.new_rows),
+            *(self.others, self.displaced, self.lesson, self.node),
+            dict(self.view),
+        )
+
+    def _go_to(self, step: _Step) -> None:
+        if step.table is not self.table:
+            self.cache, self._shown = TableCache(step.table), None
+            self.lesson, self.node, self.view = step.lesson, step.node, dict(step.view)
+        self.settings, self.columns, self.others = step.settings, step.columns, step.others
+        self.test_file, self.new_rows, self.displaced = (
+            step.test_file,
+            step.new_rows,
+            step.displaced,
+        )
+        self._override_rules = {}
+
+    def _suit(self, settings: Settings) -> None:
+        self.settings = settings.suited_to(self.cache.dataset)
+        self.displaced = (
+            settings.algorithm if settings.algorithm != self.settings.algorithm else None
+        )
+
+    def _drop_unfit_overrides(self, fit: Fit) -> bool:
+        """Also those whose path now leads to other rows than those they were chosen for."""
+        unfit, kept = fit.unfit_overrides, {}
+        for path, choice in self.settings.overrides:
+            if path not in unfit:
+                rule = _rule(Node(fit.grown, fit.grown.find(path)))
+                if self._override_rules.setdefault(path, rule) == rule:
+                    kept[path] = choice
+        self._override_rules = {path: self._override_rules[path] for path in kept}
+        dropped = len(self.settings.overrides) - len(kept)
+        self._tell_dropped(dropped)
+        self.settings = self.settings.with_overrides(kept)
+        return dropped > 0
+
+    def _tell_dropped(self, count: int) -> None:
+        if count:
+            self.notices.append(Message("own.dropped", count=count))
+
+    def _forget(self, *names: str) -> None:
+        self.view = {name: value for name, value in self.view.items() if name not in names}
+
+
+def _within_limits(steps: list[_Step]) -> list[_Step]:
+    """The latest steps whose tables and files fit into memory, and at least the very latest."""
+    sizes: dict[int, float] = {}
+    for count, step in enumerate(reversed(steps[-_MOST_STEPS:])):
+        for raw, typed in zip(step.table.raw, step.table.parts.columns, strict=True):
+            sizes[id(raw)] = sizes[id(typed.values)] = len(raw.values) / 2
+        sizes |= {id(f.data): len(f.data) / 40 for f in (step.test_file, step.new_rows) if f}
+        if count and sum(sizes.values()) > min(limits().cells / 4, _MOST_EARLIER_CELLS):
+            return steps[-count:]
+    return steps[-_MOST_STEPS:]
+
+
+def _rule(node: Node) -> list[str]:
+    return [condition.text() for condition in node.rule]
+
+
+def _common_path(before: Tree, after: Tree, path: Path) -> Path:
+    """As much of a path as asks the same questions in both trees."""
+    old, new = before.lineage(before.nearest(path)), after.lineage(after.nearest(path))
+    for depth, (one, other) in enumerate(zip(old[1:], new[1:], strict=False)):
+        asked = Node(before, one).condition, Node(after, other).condition
+        if len({condition.text() for condition in asked if condition}) > 1:
+            return path[:depth]
+    return path[: len(old) - 1]

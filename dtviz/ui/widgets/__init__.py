@@ -1,0 +1,1 @@
+"""FinishedSubtrees that more than one page uses."""

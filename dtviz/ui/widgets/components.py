@@ -1,0 +1,20 @@
+"""The few pieces of JavaScript that Streamlit lacks, from the files in ``assets``."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+_ASSETS = Path(__file__).parents[1] / "assets"
+
+
+def component(name: str) -> Any:
+    # Registered on each use: the registry belongs to the running server, not to this module.
+    parts: dict[str, Any] = {kind: asset(f"{name}.{kind}") for kind in ("html", "css", "js")}
+    return st.components.v2.component(f"dtviz_{name}", **parts)
+
+
+@cache
+def asset(name: str) -> str | None:
+    return (_ASSETS / name).read_text("utf-8") if (_ASSETS / name).exists() else None
