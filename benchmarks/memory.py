@@ -36,9 +36,9 @@ def megabytes(server: psutil.Process) -> float:
     return server.memory_info().rss / 1e6
 
 
-def settled(server: psutil.Process) -> float:
+def settled(server: psutil.Process, seconds: int = 45) -> float:
     """Once the server has had time to forget those who have left."""
-    time.sleep(45)
+    time.sleep(seconds)
     return megabytes(server)
 
 
@@ -106,12 +106,13 @@ def main() -> None:
         refused = 0
         with _watched(server, "Three waves of three visitors, each with the largest table", rows):
             for _ in range(3):
-                wave = [arrive(table, _PAGES[:3]) for table in tables]
+                wave = [arrive(table, _PAGES[:5]) for table in tables]
                 refused += sum("table.csv" not in one.sidebar.inner_text() for one in wave)
                 for visitor in wave:
                     visitor.context.close()
         rows.append(("…of whom were told that the server is full", str(refused)))
-        rows.append(("After the last has left", f"{settled(server):.0f}"))
+        # These tables are too large for a browser to keep, so the server waits two minutes.
+        rows.append(("Once the last has been gone 140 seconds", f"{settled(server, 140):.0f}"))
     print_table(("With the values for a 1 GB host", "Peak, MB"), rows)
 
 

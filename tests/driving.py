@@ -158,10 +158,11 @@ class Visitor:
         return self.page.locator(f'[data-node="{path}"]')
 
     def upload(self, name, data):
-        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-        with self.page.expect_response(lambda response: "upload_file" in response.url):
-            self.main.locator("input[type=file]").set_input_files(file)
-        self.settle()
+        with tempfile.TemporaryDirectory() as folder:
+            (file := Path(folder, name)).write_bytes(data)
+            with self.page.expect_response(lambda response: "upload_file" in response.url):
+                self.main.locator("input[type=file]").set_input_files(file)
+            self.settle()
 
     def type(self, label, text, where=None):
         field = (

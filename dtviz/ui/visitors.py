@@ -24,7 +24,8 @@ from dtviz.limits import MEGABYTE, limits
 
 # Seconds. The browser checks in on its own after 45 idle ones, before the next click.
 _IDLE_WHEN_FULL, _IDLE, _GONE, _ROUND = 60, 3600, 30, 5
-# Measured: what a table may come to take with its fits, and what opening a file takes at once.
+# Estimates, checked by benchmarks/memory.py:
+# what a table may come to take with its fits, and what opening a file takes at once.
 _BYTES_A_CELL, _BYTES_A_BYTE, _BYTES_A_VISITOR = 100, 12, 2 * MEGABYTE
 
 
