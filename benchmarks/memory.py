@@ -78,8 +78,9 @@ def main() -> None:
         def arrive(data: bytes, pages: tuple[str, ...]) -> driving.Visitor:
             visitor = driving.Visitor(browser, f"{url}/data")
             visitor.page.set_default_timeout(300_000)
-            visitor.upload("table.csv", data)
-            for page in pages:
+            if not visitor.is_turned_away:
+                visitor.upload("table.csv", data)
+            for page in () if visitor.is_turned_away else pages:
                 visitor.go(page)
             return visitor
 
@@ -107,7 +108,7 @@ def main() -> None:
         with _watched(server, "Three waves of three visitors, each with the largest table", rows):
             for _ in range(3):
                 wave = [arrive(table, _PAGES[:5]) for table in tables]
-                refused += sum("table.csv" not in one.sidebar.inner_text() for one in wave)
+                refused += sum(one.is_turned_away for one in wave)
                 for visitor in wave:
                     visitor.context.close()
         rows.append(("…of whom were told that the server is full", str(refused)))

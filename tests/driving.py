@@ -27,7 +27,8 @@ _SETTLED = """() => {
     const busy = '[data-test-script-state=running], [data-test-script-state=rerunRequested],'
         + '[data-stale=true], [data-testid=stSkeleton], [data-testid=stSpinner],'
         + '[data-restoring] .st-key-browser_tab';
-    if (!document.querySelector('[data-testid=stSidebar]') || document.querySelector(busy)) {
+    if (!document.querySelector('[data-testid=stSidebar], [data-testid=stAlert]')
+        || document.querySelector(busy)) {
         window.busyAt = performance.now();
     }
     return performance.now() - window.busyAt > 350;
@@ -117,6 +118,10 @@ class Visitor:
     @property
     def text(self):
         return self.main.inner_text().replace("\u2060", "")
+
+    @property
+    def is_turned_away(self):
+        return "The server is full" in self.text
 
     @property
     def outside_requests(self):
