@@ -27,6 +27,7 @@ _IDLE_WHEN_FULL, _IDLE, _GONE, _ROUND = 60, 3600, 30, 5
 # Estimates, checked by benchmarks/memory.py:
 # what a table may come to take with its fits, and what opening a file takes at once.
 _BYTES_A_CELL, _BYTES_A_BYTE, _BYTES_A_VISITOR = 100, 12, 2 * MEGABYTE
+_M_ARENA_MAX = -8
 
 
 class FullError(DataError):
@@ -45,6 +46,7 @@ class _Visitor:
 
 _visitors: dict[str, _Visitor] = {}
 _lock = threading.RLock()
+_ARROWS_POOL = pa.default_memory_pool()  # its C++ code goes on using this one
 _memory = {"idle": 0, "tidy": 0}  # in use with no visitor, and after the last clean-up
 
 
@@ -140,7 +142,10 @@ def _sweep(is_full: bool, spared: str = "") -> None:
         if session is None or has_left or (is_idle and visitor.is_kept):
             _drop(key, session)
             dropped = True
-    if dropped or _used() > _memory["tidy"] + (10 if is_full else 40) * MEGABYTE:
+    # Cleaning up halts every visitor for a moment, so it waits until there is something to gain.
+    if (dropped and (is_full or not _visitors)) or _used() > _memory["tidy"] + (
+        10 if is_full else 40
+    ) * MEGABYTE:
         _give_back()
 
 
@@ -159,7 +164,7 @@ def _drop(key: str, session: Any) -> None:
 def _give_back() -> None:
     """Freed memory stays with the process until each allocator is told to return it."""
     gc.collect()
-    pa.default_memory_pool().release_unused()
+    _ARROWS_POOL.release_unused()
     with suppress(OSError, AttributeError, TypeError):  # only glibc has it
         ctypes.CDLL(None).malloc_trim(0)
     _memory["tidy"] = _used()
@@ -175,5 +180,9 @@ def _watch() -> None:
             with _lock:
                 _sweep(_is_over(0))
 
+    # Every run has a thread of its own, and Arrow's allocator keeps what ended threads have used.
+    pa.set_memory_pool(pa.system_memory_pool())
+    with suppress(OSError, AttributeError, TypeError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)  # glibc can trim only its main arena in full
     _memory["idle"] = _memory["tidy"] = _used()
     threading.Thread(target=rounds, name="dtviz memory", daemon=True).start()
