@@ -1,6 +1,6 @@
-"""Sixty visitors at once on one local server, each uploading a table and clicking through it.
+"""Many visitors at once on one local server, each uploading a table and clicking through it.
 
-They speak Streamlit's protocol directly, since sixty browsers would measure only the browsers.
+They speak Streamlit's protocol directly, since so many browsers would measure only the browsers.
 """
 
 import argparse
@@ -27,7 +27,7 @@ from benchmarks.timing import print_table
 from tests import driving
 from tests.made_up import csv_bytes, customers
 
-_SEATS, _VISITORS = 60, itertools.count()
+_VISITORS = itertools.count()
 _OTHER_PAGES = (
     "gains",
     "gains",
@@ -143,14 +143,14 @@ async def _seat(url: str, seat: int, end: float, clicks: list[tuple[float, float
                 assert set(re.findall(rb"Own\d+x", seen)) <= {own.encode()}
 
 
-async def _classroom(url: str, server: psutil.Process, minutes: int) -> None:
+async def _classroom(url: str, server: psutil.Process, visitors: int, minutes: int) -> None:
     clicks: list[tuple[float, float]] = []
     async with _socket(url) as socket:  # so that "idle" includes the libraries that pages load
         await (first := Pupil(url, socket)).upload("table.csv", csv_bytes(customers(3000)))
         for page in ("", *_OTHER_PAGES):
             await first.run(page)
     idle, start = settled(server), time.monotonic()
-    seats = asyncio.gather(*(_seat(url, n, start + 60 * minutes, clicks) for n in range(_SEATS)))
+    seats = asyncio.gather(*(_seat(url, n, start + 60 * minutes, clicks) for n in range(visitors)))
     peaks = [0.0] * minutes
     while not seats.done():
         minute = min(int((time.monotonic() - start) // 60), minutes - 1)
@@ -159,7 +159,7 @@ async def _classroom(url: str, server: psutil.Process, minutes: int) -> None:
     await seats
     times = [1000 * seconds for _, seconds in clicks]
     print_table(
-        ("Sixty visitors", "Measured"),
+        (f"{visitors} visitors", "Measured"),
         [
             ("Clicks, none with an error or another visitor's data", f"{len(times):,}"),
             ("Median click", f"{statistics.median(times):.0f} ms"),
@@ -202,17 +202,18 @@ async def _beside_a_large_fit(url: str, server: psutil.Process) -> None:
     print_table(("During a C4.5 fit of a million rows, which shows progress", "Measured"), rows)
 
 
-def main(minutes: int = 3) -> None:
+def main(visitors: int = 60, minutes: int = 2) -> None:
     port = driving.free_port()
     url, command = f"http://localhost:{port}", [sys.executable, "-m", "dtviz", "--headless"]
     command.append(f"--port={port}")
     with driving.serving(command, url, env=os.environ | SMALL_HOST) as process:
-        asyncio.run(_classroom(url, psutil.Process(process.pid), minutes))
+        asyncio.run(_classroom(url, psutil.Process(process.pid), visitors, minutes))
     with driving.serving(command, url, env=os.environ | {"DTVIZ_MAX_UPLOAD_MB": "400"}) as process:
         asyncio.run(_beside_a_large_fit(url, psutil.Process(process.pid)))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=int, default=3)
-    main(parser.parse_args().minutes)
+    parser.add_argument("--minutes", type=int, default=2)
+    parser.add_argument("--visitors", type=int, default=60)
+    main(**vars(parser.parse_args()))

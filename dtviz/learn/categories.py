@@ -1,6 +1,6 @@
 """Scores a categorical feature: one branch for each category, or CART's two groups.
 
-In a sorted list a category is a run of equal ranks. Gains here are totals, as in ``cuts``.
+In a sorted list a category is a run of equal ranks. Gains here are totals, as in ``cut_scans``.
 """
 
 import math

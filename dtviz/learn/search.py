@@ -1,4 +1,8 @@
-"""Finds each feature's best split at a node. Choosing among them is ``selection``'s job."""
+"""Finds each feature's best split at a node. Choosing among them is ``selection``'s job.
+
+gain = share of rows with a value × (their impurity − the weighted impurity of the branches)
+gain ratio = gain / split information, which is the entropy of the branch sizes (Quinlan 1993)
+"""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Collects the finished subtrees of a tree, holds them to the limits and joins them up."""
+"""Collects the finished subtrees, holds them to the limits and joins them up."""
 
 from collections.abc import Sequence
 from typing import Any

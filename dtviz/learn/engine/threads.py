@@ -44,7 +44,7 @@ class Grower:
             config = config._replace(leaf_price=config.leaf_price * self._root_cost(config))
         self.config = config
         n_categories = dataset.n_categories
-        # A subtree for each of thousands of branches would cost more than the threads save.
+        # A job for each of thousands of branches would cost more than the threads save.
         self._can_share = self.threads > 1 and (config.subsets or int(n_categories.max()) <= 100)
         many = n_categories > config.many_valued * dataset.n_rows - config.epsilon
         no_rows, no_starts = np.empty(0, np.int32), np.empty(0, np.int64)

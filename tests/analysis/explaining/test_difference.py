@@ -50,7 +50,7 @@ def test_gain_against_gain_ratio():
             CART | {"prune": None, "preset": "textbook"},
             CART | {"preset": "textbook", "cp": 0.1},
             "stop",
-            "must save more than 10",
+            "cp asks for more than 10",
         ),
         ("watermelon-3.0", C45, J48, "barred", "there 含糖率 "),
         ("tennis", ID3, ID3 | {"overrides": {(): "wind"}}, "by_hand", "B asks wind = weak"),

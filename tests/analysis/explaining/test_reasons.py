@@ -52,7 +52,7 @@ def test_a_surrogate_is_named_in_training_and_in_prediction():
         {"a": [*range(20), np.nan], "b": [*range(0, -19, -1), 5, -12], "y": ["p"] * 10 + ["q"] * 11}
     )
     model = dtviz.fit(frame, "y", overrides={(): "a"})
-    assert "answer: b ≥ -9.5 (the same answer for 95% of rows)" in str(
+    assert "has a value for: b ≥ -9.5 (the same answer for 95% of rows)" in str(
         where_missing_went(model.explain())
     )
     route = trace(model.tree, np.array([np.nan, -15.0]))
