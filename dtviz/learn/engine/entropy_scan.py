@@ -1,4 +1,4 @@
-"""The scan of ``cut_scans`` for entropy. Logarithms are slow, so it leaps over cuts that cannot win.
+"""The scan for entropy. Logarithms are slow, so it leaps over cuts that cannot win.
 
 With S(l, w) = l log l + (w − l) log (w − l), a cut gains Σ S(class on the left, class), less
 S(left, all), less the node's own Σ w log w − W log W.
