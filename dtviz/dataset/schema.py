@@ -17,12 +17,14 @@ class Column:
     kind: Kind
     categories: tuple[Any, ...] = ()  # in order; a category's code is its position
     format: Format = field(default=Format(), repr=False)
+    ordered: bool = False  # the categories are a scale, such as S < M < L
 
 
 @dataclass(frozen=True)
 class Schema:
     features: tuple[Column, ...]
     target: Column
+    positive: int | None = None  # the code of the class of interest
 
     @property
     def task(self) -> Task:

@@ -52,6 +52,7 @@ SURROGATE = np.dtype(
 )
 NOT_SOUGHT = -1
 TIE = 1e-9  # class shares this close are equal
+_RARE, _ROWS_FOR_RATES = 0.25, 50
 
 
 class Stop(IntEnum):
@@ -110,6 +111,13 @@ class Tree:
         if self.schema.task == "regression":
             return values
         return np.asarray(values / values.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def rare_class(self) -> int | None:
+        """The class of interest, if it is so rare that its rate says more than a majority does."""
+        code = self.schema.positive
+        is_rare = code is not None and self.outputs[0, code] < _RARE
+        return code if is_rare and self.nodes["weight"][0] >= _ROWS_FOR_RATES else None
 
     @cached_property
     def spread(self) -> float:
