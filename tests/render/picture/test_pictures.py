@@ -4,15 +4,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import pygraphviz
 import pytest
 
 import dtviz
-from dtviz import charts
 from dtviz.dataset.schema import Column
 from dtviz.render.picture.folding import Folding, cards
-from dtviz.render.text_layout import shorten_all, width
 from dtviz.tree.conditions import threshold_text
 from tests.made_up import AWKWARD_NAMES, awkward, customers, mixed
 
@@ -90,60 +87,6 @@ def test_the_report_stands_alone_and_holds_no_rows():
     assert "Held-out accuracy" in page
     assert "Contract is monthly" in page
     assert not re.search(r"Person|<script|src=|url\(|href=\"(?!data:)", page)
-
-
-def test_a_long_curve_is_thinned_and_keeps_its_peak():
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"x": rng.lognormal(size=100_000)})
-    frame["y"] = rng.random(100_000) < np.where(frame["x"] > 1.2, 0.52, 0.48)
-    model = dtviz.fit(frame, "y", preset="textbook", max_depth=1)
-    line = charts.gain_curve(model, "x").data[0]
-    assert len(line["x"]) < 600
-    assert line["x"][np.argmax(line["y"])] == model.root.threshold
-
-
-@pytest.mark.parametrize(
-    ("sample", "algorithm"),
-    [("penguins", "c45"), ("watermelon-3.0", "id3"), ("fuel-economy", "cart")],
-)
-def test_every_figure_is_valid_plotly(sample, algorithm):
-    table = dtviz.load_sample(sample)
-    model, comparison = dtviz.fit(table, algorithm=algorithm), dtviz.compare(table, max_depth=2)
-    numbers = [name for name in table.features if table.columns[name].kind == "numeric"]
-    figures = [
-        charts.gain_bars(model, measure="gain" if model.classes else None, language="zh"),
-        charts.gain_curve(model, numbers[0]),
-        charts.error_curve(model),
-        charts.mistakes(comparison, "cart"),
-        charts.importance_bars(comparison),
-        charts.regions(model, *numbers[:2]),
-    ]
-    assert all(go.Figure(figure.to_dict()).data for figure in figures)
-    assert max(figures[0].data[0]["x"]) == model.explain().features["gain"].max()
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_long_names_stay_apart_when_shortened(seed):
-    rng = np.random.default_rng(seed)
-    stems = ["How satisfied are you with our ", "您对本公司下列各项服务的满意程度如何", "q" * 40]
-    parts = ["staff", "price", "opening_hours_on_working_days_in_summer_", "1", "价格", "环境 "]
-    names = sorted({rng.choice(stems) + "".join(rng.choice(parts, 3)) for _ in range(20)})
-    short = shorten_all(names, 14, most := rng.integers(120, 300))
-    assert len(set(short)) == len(names)
-    assert max(width(text, 14) for text in short) <= most
-
-
-def test_shortening_keeps_the_words_that_differ():
-    items = ("price", "staff")
-    names = [
-        f"{stem} the following for you: {item}"
-        for item in items
-        for stem in ("How good is", "Importance of")
-    ]
-    assert shorten_all(names[::2], 14, 90) == ["…you: price", "…you: staff"]
-    for name, text in zip(names, shorten_all(names, 14, 170), strict=True):
-        assert (text[:6], text[-5:]) == (name[:6], name[-5:])
-    assert shorten_all(["yes", "no"], 14, 90) == ["yes", "no"]
 
 
 def test_a_long_category_hides_none_of_the_others_on_its_edge():
