@@ -102,20 +102,22 @@ def factorise(series: "pd.Series[Any]") -> tuple[Any, list[Any]]:
     return codes, values.tolist()
 
 
-def categorical(
-    codes: Any, categories: Sequence[Any], ordered: bool = False
-) -> "pd.Categorical[Any]":
+def is_ordered(series: "pd.Series[Any]") -> bool:
+    return isinstance(series.dtype, pd.CategoricalDtype) and bool(series.dtype.ordered)
+
+
+def categorical(codes: Any, categories: Sequence[Any]) -> "pd.Categorical[Any]":
     index = (
         pd.Index(list(categories), tupleize_cols=False) if categories else pd.Index([], dtype="str")
     )
-    return pd.Categorical.from_codes(codes, index, ordered)
+    return pd.Categorical.from_codes(codes, index)
 
 
 def describe(series: "pd.Series[Any]") -> Column:
     """A frame's column as it is: nothing is guessed from text."""
     name, held = str(series.name), holds(series)
     if held == "categories":
-        return Column(name, "categorical", tuple(factorise(series)[1]))
+        return Column(name, "categorical", tuple(factorise(series)[1]), ordered=is_ordered(series))
     values = stored_values(series, held)
     if series.dtype.kind != "f" and held == "numbers" and (merged := too_long(series, values)):
         warn_of(notices_of({name: [Finding("rounded", merged)]}))

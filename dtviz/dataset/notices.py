@@ -49,7 +49,8 @@ def notices_of(findings: Mapping[str, Iterable[Finding]]) -> list[Notice]:
             undo_by(undo, "with_rules", {n: f.rules for n, f in group.items()}) if undo else None,
             columns=quoted(group),
             examples=a_few(
-                dict.fromkeys(e for finding in group.values() for e in finding.examples)
+                dict.fromkeys(e for finding in group.values() for e in finding.examples),
+                longest=120 if code == "scale" else 40,
             ),
             count=sum(finding.cells for finding in group.values()),
         )
@@ -67,9 +68,9 @@ def quoted(names: Iterable[str]) -> list[Message | str]:
     return [name if name == "…" else Message("table.name", name=name) for name in a_few(names, 10)]
 
 
-def a_few(items: Iterable[Any], most: int = 5) -> list[str]:
+def a_few(items: Iterable[Any], most: int = 5, longest: int = 40) -> list[str]:
     """The first few items, short enough to quote in a sentence."""
-    texts = [shorten(str(item)) for item in islice(items, most + 1)]
+    texts = [shorten(str(item), longest) for item in islice(items, most + 1)]
     return texts if len(texts) <= most else [*texts[:most], "…"]
 
 

@@ -22,7 +22,7 @@ _MOST_CELLS = 200_000  # more could fit only by being nearly all alike
 _MOST_UNPACKED = 2 * MEGABYTE
 _BLOCK = 1 << 16
 
-_ROLES = ("sample", "target", "task", "left_out", "kinds", "text_classes")
+_ROLES = ("sample", "target", "task", "left_out", "kinds", "text_classes", "weighting", "orders")
 _SETTINGS = ("algorithm", "preset", "node", "view")
 # These are always plain text. Any other value is JSON, unless it is a bare word.
 _TEXTS = ("sample", "target", "task", "algorithm", "preset", "node", "data")

@@ -114,5 +114,5 @@ def _as_sample(table: Table, origin: "RolesForm | None") -> Table:
         sample = sample_with(**origin.model_dump()) if origin else table
     except DataError:
         return table
-    roles = [(one.target, one.task, one.left_out) for one in (sample, table)]
+    roles = [(one.target, one.task, one.left_out, one.parts.weighting) for one in (sample, table)]
     return sample if roles[0] == roles[1] and sample.frame.equals(table.frame) else table

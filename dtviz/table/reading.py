@@ -1,7 +1,7 @@
 """Reads a file of any supported format into a table."""
 
 from dtviz.dataset.schema import Task
-from dtviz.table.columns.assembly import Choices
+from dtviz.table.columns.assembly import Choices, Weighting
 from dtviz.table.formats import Options, Source, load
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
@@ -12,6 +12,8 @@ def read_table(
     *,
     target: str | None = None,
     task: Task | None = None,
+    count: str | None = None,
+    weight: str | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
     header: int | bool | None = None,
@@ -26,6 +28,8 @@ def read_table(
         source: A path, bytes or an open file. The format is told from the content.
         target: The name of the column to predict.
         task: ``"classification"`` or ``"regression"``.
+        count: The column that says how many identical cases each row stands for.
+        weight: The column of survey or importance weights.
         sheet: A sheet's name, or its position from 0.
         encoding: The name of a Python codec, such as ``"gb18030"``.
         header: Whether there is a header, or its row number counted from 1.
@@ -39,4 +43,6 @@ def read_table(
     """
     catalog = load(labels)[0] if labels is not None else None
     options = Options(sheet, encoding, header, separator, day_first, labels=catalog)
-    return Table.read(Upload.of(source, options, name), Choices(target, task))
+    given: dict[Weighting, str | None] = {"count": count, "weight": weight}
+    weighting = {role: column for role, column in given.items() if column is not None}
+    return Table.read(Upload.of(source, options, name), Choices(target, task, weighting=weighting))

@@ -1,7 +1,8 @@
 """The tables that come with dtviz, as listed in ``data/samples.toml``."""
 
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 
 from dtviz.dataset.schema import Task
@@ -32,6 +33,8 @@ class Sample:
     left_out: tuple[str, ...] = ()
     amounts: tuple[str, ...] = ()  # small whole numbers that are not codes
     numbered: str | None = None  # the name of a first column that numbers the rows
+    count: str | None = None
+    orders: Mapping[str, list[str]] = field(default_factory=dict)
 
 
 def _catalogue() -> dict[str, Sample]:
@@ -53,6 +56,8 @@ def _catalogue() -> dict[str, Sample]:
             left_out=tuple(entry.get("left_out", ())),
             amounts=tuple(entry.get("amounts", ())),
             numbered=entry.get("numbered"),
+            count=entry.get("count"),
+            orders=entry.get("orders", {}),
         )
     return samples
 
@@ -69,14 +74,16 @@ def load_sample(name: str) -> Table:
     table = read_table(_FOLDER / sample.file, encoding="utf-8", header=1, separator=",")
     raw = list(table.raw)
     rules = {column: ColumnRules("numeric") for column in sample.amounts}
+    rules |= {column: ColumnRules(order=tuple(order)) for column, order in sample.orders.items()}
     if sample.numbered:
         raw.insert(0, RawColumn(sample.numbered, texts_of(range(1, len(raw[0].values) + 1))))
         rules[sample.numbered] = ColumnRules("categorical")
-    choices = Choices(
-        sample.target,
+    choices = Choices.settled(
+        (column.name for column in raw),
+        target=sample.target,
         rules=rules,
         used=dict.fromkeys(sample.left_out, False),
         settled_task=sample.task,
-        settled_reasons=dict.fromkeys(column.name for column in raw),
+        weighting={"count": sample.count},
     )
     return Table(raw, choices, name, name)

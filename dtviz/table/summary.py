@@ -24,17 +24,27 @@ MANY_CATEGORIES = 50
 def summarise(table: Table) -> pd.DataFrame:
     """One row a column, indexed by name.
 
-    ``role`` is "target", "feature" or "left_out", and ``missing`` a share from 0 to 1.
+    ``role`` is "target", "feature", "count", "weight" or "left_out", and ``missing`` a share
+    from 0 to 1.
     ``distribution`` counts the commonest categories, or the values from lowest to highest.
+    Where the table has a column of counts, these are of cases and not of rows.
     """
-    left_out, rows = set(table.left_out), []
+    roles = dict.fromkeys(table.left_out, "left_out") | {table.target: "target"}
+    roles |= {name: role for role, name in table.parts.weighting.items()}
+    rows = []
     for name, series in table.frame.items():
         kind = table.columns[str(name)].kind
-        known = _numbers(series)[series.notna().to_numpy()]
-        values, counts = np.unique(known, return_counts=True)
-        role = "target" if name == table.target else "left_out" if name in left_out else "feature"
+        is_known = series.notna().to_numpy()
+        known = _numbers(series)[is_known]
+        if table.count in (None, name):
+            values, counts = np.unique(known, return_counts=True)
+            missing = 1 - is_known.mean()
+        else:
+            values, places = np.unique(known, return_inverse=True)
+            counts = np.bincount(places, table.cases[is_known]).astype(np.intp)
+            missing = table.cases[~is_known].sum() / max(table.cases.sum(), 1)
         bars = _commonest(counts) if kind == "categorical" else _histogram(values, counts)
-        rows.append((kind, role, 1 - len(known) / len(series), len(values), bars))
+        rows.append((kind, roles.get(str(name), "feature"), missing, len(values), bars))
     return pd.DataFrame(
         rows,
         index=pd.Index(list(table.columns), name="column"),
@@ -74,10 +84,10 @@ def remarks(table: Table) -> list[Notice]:
                 )
     notices += thinly_spread(table, table.features)
     if table.task == "classification":
-        counts = frame[table.target].value_counts(sort=False)
+        counts = pd.Series(table.cases).groupby(frame[table.target]).sum().astype(int)
         counts = counts[counts > 0]
         few = (counts < RARE_ROWS) & (counts * 5 <= counts.max())
-        rare = counts[few | ((counts < RARE_SHARE * len(frame)) & (counts * 20 <= counts.max()))]
+        rare = counts[few | ((counts < RARE_SHARE * counts.sum()) & (counts * 20 <= counts.max()))]
         if len(rare):
             listed = a_few(f"{name} ({count})" for name, count in rare.items())
             notices.append(Notice("table.remark.rare", target=table.target, classes=listed))
@@ -91,7 +101,7 @@ def thinly_spread(table: Table, features: Iterable[str]) -> list[Notice]:
     notices = []
     for name in features:
         count = len(table.columns[name].categories)
-        if count > MANY_CATEGORIES and count * 20 > len(table.frame) and table.features[1:]:
+        if count > MANY_CATEGORIES and count * 20 > table.cases.sum() and table.features[1:]:
             undo = undo_by("leave_out", "with_use", name, False)
             notices.append(Notice("table.remark.many", undo, column=name, count=count))
     return notices

@@ -15,10 +15,11 @@ from dtviz.dataset.frames import as_frame
 from dtviz.dataset.notices import Notice
 from dtviz.dataset.schema import Column, Kind, Task
 from dtviz.errors import DataError
-from dtviz.kernels import Longs
+from dtviz.kernels import Floats, Longs
 from dtviz.table import editing
-from dtviz.table.columns.assembly import Assembly, Choices, assemble
-from dtviz.table.columns.raw import RawColumn, as_rows, text_frame
+from dtviz.table.columns.assembly import Assembly, Choices, Weighting, assemble
+from dtviz.table.columns.order import check_order
+from dtviz.table.columns.raw import RawColumn, as_rows, text_frame, text_of
 from dtviz.table.formats import Reading
 from dtviz.table.upload import Upload
 
@@ -87,8 +88,8 @@ class Table:
         """A typed frame exactly as it is. ``columns`` adds their formats."""
         known, frame = {column.name: column for column in columns}, as_frame(frame)
         raw = [RawColumn.of(name, frame[name], known.get(name)) for name in frame.columns]
-        used, reasons = dict.fromkeys(left_out, False), dict.fromkeys(frame.columns)
-        return cls(raw, Choices(target, task, used=used, settled_reasons=reasons), name)
+        used = dict.fromkeys(left_out, False)
+        return cls(raw, Choices.settled(frame.columns, target=target, task=task, used=used), name)
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -138,12 +139,30 @@ class Table:
         return self.parts.task
 
     @property
+    def count(self) -> str | None:
+        """The column that says how many identical cases each row stands for."""
+        return self.parts.weighting.get("count")
+
+    @property
+    def weight(self) -> str | None:
+        """The column of survey or importance weights."""
+        return self.parts.weighting.get("weight")
+
+    @cached_property
+    def cases(self) -> Floats:
+        """How many cases each row of ``frame`` stands for. A count that is no count gives 0."""
+        if self.count is None:
+            return np.ones(len(self.row_numbers))
+        counts = self._frame[self.count].to_numpy(np.float64)
+        return np.where(np.isfinite(counts) & (counts > 0), counts, 0)
+
+    @property
     def left_out(self) -> list[str]:
         return list(self.parts.left_out)
 
     @property
     def features(self) -> list[str]:
-        unused = {self.target, *self.parts.left_out}
+        unused = {self.target, self.count, self.weight, *self.parts.left_out}
         return [raw.name for raw in self.raw if raw.name not in unused]
 
     @property
@@ -157,7 +176,8 @@ class Table:
     @cached_property
     def fingerprint(self) -> str:
         """Equal for two tables only if their values, kinds, roles, target and task are."""
-        digest = hashlib.sha256(repr((self.target, self.task, self.left_out)).encode())
+        roles = self.target, self.task, self.left_out, self.count, self.weight
+        digest = hashlib.sha256(repr(roles).encode())
         for typed in self.parts.columns:
             values = typed.codes.astype(np.int32) if typed.kind == "categorical" else typed.values
             described = self.columns[typed.name], typed.format, values.dtype, len(values)
@@ -168,7 +188,42 @@ class Table:
         return digest.hexdigest()[:32]
 
     def with_target(self, name: str, task: Task | None = None) -> "Table":
-        return self._choose(target=name, task=task, settled_task=None)
+        return self._choose(
+            target=name, task=task, settled_task=None, weighting=self._without(name)
+        )
+
+    def with_count(self, column: str | None) -> "Table":
+        """Each row stands for as many identical cases as the column says. None undoes it."""
+        return self._with_weighting("count", column)
+
+    def with_weight(self, column: str | None) -> "Table":
+        """Each row matters as much as the column says. None undoes it."""
+        return self._with_weighting("weight", column)
+
+    def _with_weighting(self, role: Weighting, column: str | None) -> "Table":
+        weighting = {**self.parts.weighting, **self._without(column), role: column}
+        # The column that had the role becomes a feature, even if it looks like an identifier.
+        former = [
+            r.name for r in self.raw if r.name == self.parts.weighting.get(role) and not r.role
+        ]
+        used = {**self.choices.used, **dict.fromkeys(former, True)}
+        return self._choose(weighting=weighting, used=used)
+
+    def _without(self, column: str | None) -> dict[Weighting, str | None]:
+        """The choice of counts and weights, once this column has another role."""
+        lost = [role for role, name in self.parts.weighting.items() if name == column]
+        return {**self.choices.weighting, **dict.fromkeys(lost)}
+
+    def with_order(self, column: str, categories: Iterable[Any] | None) -> "Table":
+        """Makes a column's categories a scale, listed from lowest to highest. None undoes it."""
+        if categories is None:
+            return self.with_rules({column: {"order": ()}})
+        is_ready = column in self.columns and self.columns[column].kind == "categorical"
+        table = self if is_ready else self.with_kind(column, "categorical")
+        order = tuple(map(text_of, categories))
+        unordered = table.with_order(column, None).parts.every_row
+        check_order(next(typed for typed in unordered if typed.name == column), order)
+        return table.with_rules({column: {"order": order}})
 
     def with_task(self, task: Task) -> "Table":
         return self._choose(task=task)
@@ -177,6 +232,8 @@ class Table:
         """For the target, this sets the task."""
         if kind not in get_args(Kind):
             raise DataError("table.error.kind", kind=str(kind))
+        if column in self.parts.weighting.values() and kind != "numeric":
+            return self.with_use(column, True, kind=kind)
         if column != self.target:
             return self.with_rules({column: {"kind": kind}})
         if kind == "date":
@@ -191,7 +248,11 @@ class Table:
             raise DataError("table.error.no_features")
         # A feature that was kept for being the only one stays when another joins it.
         reasons = {**self.choices.settled_reasons, **dict.fromkeys(self.features)}
-        table = self._choose(used={**self.choices.used, column: used}, settled_reasons=reasons)
+        table = self._choose(
+            used={**self.choices.used, column: used},
+            settled_reasons=reasons,
+            weighting=self._without(column),
+        )
         return table.with_kind(column, kind) if kind else table
 
     def with_rules(self, changes: Mapping[str, Mapping[str, Any]]) -> "Table":
@@ -231,6 +292,7 @@ class Table:
             target=self.target,
             settled_task=None if growing else self.task,
             settled_reasons=dict.fromkeys(self.features) | settled,
+            weighting={**self.choices.weighting, **self.parts.weighting},
         ).renamed(names)
         if self.is_typed:  # nothing is settled, so that it reads as the same cells would if pasted
             raw, choices = edited, replace(choices, settled_task=None, settled_reasons={})

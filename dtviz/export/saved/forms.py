@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from dtviz.dataset.schema import Kind, Task
+from dtviz.table.columns.assembly import Weighting
 from dtviz.table.columns.raw import Role
 from dtviz.table.columns.roles import Reason
 
@@ -62,6 +63,7 @@ class RulesForm(Form):
     missing: Many[str] | None = None
     text_classes: bool | None = None
     stored_as_shares: bool | None = None
+    order: Many[str] | None = None
 
 
 class ColumnForm(Form):
@@ -108,7 +110,6 @@ class DateCells(CellsForm):
 
 class CategoryCells(CellsForm):
     holds: Literal["categories"]
-    ordered: bool = False
     cells: Many[Annotated[int, Field(ge=-1, lt=2**31)]]
 
 
@@ -124,6 +125,8 @@ class RolesForm(Form):
     left_out: Many[str] | None = None
     kinds: dict[str, Kind] = Field(default_factory=dict)
     text_classes: bool = False
+    weighting: dict[Weighting, str | None] = Field(default_factory=dict)
+    orders: dict[str, Many[str]] = Field(default_factory=dict)
 
 
 class ChoicesForm(Form):
@@ -133,6 +136,8 @@ class ChoicesForm(Form):
     used: dict[str, bool] = Field(default_factory=dict)
     settled_task: Task | None = None
     settled_reasons: dict[str, Reason | None] = Field(default_factory=dict)
+    weighting: dict[Weighting, str | None] = Field(default_factory=dict)
+    settled_orders: bool = False
 
 
 class TableForm(Form):
@@ -140,6 +145,8 @@ class TableForm(Form):
     target: str
     task: Task
     left_out: Many[str]
+    count: str | None = None
+    weight: str | None = None
     choices: ChoicesForm
     separator: str | None = None
     typed: bool = False

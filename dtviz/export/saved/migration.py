@@ -69,6 +69,8 @@ def table_of_version_1(table: Any) -> Any:
         "task": table["task"],
         "used": dict.fromkeys(table["left_out"], False),
         "settled_reasons": dict.fromkeys(column["name"] for column in columns),
+        "weighting": {"count": None, "weight": None},
+        "settled_orders": True,
     }
     return table | {"columns": columns, "choices": choices}
 

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from dtviz.dataset.cells import label
 from dtviz.dataset.frames import categorical
-from dtviz.dataset.schema import Kind, Task
+from dtviz.dataset.schema import Column, Kind, Task
 from dtviz.dataset.texts import Texts
 from dtviz.errors import DataError
 from dtviz.export.saved.documents import require
@@ -21,7 +22,7 @@ from dtviz.export.saved.values import (
     unpack_format,
 )
 from dtviz.limits import check_shape, check_unpacked
-from dtviz.table.columns.assembly import Choices
+from dtviz.table.columns.assembly import Choices, Weighting
 from dtviz.table.columns.raw import ColumnRules, RawColumn, Typed
 from dtviz.table.formats import Options, Reading
 from dtviz.table.samples import SAMPLES, load_sample
@@ -52,6 +53,7 @@ def pack_table(table: Table) -> dict[str, Any]:
         "target": table.target,
         "task": table.task,
         "left_out": table.left_out,
+        **{str(role): name for role, name in table.parts.weighting.items()},
         "choices": pack_choices(table.choices),
         "separator": table.reading.separator,
         **({"typed": True} if table.is_typed else {}),
@@ -68,7 +70,14 @@ def unpack_table(form: "TableForm") -> Table:
     reading = Reading("typed" if form.typed else None, separator=form.separator)
     raw = list(map(_unpack_column, form.columns))
     table = Table(raw, unpack_choices(form.choices), form.name, reading=reading)
-    table = _with_roles(table, form.target, form.task, form.left_out, {})
+    table = _with_roles(
+        table,
+        form.target,
+        form.task,
+        form.left_out,
+        {},
+        {"count": form.count, "weight": form.weight},
+    )
     wanted = {entry.name: _rules(entry.read_as).given for entry in form.columns}
     read = {typed.name: _read_as(typed).given for typed in table.parts.columns}
     changed = {
@@ -106,12 +115,16 @@ def _read_as(typed: Typed) -> ColumnRules:
         return ColumnRules("numeric", form.decimal, form.percent)
     if typed.kind == "date":
         return ColumnRules("date", day_first=form.day_first, first_year=form.first_year)
-    return ColumnRules("categorical")
+    return ColumnRules("categorical", order=_order(typed.column))
+
+
+def _order(column: Column) -> tuple[str, ...]:
+    return tuple(map(label, column.categories)) if column.ordered else ()
 
 
 def _rules(form: "RulesForm") -> ColumnRules:
-    missing = None if form.missing is None else tuple(form.missing)
-    return ColumnRules(**form.model_dump())._replace(missing=missing)
+    given: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in form}
+    return ColumnRules(**given)
 
 
 def roles_of(table: Table) -> dict[str, Any] | None:
@@ -124,6 +137,14 @@ def roles_of(table: Table) -> dict[str, Any] | None:
         if (sample.target, sample.task) != (table.target, table.task):
             roles |= {"target": table.target, "task": table.task}
             sample = sample_with(**roles)
+        if sample.parts.weighting != table.parts.weighting:
+            roles["weighting"] = {"count": table.count, "weight": table.weight}
+            sample = sample_with(**roles)
+        orders = {name: _order(column) for name, column in table.columns.items()}
+        if ordered := {
+            n: list(orders[n]) for n, c in sample.columns.items() if _order(c) != orders[n]
+        }:
+            roles["orders"] = ordered
         if sample.left_out != table.left_out:
             roles["left_out"] = table.left_out
         kinds = {name: column.kind for name, column in table.columns.items()}
@@ -143,8 +164,12 @@ def sample_with(
     left_out: list[str] | None = None,
     kinds: dict[str, Kind] | None = None,
     text_classes: bool = False,
+    weighting: dict[Weighting, str | None] | None = None,
+    orders: dict[str, list[str]] | None = None,
 ) -> Table:
-    table = _with_roles(load_sample(sample), target, task, left_out, kinds or {})
+    table = _with_roles(load_sample(sample), target, task, left_out, kinds or {}, weighting or {})
+    for name, order in (orders or {}).items():
+        table = table.with_rules({name: {"order": tuple(order)}})
     if text_classes and not all(isinstance(c, str) for c in table.columns[table.target].categories):
         return table.with_rules({table.target: {"text_classes": True}})
     return table
@@ -156,9 +181,14 @@ def _with_roles(
     task: Task | None,
     left_out: list[str] | None,
     kinds: Mapping[str, Kind],
+    weighting: Mapping[Weighting, str | None],
 ) -> Table:
     if target not in (None, table.target) or task not in (None, table.task):
         table = table.with_target(target or table.target, task)
+    if weighting.get("count", table.count) != table.count:
+        table = table.with_count(weighting["count"])
+    if weighting.get("weight", table.weight) != table.weight:
+        table = table.with_weight(weighting["weight"])
     for name, kind in kinds.items():
         table = table.with_kind(name, kind)
     if left_out is not None:
@@ -181,8 +211,7 @@ def _pack_cells(values: Any) -> dict[str, Any]:
         }
     if isinstance(values, pd.Categorical):
         listed = {"categories": list(map(pack, values.categories.tolist()))}
-        order = {"ordered": True} if values.ordered else {}
-        return {"holds": "categories", **listed, **order, "cells": values.codes.tolist()}
+        return {"holds": "categories", **listed, "cells": values.codes.tolist()}
     if values.dtype.kind != "M":
         return {"holds": "numbers", "dtype": values.dtype.name, "cells": pack_numbers(values)}
     texts = [None if t == "NaT" else t for t in np.datetime_as_string(values, "auto").tolist()]
@@ -199,7 +228,7 @@ def _unpack_column(form: "AnyCells") -> RawColumn:
         check_unpacked(np.array(list(map(len, form.words)), np.int64)[form.cells].sum())
         values = Texts.of(pa.array(form.words, pa.string()).take(pa.array(form.cells, pa.int32())))
     elif form.holds == "categories":
-        values = categorical(np.array(form.cells), categories or (), form.ordered)
+        values = categorical(np.array(form.cells), categories or ())
         categories, declared = None, declared._replace(kind="categorical")
     else:
         values = np.array(form.cells, form.dtype)

@@ -1,9 +1,9 @@
 """Puts raw columns and the user's choices together, guessing whatever was not chosen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -15,13 +15,17 @@ from dtviz.dataset.schema import Task
 from dtviz.errors import DataError, one_of
 from dtviz.i18n import Message
 from dtviz.limits import check_classes, check_shape
-from dtviz.table.columns import roles
+from dtviz.table.columns import roles, weighting
 from dtviz.table.columns.categories import with_typed_classes
 from dtviz.table.columns.kinds import type_column, type_columns
+from dtviz.table.columns.order import in_order, with_known_scale
 from dtviz.table.columns.raw import ColumnRules, RawColumn, Typed
 from dtviz.table.columns.roles import Reason
 
+Weighting = Literal["count", "weight"]
+
 _MOST_BUTTONS = 4
+_FEWEST_FOR_SCALES = 25  # rows; a smaller table is homework, and a textbook knows no order
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,15 @@ class Choices:
     used: Mapping[str, bool] = field(default_factory=dict)
     settled_task: Task | None = None
     settled_reasons: Mapping[str, Reason | None] = field(default_factory=dict)
+    weighting: Mapping[Weighting, str | None] = field(default_factory=dict)  # None for no column
+    settled_orders: bool = False  # no scales are looked for
+
+    @classmethod
+    def settled(cls, names: Iterable[str], **chosen: Any) -> "Choices":
+        """For a table that is taken as it is: no role and no order is guessed."""
+        weighting = dict.fromkeys(get_args(Weighting)) | chosen.pop("weighting", {})
+        reasons = dict.fromkeys(names)
+        return cls(settled_reasons=reasons, weighting=weighting, settled_orders=True, **chosen)
 
     def rules_of(self, name: str) -> ColumnRules:
         return self.rules.get(name, ColumnRules())
@@ -44,10 +57,15 @@ class Choices:
         def kept(by_name: Mapping[str, Any]) -> dict[str, Any]:
             return {names[name]: value for name, value in by_name.items() if name in names}
 
-        rules, used, reasons = kept(self.rules), kept(self.used), kept(self.settled_reasons)
-        if (target := names.get(self.target or "")) is None:
-            return Choices(rules=rules, used=used, settled_reasons=reasons)
-        return Choices(target, self.task, rules, used, self.settled_task, reasons)
+        choices = replace(
+            self,
+            target=names.get(self.target or ""),
+            rules=kept(self.rules),
+            used=kept(self.used),
+            settled_reasons=kept(self.settled_reasons),
+            weighting={role: names.get(name or "") for role, name in self.weighting.items()},
+        )
+        return choices if choices.target else replace(choices, task=None, settled_task=None)
 
 
 @dataclass(frozen=True)
@@ -58,6 +76,7 @@ class Assembly:
     target: str
     task: Task
     left_out: dict[str, Reason | None]  # None where the user left it out
+    weighting: dict[Weighting, str]
     guess: Notice | None  # of the target, unless it was chosen
     notices: list[Notice]
 
@@ -68,23 +87,36 @@ def assemble(raws: Sequence[RawColumn], choices: Choices, name: str, continental
     typed = {column.name: column for column in type_columns(raws, choices.rules, continental)}
     reasons = {column.name: _reason(column, raws, choices) for column in raws}
     target = choices.target or next((c.name for c in raws if c.role == "target"), None)
-    guess, notices = None, []
+    weights, notices = _weighting(raws, typed, reasons, target, choices)
+    for held in weights.values():
+        if typed[held].kind != "numeric":
+            typed[held] = type_column(raw[held], choices.rules_of(held)._replace(kind="numeric"))
+    rest, guess = [column for column in raw if column not in weights.values()], None
     if target is None:
-        (target, *others), is_sure = roles.likely_targets(list(typed.values()), reasons, name)
+        (target, *others), is_sure = roles.likely_targets([typed[c] for c in rest], reasons, name)
         buttons = (undo_by(_about("predict", other), "with_target", other) for other in others)
         code = "table.notice.target" if others and not is_sure else "table.notice.named_target"
         guess = Notice(code, *buttons, column=target, others=quoted(others))
-        notices += [] if is_sure and target == raws[-1].name else [guess]
+        notices += [] if is_sure and target == rest[-1] else [guess]
     task, typed[target] = _read_target(raw[target], typed[target], choices, notices)
 
-    left_out = _left_out([name for name in raw if name != target], reasons, choices.used)
-    features = [c for c in typed.values() if c.name != target and c.name not in left_out]
+    left_out = _left_out([name for name in rest if name != target], reasons, choices.used)
+    features = [typed[name] for name in rest if name != target and name not in left_out]
+    finds_scales = not choices.settled_orders and (
+        "count" in weights or len(raws[0].values) >= _FEWEST_FOR_SCALES
+    )
+    for column in [column for column in typed.values() if column.kind == "categorical"]:
+        if order := choices.rules_of(column.name).over(raw[column.name].declared).order:
+            typed[column.name] = in_order(column, order)
+        elif order is None and finds_scales and column in features:
+            typed[column.name] = with_known_scale(column)
     guessed = [
         c for c in features if choices.rules_of(c.name).over(raw[c.name].declared).kind is None
     ]
     # How an identifier's cells were read is of no interest while it is left out.
     findings = {n: c.findings for n, c in typed.items() if left_out.get(n) != "identifier"}
     notices += [*_left_out_notices(left_out), *notices_of(findings), *_codes_notice(guessed)]
+    notices += [] if weights or choices.weighting else weighting.offers(features)
 
     columns = every_row = list(typed.values())
     has_target = ~pd.isna(typed[target].values)
@@ -93,9 +125,36 @@ def assemble(raws: Sequence[RawColumn], choices: Choices, name: str, continental
     if count := int((~has_target).sum()):
         columns = [_keep_rows(column, has_target, raw[column.name]) for column in columns]
         notices.append(Notice("table.notice.no_target", count=count, column=target))
-    return Assembly(
-        every_row, columns, np.flatnonzero(has_target) + 1, target, task, left_out, guess, notices
-    )
+    numbers = np.flatnonzero(has_target) + 1
+    return Assembly(every_row, columns, numbers, target, task, left_out, weights, guess, notices)
+
+
+def _weighting(
+    raws: Sequence[RawColumn],
+    typed: Mapping[str, Typed],
+    reasons: Mapping[str, Reason | None],
+    target: str | None,
+    choices: Choices,
+) -> tuple[dict[Weighting, str], list[Notice]]:
+    """The columns of counts and of weights: as chosen, else as declared or recognised."""
+    found = {role: name for role, name in choices.weighting.items() if name is not None}
+    for name in found.values():
+        if name == target or found.get("count") == found.get("weight"):
+            raise DataError("table.error.two_roles", column=name)
+    if len(raws) - len(found) < 2:
+        raise DataError("table.error.no_features")
+    free = [r for r in raws if r.name not in (target, *found.values(), *choices.used)]
+    declared = next((raw.name for raw in free if raw.role == "weight"), None)
+    if declared and "weight" not in choices.weighting:
+        undo = undo_by("no_weight", "with_weight", None)
+        return found | {"weight": declared}, [Notice("table.notice.weight", undo, column=declared)]
+    if found or "count" in choices.weighting or (choices.task == "regression" and not target):
+        return found, []
+    count = weighting.find_count([c for c in typed.values() if reasons[c.name] is None])
+    if count is None or count not in [raw.name for raw in free]:
+        return {}, []
+    undo, cases = undo_by("no_count", "with_count", None), int(typed[count].values.sum())
+    return {"count": count}, [Notice("table.notice.count", undo, column=count, cases=cases)]
 
 
 def _about(label: str, column: str) -> Message:
@@ -110,7 +169,7 @@ def _check(raws: Sequence[RawColumn], choices: Choices) -> None:
     check_shape(len(raws[0].values), len(raws))
     one_of("task", choices.task, (None, *get_args(Task)))
     names = dict.fromkeys(raw.name for raw in raws)
-    for name in (choices.target, *choices.rules, *choices.used):
+    for name in (choices.target, *choices.rules, *choices.used, *choices.weighting.values()):
         if name is not None and name not in names:
             raise DataError("table.error.no_column", column=str(name), columns=a_few(names, 12))
 
@@ -119,7 +178,7 @@ def _reason(raw: RawColumn, raws: Sequence[RawColumn], choices: Choices) -> Reas
     if raw.name in choices.settled_reasons:
         return choices.settled_reasons[raw.name]
     if raw.role:
-        return None if raw.role == "target" else raw.role
+        return None if raw.role == "target" else "left_out"
     # Judged as first read, so that changing a column's kind never changes its role,
     column = type_column(raw, ColumnRules())
     reason = roles.reason_to_leave_out(column, raw.unnamed and raw is raws[0], raw is raws[-1])
@@ -194,7 +253,7 @@ def _left_out_notices(left_out: Mapping[str, Reason | None]) -> list[Notice]:
                 _about("use_one", name) if names[1:] else alone, "with_use", name, True, kind=kind
             )
             for name in names[:_MOST_BUTTONS]
-            if reason not in ("constant", "empty", "weight")
+            if reason not in ("constant", "empty")
         ]
         notices.append(Notice(f"table.left_out.{reason}", *buttons, columns=quoted(names)))
     return notices
@@ -211,7 +270,7 @@ def _codes_notice(features: list[Typed]) -> list[Notice]:
 def _keep_rows(column: Typed, rows: NDArray[np.bool_], raw: RawColumn) -> Typed:
     values: Any = column.values[rows]
     is_declared = raw.categories is not None or isinstance(raw.values, pd.Categorical)
-    if isinstance(values, pd.Categorical) and not is_declared:
+    if isinstance(values, pd.Categorical) and not (is_declared or values.ordered):
         # Categories are those of the rows that remain, in the order in which they appear there.
         order = pd.unique(values.codes[values.codes >= 0])
         values = values.set_categories(values.categories[order])

@@ -77,7 +77,7 @@ def type_columns(
 
 def type_column(raw: RawColumn, rules: ColumnRules) -> Typed:
     """The column as ``rules`` say, remembered so that a change elsewhere does not redo it."""
-    rules = rules.over(raw.declared)
+    rules = rules.over(raw.declared)._replace(order=None)
     if rules not in raw.readings:
         raw.readings[rules] = _read(raw, rules)
     return raw.readings[rules]

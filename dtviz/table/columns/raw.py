@@ -19,7 +19,7 @@ from dtviz.dataset.numbers import as_typed, clock_text
 from dtviz.dataset.schema import Column, Kind
 from dtviz.dataset.texts import Texts
 
-Role = Literal["target", "left_out", "weight"]
+Role = Literal["target", "left_out", "weight"]  # as a file declares it
 
 
 class ColumnRules(NamedTuple):
@@ -34,6 +34,7 @@ class ColumnRules(NamedTuple):
     missing: tuple[str, ...] | None = None  # among words, besides an empty cell
     text_classes: bool | None = None  # classes such as 0 and TRUE stay text
     stored_as_shares: bool | None = None  # the workbook holds 0.05 where it shows 5%
+    order: tuple[str, ...] | None = None  # of the categories, lowest first; () for no order
 
     @property
     def given(self) -> dict[str, Any]:
@@ -59,11 +60,11 @@ class RawColumn:
         """A frame's column exactly as it is. ``column`` gives its kind and format, if known."""
         held = "categories" if column and column.kind == "categorical" else frames.holds(series)
         if held == "categories":
-            is_ordered = isinstance(series.dtype, pd.CategoricalDtype) and series.dtype.ordered
-            values = frames.categorical(*frames.factorise(series), bool(is_ordered)).copy()
-            return cls(
-                name, values, ColumnRules("categorical"), column.format if column else Format()
-            )
+            is_ordered = frames.is_ordered(series) or bool(column and column.ordered)
+            values = frames.categorical(*frames.factorise(series)).copy()
+            order = tuple(map(label, values.categories.tolist())) if is_ordered else None
+            rules = ColumnRules("categorical", order=order)
+            return cls(name, values, rules, column.format if column else Format())
         stored = frames.stored_values(series, held).copy()
         if held == "numbers" and series.dtype.kind != "f" and frames.too_long(series, stored):
             return cls(name, texts_of(series.tolist()))
@@ -112,10 +113,9 @@ class Typed:
 
     @cached_property
     def column(self) -> Column:
-        categories = (
-            frames.factorise(pd.Series(self.values))[1] if self.kind == "categorical" else ()
-        )
-        return Column(self.name, self.kind, tuple(categories), self.format)
+        if self.kind != "categorical":
+            return Column(self.name, self.kind, (), self.format)
+        return replace(frames.describe(pd.Series(self.values, name=self.name)), format=self.format)
 
     @cached_property
     def known(self) -> Any:

@@ -15,9 +15,7 @@ from dtviz.dataset.schema import Task
 from dtviz.limits import limits
 from dtviz.table.columns.raw import Typed
 
-Reason = Literal[
-    "empty", "constant", "identifier", "counter", "unique", "unique_dates", "left_out", "weight"
-]
+Reason = Literal["empty", "constant", "identifier", "counter", "unique", "unique_dates", "left_out"]
 
 MOST_CODES = 10
 NEARLY_ALL = 0.9
@@ -28,7 +26,18 @@ _MOST_LIKELY = 4  # other targets on offer
 _TARGET_NAMES = (
     {"target", "label", "classlabel", "标签", "標籤", "目标", "目标变量"},
     {"survived", "play", "playtennis", "playgolf", "outcome", "好瓜", "是否好瓜"}
-    | {"churn", "churned", "attrition", "exited", "fraud", "isfraud", "是否流失", "是否违约"},
+    | {
+        "churn",
+        "churned",
+        "attrition",
+        "exited",
+        "admit",
+        "admitted",
+        "fraud",
+        "isfraud",
+        "是否流失",
+        "是否违约",
+    },
     {"class", "species", "diagnosis", "decision", "类别", "類別"},
 )
 # As often features as targets, so they lose to a last column called y.
@@ -64,7 +73,7 @@ def guess_task(series: "pd.Series[Any]") -> Task:
         return "classification" if held == "categories" else "regression"
     known = frames.stored_values(series.dropna(), held)
     values = pd.unique(known)
-    most = _MOST_NAMED_CLASSES if _bare(str(series.name)) in _CLASS_NAMES else MOST_CODES
+    most = _MOST_NAMED_CLASSES if bare_name(str(series.name)) in _CLASS_NAMES else MOST_CODES
     is_classes = len(values) <= 2 or _are_codes(values, len(known), most)
     return "classification" if is_classes else "regression"
 
@@ -148,25 +157,23 @@ def likely_targets(
     columns: Sequence[Typed], reasons: Mapping[str, Reason | None], file_name: str
 ) -> tuple[list[str], bool]:
     """The columns that could be the target, likeliest first, and whether its name makes it sure."""
-    possible = [
-        c for c in columns if c.kind != "date" and reasons[c.name] not in ("empty", "weight")
-    ]
+    possible = [c for c in columns if c.kind != "date" and reasons[c.name] != "empty"]
     few = [c for c in possible if c.kind != "categorical" or c.n_distinct <= limits().classes]
     usable = [c for c in few if reasons[c.name] is None]
-    last = {_bare(c.name) for c in possible[-1:]} & {"y"}
-    stem = {_bare(PurePath(file_name).stem)}
+    last = {bare_name(c.name) for c in possible[-1:]} & {"y"}
+    stem = {bare_name(PurePath(file_name).stem)}
     # A price among the features of a yes or no is not the target, and nor is a price band.
     binary = [c.name for c in reversed(usable) if c.kind == "categorical" and c.n_distinct == 2]
     ends_in_answer = bool(usable) and usable[-1].name in binary
     priced = usable[:1] if ends_in_answer else usable
-    prices = {_bare(c.name) for c in priced if c.kind == "numeric"}
+    prices = {bare_name(c.name) for c in priced if c.kind == "numeric"}
     likely = _LIKELY_NAMES - (_PRICES - prices)
     tiers = (_TARGET_NAMES[0], last, stem, *_TARGET_NAMES[1:], likely)
     by_name = [
         column.name
         for names in tiers
         for column in reversed(few)
-        if _bare(column.name) in names and reasons[column.name] in (None, "constant")
+        if bare_name(column.name) in names and reasons[column.name] in (None, "constant")
     ]
     # A last column that is mostly empty holds remarks.
     full = [c for c in usable if len(c.known) > len(c.values) / 3] or usable
@@ -176,9 +183,9 @@ def likely_targets(
     # Do not take the one useful column as the target, leaving nothing to predict it from.
     if not ends or (len(usable) == 1 and reasons[possible[-1].name] in ("constant", "counter")):
         ends = [(possible or columns)[-1]]
-    hinted = [c.name for c in usable if _bare(c.name) in _POSSIBLE_NAMES | _PRICES]
+    hinted = [c.name for c in usable if bare_name(c.name) in _POSSIBLE_NAMES | _PRICES]
     order = [*by_name, ends[0].name, *hinted, *(c.name for c in ends[1:]), *binary]
-    is_sure = bool(by_name) and _bare(by_name[0]) not in _LIKELY_NAMES - stem
+    is_sure = bool(by_name) and bare_name(by_name[0]) not in _LIKELY_NAMES - stem
     return list(dict.fromkeys(order))[: _MOST_LIKELY + 1], is_sure
 
 
@@ -191,8 +198,8 @@ def _has_classes(column: Typed) -> bool:
 
 
 def is_target_name(name: str) -> bool:
-    return any(_bare(name) in names for names in _TARGET_NAMES)
+    return any(bare_name(name) in names for names in _TARGET_NAMES)
 
 
-def _bare(name: str) -> str:
+def bare_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()

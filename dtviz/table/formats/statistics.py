@@ -63,7 +63,10 @@ def read_statistics(
             if t == "float" and frame[n].dtype.kind == "f"
         }
     )
-    columns = [_column(str(name), cells, labels.get(name) or {}) for name, cells in frame.items()]
+    columns = [
+        _column(str(name), cells, labels.get(name) or {}, about.variable_measure.get(name))
+        for name, cells in frame.items()
+    ]
     # SAS's own formats, such as BEST12., have a width. Those that hold labels have none.
     formats = about.original_variable_types if program == "sas7bdat" and not catalog else {}
     coded = [n for n, f in formats.items() if re.fullmatch(r"(?!BEST|\$\.?$)\D+", f or "0")]
@@ -71,14 +74,18 @@ def read_statistics(
     return columns, [Notice("table.notice.catalog", columns=quoted(coded))] if coded else []
 
 
-def _column(name: str, cells: "pd.Series[Any]", labels: Mapping[Any, str]) -> RawColumn:
+def _column(
+    name: str, cells: "pd.Series[Any]", labels: Mapping[Any, str], measure: str
+) -> RawColumn:
     found = set(cells.dropna().tolist()) - {""} if labels else set()
     if found & labels.keys() and len(found - labels.keys()) <= _MOST_UNLABELLED:
         names = {code: labels.get(code) or label(code) for code in sorted(found)}
         if any(name != label(code) and name in map(label, found) for code, name in names.items()):
             # A label such as 2 for the code 3 could not be told from the code 2.
             names = {code: f"{label(code)}: {name}" for code, name in names.items()}
-        values = pd.Categorical(cells.map(names), list(dict.fromkeys(names.values())))
+        values = pd.Categorical(
+            cells.map(names), list(dict.fromkeys(names.values())), measure == "ordinal"
+        )
         # New rows may hold the codes in place of the labels.
         codes = Format(spellings=tuple((label(c), n) for c, n in names.items() if label(c) != n))
         return RawColumn.of(name, pd.Series(values), Column(name, "categorical", (), codes))

@@ -22,7 +22,7 @@ from dtviz.ui.sidebar import table_title
 from dtviz.ui.widgets.reading_options import other_readings, show_notices
 
 _PREVIEW_ROWS = 200
-_ROLES = ("feature", "target", "left_out")
+_ROLES = ("feature", "target", "left_out", "count", "weight")
 
 
 def heading() -> None:
@@ -138,6 +138,8 @@ def _unmet_edits(key: str, shown: pd.DataFrame) -> dict[int, dict[str, Any]]:
 def _with_role(table: Table, name: str, role: str) -> Table:
     if name == table.target:
         raise DataError("table.error.target_left_out", column=name)
+    if role in ("count", "weight"):
+        return table.with_count(name) if role == "count" else table.with_weight(name)
     return table.with_use(name, role == "feature")
 
 
