@@ -11,7 +11,7 @@ from dtviz.dataset.schema import Column
 from dtviz.errors import one_of
 from dtviz.export.code.decisions import Decisions
 from dtviz.export.code.sql_blending import blend
-from dtviz.export.code.sql_cells import cautions, cells_query
+from dtviz.export.code.sql_cells import cautions, cells_query, dates_in_doubt
 from dtviz.export.code.sql_conditions import SqlWriter
 from dtviz.export.code.sql_dialects import BREAK, DIALECTS, indented
 from dtviz.render.text_layout import printable
@@ -23,6 +23,11 @@ _LONG = 1000  # tests
 _READING = (
     f"/* Reads each cell, typed or text. A row with a cell in an unknown form gets NULL.{BREAK}"
     "   A typed cell is taken as it is, so it is safest to load a new file as text. */"
+)
+_SWAPPED = (
+    "DuckDB may have swapped day and month if no selected row has a day past the 12th, so such "
+    "rows get NULL. Load the file with read_csv(path, all_varchar = true) to have every answer. "
+    "To filter on this expression, use QUALIFY in place of WHERE."
 )
 
 
@@ -48,11 +53,15 @@ def to_sql(tree: Tree, dialect: str = "sqlite", cleaned: bool = False) -> str:
         }
         query = indented(_READING + BREAK + cells_query(columns, writer))
         notes = [caution.text("en", _in_comment) for caution in cautions(columns, writer)]
+        swapped = "" if cleaned else dates_in_doubt(columns, tree.schema.features, writer)
     if surrogates:
         notes.append("Each COALESCE holds a test, its surrogates, and the larger side.")
     if tests > _LONG and writer.advice:
         notes.append(writer.advice)
     text = f"(SELECT{indented(text)}FROM ({query}) AS cells)"
+    if swapped:
+        notes.append(_SWAPPED)
+        text = f"CASE WHEN{indented(swapped)}THEN NULL ELSE {text} END"
     return "".join(
         f"/* {fill(note, 90, subsequent_indent='   ')} */\n" for note in notes
     ) + text.replace(BREAK, "\n")

@@ -85,6 +85,41 @@ def cells_query(columns: Mapping[Column, Sequence[float]], dialect: Dialect) -> 
     )
 
 
+def dates_in_doubt(columns: Iterable[Column], table: Iterable[Column], dialect: Dialect) -> str:
+    """A condition for the rows whose day and month a loader may have swapped; "" if none can be.
+
+    DuckDB takes one order for a whole file, and guesses it unless some day is past the 12th. It
+    guesses right for most dates with the day first, so those tables need no check.
+    """
+    guessed_wrong = (
+        cells.puts_day_first(pattern.replace("%", ""), column.format) == ("%p" in pattern)
+        for column in table
+        for pattern in _two_way_patterns(column)
+    )
+    if not dialect.guesses_dates or not any(guessed_wrong):
+        return ""
+    doubts = []
+    for column in columns:
+        if _two_way_patterns(column) and not _is_fragile(column, dialect):
+            name = dialect.name(column.name)
+            date = f"TRY_CAST({dialect.as_text(name)} AS DATE)"
+            doubts.append(
+                f"typeof({name}) = '{_loaded_type(column)}' AND day({date}) <> month({date})"
+                f"{BREAK}  AND max(day({date})) OVER () <= 12"
+            )
+    return f"{BREAK}OR ".join(doubts)
+
+
+def _two_way_patterns(column: Column) -> list[str]:
+    """Its patterns like 03/04/2024. A time without seconds keeps a loader from typing them."""
+    patterns = column.format.patterns if column.kind == "date" else ()
+    return [p for p in patterns if cells.with_day_first(p) != p and ("%M" in p) == ("%S" in p)]
+
+
+def _loaded_type(column: Column) -> str:
+    return "TIMESTAMP" if any("%M" in pattern for pattern in column.format.patterns) else "DATE"
+
+
 def _case(whens: Iterable[tuple[str, str]], otherwise: str = "NULL", of: str = "") -> str:
     lines = [f"WHEN {condition} THEN {result}" for condition, result in whens]
     if not lines:
@@ -229,8 +264,7 @@ class _Reader:
                 "dated", f"COALESCE(substr({iso}, 1, 5) || {month} || substr({iso}, 9), {iso})"
             )
         if _is_fragile(self.column, sql):
-            kind = "TIMESTAMP" if any("%M" in pattern for pattern in form.patterns) else "DATE"
-            self.doubts.append(f"{self.type} = '{kind}'")
+            self.doubts.append(f"{self.type} = '{_loaded_type(self.column)}'")
         return self._unless_unusual(sql.to_moment(iso))
 
     def _iso(self, text: str, fields: Mapping[str, tuple[int, int]]) -> str:
@@ -285,9 +319,8 @@ class _Reader:
             whens = (w for w in exact if (w == w.strip(_SPACES)) == is_trimmed)
             found = _case(((sql.text(w), literals[exact[w]]) for w in whens), found, cell)
         signs = [sql.like(text, _UNFOLDED), sql.like(text, "*     *")]
-        signs += [f"{self.typed} IS NOT NULL"] * (
-            not numbers
-        )  # a loader has made a number of a word
+        if not numbers:  # a loader has made a number of a word
+            signs.append(f"{self.typed} IS NOT NULL")
         signs += [f"{self.type} IN ('DATE', 'TIME', 'TIMESTAMP')"] * sql.guesses_dates
         self.doubts.append(f"{self.alias}_value IS NULL AND ({' OR '.join(signs)})")
         if _is_fragile(self.column, sql):

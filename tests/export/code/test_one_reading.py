@@ -239,6 +239,26 @@ def test_thousands_that_a_loader_takes_for_decimals_get_no_wrong_class(database,
     assert all(set(found) == {None} for found in answers.values())
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    ["%m/%d/%Y", "%d/%m/%Y", "%m-%d-%Y %H:%M:%S", "%d/%m/%Y %I:%M:%S %p", "%m/%d/%Y %I:%M:%S %p"],
+)
+def test_a_loader_that_guesses_the_day_order_gets_no_wrong_class(database, pattern, tmp_path):
+    def saved(days):
+        rows = [[day.strftime(pattern), "late" if day.month > 6 else "early"] for day in days]
+        (path := tmp_path / "days.csv").write_bytes(as_csv([["day", "y"], *rows]))
+        return path, [row[1] for row in rows]
+
+    path, expected = saved(pd.date_range("2024-01-01 10:30", periods=120, freq="3D"))
+    sql = dtviz.fit(dtviz.read_table(path)).to_sql(database.dialect)
+    assert all(found == expected for found in database.on_file(sql, path).values())
+    path, expected = saved(pd.to_datetime(["2024-03-11", "2024-09-02", "2024-08-08"]))
+    answers = database.on_file(sql, path)
+    assert answers["text"] == expected
+    for found in answers.values():
+        assert found in (expected, [None, None, "late"])
+
+
 def test_a_test_file_gets_one_score_by_every_route(capfd):
     table, path = (
         dtviz.read_table(CASES / "test_labels_dotted.csv"),
