@@ -45,7 +45,7 @@ def worked_solution(fit: Fit, language: str = "en") -> str:
             "## " + write.say("working.node", number=number, rule=rule, rows=amount(node.weight))
         )
         parts.append(write.steps([impurity_step(why.group(), why.criterion)]))
-        for feature in why.features.index[why.features["reason"] != "constant"]:
+        for feature in (name for name, one in why.scores().items() if one.reason != "constant"):
             parts += [
                 f"### {markdown.escape(feature)}",
                 write.feature(why, feature, measure, before=False),

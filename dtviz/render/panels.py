@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import pandas as pd
 
 from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.analysis.explaining.measures import own_measure, ranking
+from dtviz.analysis.explaining.measures import leading, ranking
 from dtviz.analysis.explaining.reasons import why_lost
 from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.dataset.cells import label
@@ -53,20 +52,19 @@ def class_bars(
 
 def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
     """The best few features by the fit's own measure, each loser with its reason if it has one."""
-    ranked = ranking(why, own_measure(why.fit))
-    shown = pd.concat([ranked[:most], ranked[most:][ranked["chosen"][most:]]])
-    highest, bars = max(float(ranked["score"].max()), 0.0) or 1.0, []
-    names = dict(zip(ranked.index, shorten_all(list(ranked.index), 14, 260), strict=True))
-    for name, row in zip(shown.index, shown.to_dict("records"), strict=True):
-        text, figure, colour = markup(names[name]), row["text"], MUTED
-        if row["chosen"]:
+    ranked = ranking(why)
+    highest, bars = max(0.0, *(one.score for one in ranked.values())) or 1.0, []
+    names = dict(zip(ranked, shorten_all(list(ranked), 14, 260), strict=True))
+    for one in leading(ranked, most):
+        text, figure, colour = markup(names[one.name]), one.text, MUTED
+        if one.chosen:
             text, figure, colour = f"<b>{text} ✓</b>", f"<b>{figure}</b>", ACCENT
-        elif row["reason"] in ("tied", "below_average", "too_few_rows", "penalty", "overruled"):
-            tag = translate(language, f"gains.tag.{row['reason']}")
-            hint = f"{name} {why_lost(why, name).text(language)}"
+        elif one.reason in ("tied", "below_average", "too_few_rows", "penalty", "overruled"):
+            tag = translate(language, f"gains.tag.{one.reason}")
+            hint = f"{one.name} {why_lost(why, one.name).text(language)}"
             text += f' <small title="{markup(hint)}">{markup(tag)}</small>'
-            colour = ACCENT_SOFT if row["tied"] else MUTED
-        bars.append((text, row["score"] / highest, colour, figure))
+            colour = ACCENT_SOFT if one.tied else MUTED
+        bars.append((text, one.score / highest, colour, figure))
     return _bars(bars)
 
 

@@ -96,14 +96,14 @@ def _passed_over(
 ) -> tuple[str, Message]:
     """Why the second tree did not take the first one's feature."""
     why, facts = other[1], _facts(one, other)
-    passed, taken = (why.features.loc[str(side.node.feature)].to_dict() for side in (one[1], why))
-    facts["passed_score"] = ranking(why)["text"][str(one[1].node.feature)]
+    passed, taken = (ranking(why)[str(side.node.feature)] for side in (one[1], why))
+    facts["passed_score"] = passed.text
     kind = "measure"
-    if passed["tied"]:
+    if passed.tied:
         kind = "tie"
-    elif passed["reason"] == "lower_ratio" and passed["gain"] > taken["gain"]:
+    elif passed.reason == "lower_ratio" and passed.gain > taken.gain:
         kind = "ratio"
-    elif not str(passed["reason"]).startswith("lower"):
+    elif not passed.reason.startswith("lower"):
         kind, facts["reason"] = "barred", why_lost(why, str(one[1].node.feature))
     return kind, Message(f"difference.{kind}", **facts)
 
@@ -114,7 +114,7 @@ def _facts(*sides: tuple[Name, Explanation]) -> dict[str, object]:
         feature = str(why.node.feature)
         facts[letter], facts[f"{letter}_feature"] = name, feature
         facts[f"{letter}_measure"] = own_measure(why.fit).word
-        facts[f"{letter}_score"] = ranking(why)["text"][feature]
+        facts[f"{letter}_score"] = ranking(why)[feature].text
     return facts
 
 

@@ -1,6 +1,7 @@
 """Explains a node by running its rows again through the search that fitted it."""
 
 import math
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -23,6 +24,23 @@ from dtviz.tree.node import Node
 from dtviz.tree.routing import rows_at
 
 
+@dataclass(frozen=True)
+class FeatureScore:
+    """One feature's best split at a node, and how it fared."""
+
+    gain: float  # after the MDL correction, if there is one
+    split_info: float
+    gain_ratio: float
+    threshold: float
+    chosen: bool
+    reason: str
+    tied: bool
+    impurity_after: float
+    known_share: float
+    penalty: float
+    cut: str
+
+
 class Explanation:
     """Every feature's score at one node, and the reason that each one lost."""
 
@@ -33,7 +51,7 @@ class Explanation:
         self.as_grown = Node(fit.grown, int(self.node.record["origin"]))
         self.criterion = fit.options.criterion
         self._search = NodeSearch(fit, self.as_grown.index)
-        self._scores: dict[str, pd.DataFrame] = {}
+        self._scores: dict[str, dict[str, FeatureScore]] = {}
         # As long as the node's rows, so only the last feature's is kept.
         self._curve: dict[tuple[str, str], pd.DataFrame] = {}
 
@@ -81,7 +99,12 @@ class Explanation:
 
     def under(self, criterion: str) -> pd.DataFrame:
         """``features`` as another impurity would score them. ``chosen`` is still the tree's."""
-        if criterion not in self._scores:
+        rows = [vars(one) for one in self.scores(criterion).values()]
+        return pd.DataFrame(rows, pd.Index(self.fit.tree.schema.names, name="feature"))
+
+    def scores(self, criterion: str | None = None) -> dict[str, FeatureScore]:
+        """The same figures by feature, as plain values, which are far quicker to read."""
+        if (criterion := criterion or self.criterion) not in self._scores:
             self._scores[criterion] = self._score(criterion)
         return self._scores[criterion]
 
@@ -142,7 +165,7 @@ class Explanation:
             impurity=IMPURITIES[criterion], by_ratio=False, average_gain=False, cut_penalty=False
         )
 
-    def _score(self, criterion: str) -> pd.DataFrame:
+    def _score(self, criterion: str) -> dict[str, FeatureScore]:
         schema, config = self.fit.tree.schema, self._config(criterion)
         found = list(self._search.scores(config).candidates)
         reasons = [self._reason(candidate, criterion) for candidate in found]
@@ -151,25 +174,24 @@ class Explanation:
             index = self._index(taken)
             if split := self._search.split(index, config, self._forced_threshold):
                 found[index], reasons[index] = split.candidate, "by_hand"
-        rows = [
-            {
-                "gain": one.gain,
-                "split_info": one.split_info,
-                "gain_ratio": one.gain_ratio,
-                "threshold": one.threshold,
-                "chosen": column.name == self.node.feature,
-                "reason": reason,
-                "tied": one.verdict == Verdict.TIED,
-                "impurity_after": one.impurity_after,
-                "known_share": one.known / (self.as_grown.weight or 1),
-                "penalty": one.penalty,
-                "cut": ""
+        return {
+            column.name: FeatureScore(
+                gain=one.gain,
+                split_info=one.split_info,
+                gain_ratio=one.gain_ratio,
+                threshold=one.threshold,
+                chosen=column.name == self.node.feature,
+                reason=reason,
+                tied=one.verdict == Verdict.TIED,
+                impurity_after=one.impurity_after,
+                known_share=one.known / (self.as_grown.weight or 1),
+                penalty=one.penalty,
+                cut=""
                 if math.isnan(one.threshold)
                 else threshold_text(column, one.threshold, one.below, one.above, config.strict),
-            }
+            )
             for column, one, reason in zip(schema.features, found, reasons, strict=True)
-        ]
-        return pd.DataFrame(rows, pd.Index(schema.names, name="feature"))
+        }
 
     def _reason(self, candidate: Candidate, criterion: str) -> str:
         verdict, own = candidate.verdict, criterion == self.criterion

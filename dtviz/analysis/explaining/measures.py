@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-import pandas as pd
-
-from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.analysis.explaining.explanation import Explanation, FeatureScore
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
 from dtviz.tree.numbers import told_apart
@@ -14,7 +12,7 @@ from dtviz.tree.numbers import told_apart
 class Measure:
     name: str
     criterion: str
-    column: str = "gain"  # of Explanation.features
+    column: str = "gain"  # of FeatureScore
 
     @property
     def title(self) -> Message:
@@ -52,15 +50,24 @@ def measures_for(fit: Fit) -> list[Measure]:
     return [m for m in MEASURES.values() if (m.criterion == "variance") == regression]
 
 
-def ranking(why: Explanation, measure: Measure | None = None) -> pd.DataFrame:
-    """The features from the highest ``score`` down, each with its ``text``.
+@dataclass(frozen=True)
+class RankedFeature(FeatureScore):
+    name: str
+    score: float  # by the measure that ranks
+    text: str  # the score, with enough digits to tell it from the others
 
-    Equal scores keep their column order.
-    """
+
+def ranking(why: Explanation, measure: Measure | None = None) -> dict[str, RankedFeature]:
+    """The features from the highest score down. Equal scores keep their column order."""
     measure = measure or own_measure(why.fit)
-    features = why.under(measure.criterion)
-    scores = features[measure.column]
-    order = -(scores / (scores.abs().max() or 1)).round(9).to_numpy()
-    return features.assign(score=scores, text=told_apart(scores.tolist())).iloc[
-        order.argsort(kind="stable")
-    ]
+    features = why.scores(measure.criterion)
+    scores = [float(getattr(one, measure.column)) for one in features.values()]
+    rows = zip(features.items(), scores, told_apart(scores), strict=True)
+    ranked = [RankedFeature(**vars(one), name=n, score=s, text=t) for (n, one), s, t in rows]
+    largest = max(map(abs, scores)) or 1
+    return {one.name: one for one in sorted(ranked, key=lambda one: -round(one.score / largest, 9))}
+
+
+def leading(ranked: dict[str, RankedFeature], most: int | None) -> list[RankedFeature]:
+    """The first so many, and the chosen feature wherever it ranks."""
+    return [one for n, one in enumerate(ranked.values()) if one.chosen or not most or n < most]

@@ -25,63 +25,52 @@ def verdict(why: Explanation) -> Message:
 
 def why_lost(why: Explanation, feature: str) -> Message:
     """A few words, to follow the feature's name."""
-    row = why.features.loc[feature].to_dict()
-    gain, average = told_apart([float(row["gain"]), why.average_gain or 0.0])
-    code = row["reason"] + "_after_penalty" * (
-        row["reason"] == "below_average" and row["penalty"] > 0
-    )
-    return Message(
-        f"why.lost.{code}", gain=gain, average=average, penalty=score(float(row["penalty"]))
-    )
+    one = why.scores()[feature]
+    gain, average = told_apart([one.gain, why.average_gain or 0.0])
+    code = one.reason + "_after_penalty" * (one.reason == "below_average" and one.penalty > 0)
+    return Message(f"why.lost.{code}", gain=gain, average=average, penalty=score(one.penalty))
 
 
 def under_other_measure(why: Explanation, measure: Measure) -> Message | None:
     """What a measure that the fit does not use would have picked."""
-    best = ranking(why, measure).iloc[0]
-    if measure == own_measure(why.fit) or best["score"] <= 0:
+    best = next(iter(ranking(why, measure).values()))
+    if measure == own_measure(why.fit) or best.score <= 0:
         return None
     return Message(
-        "why.other_agrees" if best["chosen"] else "why.other_differs",
+        "why.other_agrees" if best.chosen else "why.other_differs",
         measure=measure.word,
-        feature=str(best.name),
-        score=best["text"],
+        feature=best.name,
+        score=best.text,
         algorithm=why.fit.options.recipe.title,
         own=own_measure(why.fit).word,
     )
 
 
 def _why_won(why: Explanation) -> Message:
-    ranked, feature = ranking(why), str(why.node.feature)
-    own = float(ranked["score"][feature])
-    facts = {
-        "feature": feature,
-        "measure": own_measure(why.fit).word,
-        "score": ranked["text"][feature],
-    }
+    ranked = ranking(why)
+    winner = ranked.pop(str(why.node.feature))
+    facts = {"feature": winner.name, "measure": own_measure(why.fit).word, "score": winner.text}
+    rivals = ranked.values()
     if why.node.by_hand:
-        usual = ranked[ranked["reason"] == "overruled"]
-        if usual.empty:
-            return Message("why.by_hand", **facts)
-        rival, rival_score = str(usual.index[0]), usual["text"].iloc[0]
-        return Message("why.by_hand_over", rival=rival, rival_score=rival_score, **facts)
+        if usual := next((one for one in rivals if one.reason == "overruled"), None):
+            return Message("why.by_hand_over", rival=usual.name, rival_score=usual.text, **facts)
+        return Message("why.by_hand", **facts)
 
-    rivals = ranked.drop(index=feature)
-    barred = rivals[rivals["reason"].isin(_BARRED) & (rivals["score"] > own)]
-    competing = rivals[~rivals["reason"].isin((*_BARRED, "constant"))]
-    if tied := rivals.index[rivals["tied"]].tolist():
+    barred = next((r for r in rivals if r.reason in _BARRED and r.score > winner.score), None)
+    second = next((r for r in rivals if r.reason not in (*_BARRED, "constant")), None)
+    if tied := [one.name for one in rivals if one.tied]:
         named = tied if len(tied) <= _MOST_NAMED else [*tied[:_MOST_NAMED], "…"]
         main = Message("why.won_tie", rivals=named, **facts)
-    elif competing.empty:
+    elif second is None:
         main = Message("why.won_alone", **facts)
     else:
-        rival, rival_score = str(competing.index[0]), competing["text"].iloc[0]
-        code = "why.won" if barred.empty else "why.won_among"
-        main = Message(code, rival=rival, rival_score=rival_score, **facts)
-    if barred.empty:
+        code = "why.won_among" if barred else "why.won"
+        main = Message(code, rival=second.name, rival_score=second.text, **facts)
+    if barred is None:
         return main
-    taller, its_score = str(barred.index[0]), barred["text"].iloc[0]
-    reason = why_lost(why, taller)
-    return sentences(main, Message("why.taller", feature=taller, score=its_score, reason=reason))
+    reason = why_lost(why, barred.name)
+    higher = Message("why.taller", feature=barred.name, score=barred.text, reason=reason)
+    return sentences(main, higher)
 
 
 def why_leaf(fit: Fit, leaf: Node) -> Message:
@@ -135,7 +124,7 @@ def pruning_score(fit: Fit) -> Message | None:
 def where_missing_went(why: Explanation) -> Message | None:
     """For a split that met rows without its value."""
     node = why.node
-    if node.feature is None or why.features["known_share"][node.feature] >= 1:
+    if node.feature is None or why.scores()[node.feature].known_share >= 1:
         return None
     division = why.division(node.feature)
     if division is None or not (division.row_branches == UNKNOWN).any():

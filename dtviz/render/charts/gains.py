@@ -1,11 +1,11 @@
 """A bar for each feature's score at a node."""
 
 import re
-from collections.abc import Hashable, Mapping
-from typing import Any
+
+import numpy as np
 
 from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.analysis.explaining.measures import Measure, own_measure, ranking
+from dtviz.analysis.explaining.measures import Measure, RankedFeature, leading, own_measure, ranking
 from dtviz.i18n import translate
 from dtviz.render.charts.style import Figure, Spec, axis, bar_rows, escaped, figure, upright_line
 from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED
@@ -21,26 +21,23 @@ def gain_bars(
     """The highest ``most`` bars and the winner's. A bar's custom data begins with its place
     among the features."""
     measure, names = measure or own_measure(why.fit), why.fit.tree.schema.names
-    ranked = ranking(why, measure)
-    ranked = ranked[
-        [bool(chosen) or not most or n < most for n, chosen in enumerate(ranked.chosen)]
-    ]
+    ranked = leading(ranking(why, measure), most)
     own, labels, colours, details = measure == own_measure(why.fit), [], [], []
-    for name, row in zip(ranked.index, ranked.to_dict("records"), strict=True):
-        labels.append(_label(why, measure, row, language))
-        colours.append(ACCENT if row["chosen"] else ACCENT_SOFT if row["tied"] and own else MUTED)
-        cut = translate(language, "gains.cut_at", cut=row["cut"]) if row["cut"] else ""
-        details.append([names.index(name), escaped(name), row["text"], cut])
+    for one in ranked:
+        labels.append(_label(why, measure, one, language))
+        colours.append(ACCENT if one.chosen else ACCENT_SOFT if one.tied and own else MUTED)
+        cut = translate(language, "gains.cut_at", cut=one.cut) if one.cut else ""
+        details.append([names.index(one.name), escaped(one.name), one.text, cut])
 
-    lengths = ranked["score"].clip(lower=0)
+    lengths = np.array([one.score for one in ranked]).clip(0)
     places, title = list(range(len(ranked))), measure.title.text(language)
     bars: Spec = {"type": "bar", "orientation": "h", "y": places, "customdata": details}
     bars["hovertemplate"] = "%{customdata[1]}: %{customdata[2]} %{customdata[3]}<extra></extra>"
     bars["unselected"] = {"marker": {"opacity": 1}}
     traces = [bars | {"x": lengths.tolist(), "marker": {"color": colours}, "showlegend": False}]
     layout: Spec = {}
-    if measure.name == "gain" and ranked["penalty"].any():
-        paid = (ranked["gain"] + ranked["penalty"] - lengths).clip(lower=0)
+    if measure.name == "gain" and any(one.penalty for one in ranked):
+        paid = ([one.gain + one.penalty for one in ranked] - lengths).clip(0)
         hatched = {"color": "rgba(0,0,0,0)", "line": {"color": MUTED, "width": 1}}
         hatched["pattern"] = {"shape": "/", "fgcolor": MUTED, "size": 5}
         name = translate(language, "gains.penalty")
@@ -57,7 +54,9 @@ def gain_bars(
         width(re.sub("</?b>", "", label), 12) - 100 * (1 - float(length) / longest)
         for label, length in zip(labels, lengths, strict=True)
     )
-    height, rows = bar_rows(ranked.index.tolist(), *((22, 11) if len(ranked) <= 12 else (16, 8)))
+    height, rows = bar_rows(
+        [one.name for one in ranked], *((22, 11) if len(ranked) <= 12 else (16, 8))
+    )
     return figure(
         traces,
         80 + height,
@@ -72,16 +71,16 @@ def gain_bars(
     )
 
 
-def _label(why: Explanation, measure: Measure, row: Mapping[Hashable, Any], language: str) -> str:
+def _label(why: Explanation, measure: Measure, one: RankedFeature, language: str) -> str:
     """The score, and a word on how the feature fared."""
-    parts = [f"<b>✓ {row['text']}</b>" if row["chosen"] else row["text"]]
+    parts = [f"<b>✓ {one.text}</b>" if one.chosen else one.text]
     tag = None
-    if measure.name == "gini" and row["known_share"]:
-        parts.append(translate(language, "gains.index", value=score(row["impurity_after"])))
-    elif row["chosen"]:
+    if measure.name == "gini" and one.known_share:
+        parts.append(translate(language, "gains.index", value=score(one.impurity_after)))
+    elif one.chosen:
         tag = "by_hand" if why.node.by_hand else "chosen"
-    if row["tied"] and not row["chosen"] and measure == own_measure(why.fit):
+    if one.tied and not one.chosen and measure == own_measure(why.fit):
         tag = "tied"
-    elif measure.criterion == why.criterion and row["reason"] in _TAGGED:
-        tag = row["reason"]
+    elif measure.criterion == why.criterion and one.reason in _TAGGED:
+        tag = one.reason
     return " " + "  ".join([*parts, translate(language, f"gains.tag.{tag}")] if tag else parts)

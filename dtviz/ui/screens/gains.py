@@ -55,13 +55,13 @@ def bars(why: Explanation, measure: Measure) -> None:
 
 
 def feature_card(why: Explanation, measure: Measure) -> str:
-    work, names = workspace(), ranking(why, measure).index.tolist()
+    work, names = workspace(), list(ranking(why, measure))
     feature = work.choice("feature", names, why.node.feature or names[0])
     with st.container(border=True):
         st.selectbox(
             say("gains.feature"),
-            why.features.index,
-            format_func=briefly(list(why.features.index), 230),
+            list(why.scores()),
+            format_func=briefly(list(why.scores()), 230),
             **bound("feature", feature, work.setter("feature")),
         )
         st.markdown(say("gains.outcome", feature=feature, outcome=why_lost(why, feature)))

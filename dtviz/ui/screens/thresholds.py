@@ -29,7 +29,7 @@ def heading(why: Explanation) -> str | None:
         return None
     usual = why.node.feature
     if usual not in names:
-        usual = next(name for name in ranking(why).index if name in names)
+        usual = next(name for name in ranking(why) if name in names)
     feature = str(work.choice("feature", names, usual))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(say("thresholds.title", feature=feature.rstrip("?？")), anchor=False)
@@ -55,20 +55,20 @@ def _summary(why: Explanation, feature: str) -> Message:
     cuts = why.curve(feature)
     if not cuts["best"].any():
         return Message("thresholds.none_allowed", count=len(cuts))
-    best, scores = cuts[cuts["best"]], why.features.loc[feature].to_dict()
+    best, scores = cuts[cuts["best"]], why.scores()[feature]
     cut, measure = (
         cut_texts(why, feature, best)[0],
         gain_under(why.criterion),
     )
     facts = {"count": len(cuts), "cut": cut, "measure": measure.word}
     parts = [Message("thresholds.best", gain=score(best["gain"].iloc[0]), **facts)]
-    if scores["reason"] != "by_hand":
-        if scores["reason"] == "penalty":
-            parts.append(Message("thresholds.used_up", penalty=score(scores["penalty"])))
-        elif scores["penalty"]:
-            parts.append(Message("thresholds.penalty", gain=score(float(scores["gain"]))))
-        if scores["chosen"] and scores["cut"] != cut:
-            parts.append(Message("thresholds.snapped", cut=scores["cut"]))
+    if scores.reason != "by_hand":
+        if scores.reason == "penalty":
+            parts.append(Message("thresholds.used_up", penalty=score(scores.penalty)))
+        elif scores.penalty:
+            parts.append(Message("thresholds.penalty", gain=score(scores.gain)))
+        if scores.chosen and scores.cut != cut:
+            parts.append(Message("thresholds.snapped", cut=scores.cut))
     return sentences(*parts)
 
 

@@ -24,7 +24,7 @@ def node_choices(why: Explanation) -> None:
     if why.node.is_leaf:
         return
     with st.container(horizontal=True, gap="xsmall"):
-        tied = why.features.index[why.features["tied"] & ~why.features["chosen"]]
+        tied = [name for name, one in why.scores().items() if one.tied and not one.chosen]
         for place, feature in enumerate(tied[:_MOST_TIES]):
             take_button(why, feature, say("own.take_tied", feature=feature), f"tied{place}")
         take_button(why, None, say("own.stop"), "stop_here")
