@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dtviz.ui import session, shell
-from dtviz.ui.screens.data import cell_editor, column_format, sources, table_view
+from dtviz.ui.screens.data import category_order, cell_editor, column_format, sources, table_view
 from dtviz.ui.session import say
 
 shell.enter("data")
@@ -17,6 +17,7 @@ table_view.heading()
 session.tell_notices()
 table_view.columns()
 table_view.notices()
+category_order.order_controls()
 column_format.format_controls()
 sources.file_in_use()
 

@@ -43,7 +43,8 @@ def summarise(table: Table) -> pd.DataFrame:
             values, places = np.unique(known, return_inverse=True)
             counts = np.bincount(places, table.cases[is_known]).astype(np.intp)
             missing = table.cases[~is_known].sum() / max(table.cases.sum(), 1)
-        bars = _commonest(counts) if kind == "categorical" else _histogram(values, counts)
+        is_unordered = kind == "categorical" and not table.columns[str(name)].ordered
+        bars = _commonest(counts) if is_unordered else _histogram(values, counts)
         rows.append((kind, roles.get(str(name), "feature"), missing, len(values), bars))
     return pd.DataFrame(
         rows,

@@ -1,5 +1,6 @@
 """Puts a column's categories in order, and recognises scales such as low, medium, high."""
 
+import math
 import re
 import tomllib
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ import pandas as pd
 
 from dtviz.dataset.cells import Categories, label
 from dtviz.dataset.notices import Finding, a_few
+from dtviz.dataset.schema import Column
 from dtviz.errors import DataError
 from dtviz.table.columns.raw import Typed
 
@@ -44,16 +46,30 @@ def check_order(column: Typed, order: Sequence[str]) -> None:
 
 
 def with_known_scale(column: Typed) -> Typed:
-    """In order, if it has three or more categories and each is another step of one scale."""
-    if not 3 <= column.n_distinct <= _MOST_STEPS:
+    """In order, if its categories are three or more steps of one scale."""
+    order = _on_a_scale(column.column) if 3 <= column.n_distinct <= _MOST_STEPS else None
+    if order is None:
         return column
-    words = {word: _plain(word) for word in map(label, column.column.categories)}
+    finding = Finding("scale", [" < ".join(order)], 0, "no_order", {"order": ()})
+    return in_order(column, order).telling(finding)
+
+
+def likely_order(column: Column) -> list[str]:
+    """By a known scale, or else by the first number in each category, as in 5-9 and 10-14."""
+
+    def number_in(word: str) -> float:
+        found = re.search(r"-?\d+(\.\d+)?", word)
+        return float(found[0]) if found else math.inf
+
+    return _on_a_scale(column) or sorted(map(label, column.categories), key=number_in)
+
+
+def _on_a_scale(column: Column) -> list[str] | None:
+    words = {word: _plain(word) for word in map(label, column.categories)}
     for ranks in _scales():
         if len({ranks[word] for word in words.values() if word in ranks}) == len(words):
-            order = sorted(words, key=lambda word: ranks[words[word]])
-            finding = Finding("scale", [" < ".join(order)], 0, "no_order", {"order": ()})
-            return in_order(column, order).telling(finding)
-    return column
+            return sorted(words, key=lambda word: ranks[words[word]])
+    return None
 
 
 def _plain(word: str) -> str:

@@ -8,6 +8,7 @@ import streamlit as st
 
 from dtviz.dataset.notices import Notice
 from dtviz.errors import DataError
+from dtviz.render.text_layout import shorten_all, width
 from dtviz.table.formats import Reading, statistics, workbooks
 from dtviz.table.upload import Upload
 from dtviz.ui import session
@@ -24,6 +25,7 @@ _SEPARATORS = {
     " ": "spaces",
 }
 _MOST_NOTICES = 8
+_BUTTONS = 76  # pixels that a menu needs for its margins and buttons
 
 
 def reading_options(
@@ -37,19 +39,20 @@ def reading_options(
         return
     given, auto = upload.options, plain("data.reading.auto")
 
-    def choose(option: str, labels: dict[Any, str]) -> None:
+    def choose(option: str, labels: dict[Any, str], **menu: Any) -> None:
         value = getattr(used, option, None) or getattr(given, option)
         labels = labels if value is None else labels | {value: labels.get(value, str(value))}
         binding = bound(f"{key}.{option}", value, lambda new: change(**{option: new}), toast=True)
         label = say(f"data.reading.{option}")
-        st.selectbox(label, labels, None, labels.__getitem__, placeholder=auto, **binding)
+        menu = {"format_func": labels.__getitem__} | menu
+        st.selectbox(label, labels, None, placeholder=auto, **binding, **menu)
 
     sheets = used.sheets if used else _sheets_of(upload)
     is_text = not sheets if used is None else used.format in ("text", "markdown")
     with section:
         with st.container(horizontal=True):
             if sheets:
-                choose("sheet", {sheet: sheet for sheet in sheets})
+                choose("sheet", {sheet: sheet for sheet in sheets}, **menu_of(sheets, 200, 420))
             if is_text or (used and used.encoding):
                 choose("encoding", {encoding: encoding for encoding in _ENCODINGS.split()})
             if is_text:
@@ -72,6 +75,13 @@ def reading_options(
             )
 
 
+def menu_of(names: Sequence[str], least: int, most: int) -> dict[str, Any]:
+    """The arguments for a menu that is as wide as its names, or else shortens them."""
+    pixels = min(max(least, *(int(width(name, 14)) + _BUTTONS for name in names[:100])), most)
+    short = dict(zip(names, shorten_all(names, 14, most - _BUTTONS), strict=True))
+    return {"width": pixels, "format_func": lambda name: short.get(name, name)}
+
+
 def day_orders() -> dict[bool, str]:
     return {True: plain("data.format.day"), False: plain("data.format.month")}
 
@@ -91,7 +101,9 @@ def show_notices(notices: Sequence[Notice], key: str, take: Callable[[Any], obje
         for place, notice in enumerate(notices):
             icon = "warning" if ".remark." in notice.code else "info"
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                st.markdown(f":gray[:material/{icon}:] {say(notice)}", width="stretch")
+                # In a container of its own, a long text wraps and leaves its button beside it.
+                text = st.container() if len(notice.others) == 1 else st
+                text.markdown(f":gray[:material/{icon}:] {say(notice)}", width="stretch")
                 other_readings(notice, f"{key}{place}", take)
 
 

@@ -297,6 +297,15 @@ def test_each_conversion_is_shown_and_can_be_changed(start):
     assert "$3,693 → 3.693" in app.set("selectbox", "format.decimal", ",").text
 
 
+def test_an_order_is_used_once_every_category_is_picked(start):
+    app = start(sample="admissions").go("data", **{"open.data.order.title": True})
+    assert "48 rows for 3,769 cases" in app.text
+    assert "Pick 1 more" in app.set("multiselect", "order", ["High", "Low"]).text
+    app.set("multiselect", "order", ["High", "Low", "Medium"])
+    assert app.work.table.columns["School grades"].categories == ("High", "Low", "Medium")
+    assert not start(sample="tennis").go("data", **{"open.data.order.title": True}).test.multiselect
+
+
 def test_an_unsure_target_is_one_click_from_the_likely_others(start):
     app = upload_case(start().go("data"), "target_first_named_type.csv")
     assert app.press("Predict “type”").work.table.target == "type"

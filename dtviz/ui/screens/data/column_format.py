@@ -9,18 +9,23 @@ import streamlit as st
 from dtviz.dataset.cells import label
 from dtviz.dataset.schema import Column
 from dtviz.i18n import Message
+from dtviz.render.text_layout import width
 from dtviz.table.summary import conversions
 from dtviz.table.table import Table
 from dtviz.tree.numbers import number_text
 from dtviz.ui import session
-from dtviz.ui.session import bound, briefly, plain, remembered, say, workspace
-from dtviz.ui.widgets.reading_options import day_orders
+from dtviz.ui.session import bound, plain, remembered, say, workspace
+from dtviz.ui.widgets.reading_options import day_orders, menu_of
 
 _EXAMPLES = 4
 
 
 def example(table: Table, name: str) -> str:
-    """Such as ``$3,693 → 3693``."""
+    """Such as ``$3,693 → 3693``, or ``S < M < L``."""
+    if table.columns[name].ordered:
+        steps = list(map(label, table.columns[name].categories))
+        is_short = width(" < ".join(steps[:20]), 14) < 190 or len(steps) < 3
+        return " < ".join(steps if is_short else [steps[0], "…", steps[-1]])
     return next(iter(_examples(table, name, 1)), "")
 
 
@@ -53,13 +58,8 @@ def format_controls() -> None:
         with st.container(horizontal=True):
             converted = (name for name in names[:50] if "→" in example(table, name))
             binding = remembered("format_column", next(converted, names[0]), names)
-            name = st.selectbox(
-                say("data.column.column"),
-                names,
-                format_func=briefly(names, 260),
-                width=300,
-                **binding,
-            )
+            menu = menu_of(names, 200, 340)
+            name = st.selectbox(say("data.column.column"), names, **binding, **menu)
             if next(raw for raw in table.raw if raw.name == name).is_text:
                 _controls(table, table.columns[name])
             else:

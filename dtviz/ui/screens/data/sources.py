@@ -32,7 +32,7 @@ def _open_file(upload: Upload) -> None:
         return
     work.unread = upload  # if it is refused, the visitor can say how to read it
     table = Table.read(upload, Choices())
-    small = len(table.frame) < PRACTICAL_FROM
+    small = table.cases.sum() < PRACTICAL_FROM
     # ID3 has no pruning, which suits homework but not a real table, unless it was asked for.
     work.open(table, None if small or work.picked_algorithm else "cart")
 

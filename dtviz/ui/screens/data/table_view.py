@@ -8,28 +8,36 @@ import pandas as pd
 import streamlit as st
 
 from dtviz.dataset.notices import Notice
-from dtviz.dataset.schema import Kind, Task
+from dtviz.dataset.schema import Task
 from dtviz.errors import DataError
+from dtviz.learn.recipes import PRACTICAL_FROM
 from dtviz.render.palette import ACCENT_SOFT
 from dtviz.render.text_layout import columns_of
 from dtviz.table.samples import SAMPLES
 from dtviz.table.summary import remarks, summarise
 from dtviz.table.table import Table
 from dtviz.ui.pages import go_to
+from dtviz.ui.screens.data.category_order import with_first_order
 from dtviz.ui.screens.data.column_format import example
 from dtviz.ui.session import bound, grid, guarded, plain, say, switch, workspace
 from dtviz.ui.sidebar import table_title
-from dtviz.ui.widgets.reading_options import other_readings, show_notices
+from dtviz.ui.widgets.reading_options import menu_of, other_readings, show_notices
 
 _PREVIEW_ROWS = 200
-_ROLES = ("feature", "target", "left_out", "count", "weight")
+_KINDS = ("numeric", "categorical", "ordered", "date")
+_ROLES = ("feature", "target", "left_out")
 
 
 def heading() -> None:
     work = workspace()
     table = work.table
     with st.container(gap=None):
-        size = say("data.size", rows=len(table.frame), columns=len(table.columns))
+        size = say(
+            "data.size_with_cases" if table.count else "data.size",
+            rows=len(table.frame),
+            columns=len(table.columns),
+            cases=round(table.cases.sum()),
+        )
         count = len(_notices())
         badge = f" :orange-badge[{say('data.notices_below', count=count)}]" if count else ""
         st.title(f"{say(table_title(table))} :gray[:small[{size}]]{badge}", anchor=False)
@@ -38,7 +46,7 @@ def heading() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         binding = bound("target", table.target, lambda name: work.revise(table.with_target(name)))
         label = say("data.target_guessed" if table.parts.guess else "data.target")
-        st.selectbox(label, table.columns, width=260, **binding)
+        st.selectbox(label, table.columns, **binding, **menu_of(list(table.columns), 260, 480))
         tasks = {task: say(f"data.task.{task}") for task in get_args(Task)}
         binding = bound("task", table.task, lambda task: work.revise(table.with_task(task)))
         switch(say("data.task.title"), tasks, **binding)
@@ -60,8 +68,10 @@ def columns() -> None:
     """A row for each column. Its name, kind and role can be changed in place."""
     work = workspace()
     summary = work.cache.memo.get(("summary", work.language), _summary).reset_index()
-    kinds = {kind: plain(f"data.kind.{kind}") for kind in get_args(Kind)}
-    roles = {role: plain(f"data.role.{role}") for role in _ROLES}
+    kinds = {kind: plain(f"data.kind.{kind}") for kind in _KINDS}
+    is_textbook = _is_textbook(work.table)
+    offered = _ROLES if is_textbook else (*_ROLES, "count", "weight")
+    roles = {role: plain(f"data.role.{role}") for role in offered}
     summary.insert(0, "used", summary["role"] != "left_out")
     shown = summary.assign(kind=summary["kind"].map(kinds), role=summary["role"].map(roles))
     # A new key makes the grid forget its edits, but also its focus and how far it is scrolled.
@@ -75,13 +85,11 @@ def columns() -> None:
             kind = next((k for k, text in kinds.items() if text == edits.get("kind")), None)
             role = next((r for r, text in roles.items() if text == edits.get("role")), None)
             if kind:
-                table = table.with_kind(name, kind)
+                table = _with_kind(table, name, kind)
             if "used" in edits:
                 role = "feature" if edits["used"] else "left_out"
             if role:
-                table = (
-                    table.with_target(name) if role == "target" else _with_role(table, name, role)
-                )
+                table = _with_role(table, name, role)
             if new_name := (edits.get("column") or "").strip():
                 if new_name != name and new_name in table.columns:
                     raise DataError("data.name_taken", name=new_name)
@@ -89,7 +97,7 @@ def columns() -> None:
             work.revise(table, {name: new_name} if new_name in table.columns else {})
 
     config = st.column_config
-    name_width = min(max(8 * max(map(columns_of, work.table.columns)) + 20, 110), 320)
+    name_width = min(max(8 * max(map(columns_of, work.table.columns)) + 20, 110), 284)
     titles = {name: plain(f"data.column.{name}") for name in summary.columns}
     st.data_editor(
         shown,
@@ -107,20 +115,29 @@ def columns() -> None:
             "role": config.SelectboxColumn(
                 titles["role"], options=list(roles.values()), required=True
             ),
-            "example": config.TextColumn(titles["example"], width=220),
+            "example": config.TextColumn(titles["example"], width=200),
             "missing": config.NumberColumn(titles["missing"], format="percent", step=0.001),
             "distinct": config.NumberColumn(titles["distinct"], format="localized"),
             "distribution": config.BarChartColumn(
-                titles["distribution"], y_min=0, color=ACCENT_SOFT
+                titles["distribution"], width=100, y_min=0, color=ACCENT_SOFT
             ),
         },
     )
-    st.caption(say("data.edit_hint"))
+    st.caption(say("data.edit_hint" if is_textbook else "data.edit_hint_full"))
+
+
+def _is_textbook(table: Table) -> bool:
+    """Whether it is a small sample, on which a student should not meet counts and weights."""
+    sample = SAMPLES.get(table.sample or "")
+    if sample is None or sample.count or table.parts.weighting:
+        return False
+    return len(table.frame) < PRACTICAL_FROM
 
 
 def _summary() -> pd.DataFrame:
     table = workspace().table
     summary = summarise(table)
+    summary.loc[[column.ordered for column in table.columns.values()], "kind"] = "ordered"
     summary.insert(2, "example", [example(table, name) for name in table.columns])
     return summary
 
@@ -135,7 +152,16 @@ def _unmet_edits(key: str, shown: pd.DataFrame) -> dict[int, dict[str, Any]]:
     return unmet
 
 
+def _with_kind(table: Table, name: str, kind: Any) -> Table:
+    if kind == "ordered":
+        return with_first_order(table, name)
+    unordered = table.with_order(name, None) if table.columns[name].ordered else table
+    return unordered.with_kind(name, kind)
+
+
 def _with_role(table: Table, name: str, role: str) -> Table:
+    if role == "target":
+        return table.with_target(name)
     if name == table.target:
         raise DataError("table.error.target_left_out", column=name)
     if role in ("count", "weight"):
