@@ -2,6 +2,7 @@
 
 from dtviz.comparing import compare
 from dtviz.errors import DataError, DataWarning
+from dtviz.exercises.exercise import Exercise, exercise
 from dtviz.model import Model, fit, load
 from dtviz.table.reading import read_table
 from dtviz.table.samples import load_sample
@@ -10,9 +11,11 @@ from dtviz.table.table import Table
 __all__ = [
     "DataError",
     "DataWarning",
+    "Exercise",
     "Model",
     "Table",
     "compare",
+    "exercise",
     "fit",
     "load",
     "load_sample",

@@ -11,10 +11,11 @@ from typing import Any
 
 from dtviz.comparing import compare
 from dtviz.errors import DataError
+from dtviz.exercises import command as exercise_command
 from dtviz.export import scored
 from dtviz.export.code.sql import sql_cautions, to_sql
 from dtviz.export.code.sql_dialects import DIALECTS
-from dtviz.export.solution import worked_solution
+from dtviz.export.sheets.solution import worked_solution
 from dtviz.export.text import dict_text
 from dtviz.files import write_atomically
 from dtviz.i18n import LANGUAGES, Message
@@ -42,6 +43,8 @@ FORMATS: dict[str, Callable[[Model, Arguments], str]] = {
     "svg": lambda model, given: model.to_svg(given.language),
     "html": lambda model, given: model.to_html(given.language),
     "markdown": lambda model, given: worked_solution(model.fitted, given.language),
+    "questions": lambda model, given: model.questions(given.language),
+    "solutions": lambda model, given: model.solutions(given.language),
     "sql": lambda model, given: to_sql(model.tree, given.dialect, given.cleaned),
     "python": lambda model, _: model.to_python(),
     "json": lambda model, _: model.to_json(),
@@ -225,6 +228,7 @@ def _parser() -> argparse.ArgumentParser:
     fitting.add_argument("--format", choices=FORMATS, help="default: by the output's suffix")
     fitting.add_argument("--dialect", choices=DIALECTS, default="sqlite")
     fitting.add_argument("--cleaned", action="store_true", help="SQL for what dtviz clean writes")
+    exercise_command.add_to(commands.add_parser("exercise", help="write sheets for homework"))
     _add_reading(comparing, "test-")
     comparing.add_argument("--test", metavar="FILE", help="score on these rows, not by folds")
     return parser

@@ -20,6 +20,9 @@ from dtviz.export import text
 from dtviz.export.code import python, sql
 from dtviz.export.report import to_html
 from dtviz.export.saved import model_file
+from dtviz.export.sheets.questions import to_questions
+from dtviz.export.sheets.sheet import Sheet
+from dtviz.export.sheets.solution import to_solutions
 from dtviz.files import write_atomically
 from dtviz.kernels import Floats
 from dtviz.learn.fitting import Fit, learn_as_told
@@ -158,6 +161,14 @@ class Model:
     def to_html(self, language: str = "en") -> str:
         """A one-page report. Its accuracy is cross-validated, so this fits several times more."""
         return to_html(self.tree, self.options, lambda: cross_validate(self.fitted), language)
+
+    def questions(self, language: str = "en") -> str:
+        """A sheet that asks a student to grow this tree by hand, as printable HTML."""
+        return to_questions([Sheet(self.fitted)], language)
+
+    def solutions(self, language: str = "en") -> str:
+        """The worked solution of that sheet."""
+        return to_solutions(Sheet(self.fitted), language)
 
     def to_sql(self, dialect: str = "sqlite", *, cleaned: bool = False) -> str:
         """One expression over the columns, for "sqlite", "postgresql" or "duckdb".

@@ -1,7 +1,7 @@
-"""Sums that know both their LaTeX and the value of the numbers as printed.
+"""Terms of a calculation, each with its LaTeX and the value of its numbers as printed.
 
-A reader who types a printed line into a calculator must get the printed result. So a line is
-built with more and more digits until its own rounded numbers give that result.
+A reader who types a printed line into a calculator must get the printed result. So a line gets
+more and more digits, until its rounded numbers give that result.
 """
 
 import math
@@ -78,12 +78,21 @@ class Digits:
 
 def worked(build: Callable[[Digits], Term], result: float) -> str:
     """``numbers = result``, with the fewest digits that make it true as printed."""
-    printed = score(result)
+    more = _is_halfway(result)
     for decimals in range(3, 17):
         term = build(Digits(decimals))
-        if score(term.value) == printed:
+        if score(term.value, more) == score(result, more) and _is_halfway(term.value) <= more:
             break
-    return f"{term.latex} = {latex_number(printed)}"
+    return f"{term.latex} = {latex_number(result_text(result))}"
+
+
+def result_text(value: float) -> str:
+    """A value such as 0.3125 keeps its last digit, since people round it in different ways."""
+    return score(value, _is_halfway(value))
+
+
+def _is_halfway(value: float) -> bool:
+    return abs(value) < 1000 and score(value * (1 - 1e-12)) != score(value * (1 + 1e-12))
 
 
 def latex_number(text: str) -> str:

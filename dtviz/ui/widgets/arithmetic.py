@@ -6,7 +6,8 @@ from dtviz.analysis.explaining.answers import QUANTITIES, mark
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import Measure, measures_for
 from dtviz.errors import DataError
-from dtviz.export.solution import is_small, worked_solution
+from dtviz.export.sheets.sheet import is_small
+from dtviz.export.sheets.solution import worked_solution
 from dtviz.render.arithmetic.formulas import impurity_step
 from dtviz.render.arithmetic.working import Writer
 from dtviz.render.markdown import escape_for_page

@@ -7,7 +7,7 @@ import pytest
 
 import dtviz
 from dtviz.analysis.explaining.measures import measures_for
-from dtviz.export.solution import worked_solution
+from dtviz.export.sheets.solution import worked_solution
 from dtviz.render.arithmetic.formulas import one_against_rest_step, steps
 from tests.made_up import awkward, mixed
 

@@ -1,0 +1,1 @@
+"""The question sheet and the worked solution of a small tree."""

@@ -1,0 +1,169 @@
+"""What both sheets are made from, and the parts that they share: the table and the rules."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtviz.analysis.explaining.measures import MEASURES, Measure, own_measure
+from dtviz.analysis.explaining.solving import as_grown, splits_in_order
+from dtviz.dataset.cells import is_gap, label
+from dtviz.dataset.encoding import Dataset
+from dtviz.dataset.numbers import clock_text
+from dtviz.dataset.schema import Column
+from dtviz.errors import DataError
+from dtviz.export.sheets.formats import Format
+from dtviz.i18n import Message
+from dtviz.learn.fitting import Fit
+from dtviz.learn.options import SPECS, resolve
+from dtviz.render.arithmetic.formulas import definitions
+from dtviz.render.wording import rule_message
+
+MOST_ROWS, MOST_FEATURES = 100, 12  # of a table that is printed
+MOST_WORKINGS = 300  # splits times features
+_MOST_NODES, _MOST_ROOMY_COLUMNS = 1000, 8
+
+
+@dataclass(frozen=True)
+class Sheet:
+    fit: Fit
+    story: Message | None = None  # what the rows are
+    label: Message | None = None  # tells this sheet from the others of a class
+    compares_roots: bool = False  # also asks which root ID3, or C4.5, would choose
+
+    @property
+    def measure(self) -> Measure:
+        return own_measure(self.fit)
+
+    @property
+    def other_measure(self) -> Measure:
+        return MEASURES["gain" if self.measure.name == "gain_ratio" else "gain_ratio"]
+
+    @property
+    def facts(self) -> dict[str, object]:
+        """The values that the sheets' sentences use."""
+        options = self.fit.options
+        return {
+            "algorithm": options.recipe.title,
+            "target": self.fit.tree.schema.target.name,
+            "measure": self.measure.word,
+            "impurity": Message(f"sheet.impurity.{options.criterion}"),
+            "other": "ID3" if self.other_measure.name == "gain" else "C4.5",
+            "other_measure": self.other_measure.word,
+        }
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.fit.dataset.x).any())
+
+
+def is_small(fit: Fit) -> bool:
+    """Whether the tree's arithmetic can be written out."""
+    tree = as_grown(fit).tree
+    workings = (len(tree) - tree.n_leaves) * len(tree.schema.features)
+    return workings <= MOST_WORKINGS and len(tree) <= _MOST_NODES
+
+
+def is_printable(fit: Fit) -> bool:
+    rows = fit.dataset.n_rows + (fit.held_out.n_rows if fit.held_out else 0)
+    return rows <= MOST_ROWS and len(fit.tree.schema.features) <= MOST_FEATURES
+
+
+def refusal(fit: Fit) -> DataError | None:
+    """Why a fit gets no sheets."""
+    if not is_printable(fit):
+        return DataError("sheet.too_large", rows=MOST_ROWS, features=MOST_FEATURES)
+    return None if is_small(fit) else DataError("working.too_large")
+
+
+def title(out: Format, sheet: Sheet, code: str) -> Iterator[str]:
+    yield out.heading(out.say(code, **sheet.facts), 1)
+    if sheet.label:
+        yield out.paragraph(out.say(sheet.label), "note")
+
+
+def rows_table(out: Format, rows: Dataset) -> str:
+    columns = [*rows.schema.features, rows.schema.target]
+    frame = rows.frame.iloc[rows.positions]
+    cells = [[_cell(out, column, value) for value in frame[column.name]] for column in columns]
+    header = [out.say("sheet.row"), *(out.text(column.name) for column in columns)]
+    body = list(zip(map(str, rows.numbers), *cells, strict=True))
+    return out.table(header, body, "dense" * (len(header) > _MOST_ROOMY_COLUMNS))
+
+
+def _cell(out: Format, column: Column, value: object) -> str:
+    if is_gap(value):
+        return out.bold("?")
+    is_clock = column.format.clock and isinstance(value, float)
+    return out.text(clock_text(float(str(value))) if is_clock else label(value))
+
+
+def formulas(out: Format, sheet: Sheet) -> str:
+    criterion = sheet.fit.options.criterion
+    ratio = sheet.compares_roots or sheet.measure.name == "gain_ratio"
+    lines = definitions(criterion, ratio=ratio, gaps=sheet.has_gaps)
+    symbols = [
+        Message("sheet.symbols.numbers" if criterion == "variance" else "sheet.symbols.classes")
+    ]
+    symbols += [Message("sheet.symbols.known")] * sheet.has_gaps
+    return out.together(
+        out.formulas([line.latex for line in lines]),
+        out.paragraph(out.say("why.sentences", parts=symbols), "note"),
+    )
+
+
+def rules(sheet: Sheet) -> Iterator[Message]:
+    """What a student must be told, because the books differ or the teacher has chosen."""
+    fit, config = sheet.fit, sheet.fit.config
+    kinds = {column.kind == "categorical" for column in fit.tree.schema.features}
+    splits = splits_in_order(as_grown(fit))
+    yield Message("sheet.rule.choose", **sheet.facts)
+    if True in kinds:
+        yield Message("sheet.rule.two_groups" if config.subsets else "sheet.rule.each_category")
+    if False in kinds:
+        yield Message("sheet.rule.cut_by_gain" if config.by_ratio else "sheet.rule.cut")
+    if sheet.has_gaps:
+        yield Message("sheet.rule.gaps", rest=list(_gap_rules(sheet)))
+    if any(node.n_ties for node in splits):
+        yield Message("sheet.rule.ties")
+    yield Message("sheet.rule.stop_" + ("classes" if fit.tree.schema.classes else "numbers"))
+    if settings := list(_changed_settings(fit)):
+        yield Message("sheet.rule.settings", settings=settings)
+    for node in (node for node in splits if node.by_hand):
+        branches = [condition.text() for condition in node.branches]
+        yield Message("sheet.rule.by_hand", node=rule_message(node.rule), branches=branches)
+
+
+def _gap_rules(sheet: Sheet) -> Iterator[Message]:
+    fit = sheet.fit
+    if sheet.compares_roots or fit.config.by_ratio:
+        yield Message("sheet.rule.gaps_in_split_info")
+    if fit.config.fractional:
+        yield Message("sheet.rule.fractional")
+    elif not sheet.story:  # a made-up table never needs one
+        yield Message("sheet.rule.surrogates")
+
+
+def _changed_settings(fit: Fit) -> Iterator[Message]:
+    """Those that differ from the textbook's. Holdout pruning is a question of its own."""
+    usual = resolve(fit.dataset, fit.options.algorithm, "textbook", {})
+    for name, spec in SPECS.items():
+        value = getattr(fit.options, name)
+        if spec.kind not in ("whole", "number", "switch", "choice") or not spec.in_app:
+            continue
+        is_in_use = fit.options.prune in spec.pruning and spec.kind == "number"
+        if name == "prune":
+            if value and not fit.held_out:
+                yield Message(f"settings.pruning.{value}")
+        elif name != "criterion" and (is_in_use or value != getattr(usual, name)):
+            yield _setting(name, value)
+
+
+def _setting(name: str, value: object) -> Message:
+    if isinstance(value, bool):
+        value = Message("settings.on" if value else "settings.off")
+    elif value is None:
+        value = Message("settings.no_limit")
+    elif name == "cost":
+        value = Message(f"settings.costs.{value}")
+    return Message("settings.is", name=Message(f"settings.option.{name}"), value=value)

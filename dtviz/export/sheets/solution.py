@@ -1,0 +1,191 @@
+"""The worked solution of a small tree, as a model answer: a table of candidates for each split."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.analysis.explaining.reasons import (
+    held_out_score,
+    under_other_measure,
+    verdict,
+    where_missing_went,
+    why_leaf,
+)
+from dtviz.analysis.explaining.solving import (
+    as_grown,
+    candidates_at,
+    pruning_steps,
+    splits_in_order,
+)
+from dtviz.errors import DataError
+from dtviz.export.sheets import candidate_tables
+from dtviz.export.sheets.formats import Format, Html, Markdown
+from dtviz.export.sheets.sheet import (
+    Sheet,
+    formulas,
+    is_printable,
+    is_small,
+    refusal,
+    rows_table,
+    title,
+)
+from dtviz.i18n import Message
+from dtviz.learn.fitting import Fit
+from dtviz.render.arithmetic.formulas import impurity_step
+from dtviz.render.wording import MOST_CATEGORIES, prediction_text, row_count, rule_message
+from dtviz.tree.node import Node
+from dtviz.tree.numbers import amount, score
+
+_MOST_NUMBERED, _MOST_BRANCHES = 30, 20
+
+
+def worked_solution(fit: Fit, language: str = "en") -> str:
+    """As Markdown with LaTeX. The table may be of any size, and is left out if it is large."""
+    if not is_small(fit):
+        raise DataError("working.too_large")
+    return "\n\n".join(_blocks(Markdown(language), Sheet(fit))) + "\n"
+
+
+def to_solutions(sheet: Sheet, language: str = "en") -> str:
+    if error := refusal(sheet.fit):
+        raise error
+    out = Html(language)
+    return out.page(Message("working.title", **sheet.facts), [list(_blocks(out, sheet))])
+
+
+def to_answer_key(sheets: Sequence[Sheet], language: str = "en") -> str:
+    """Every sheet's splits in one table, and then each one's solution."""
+    out, name = Html(language), Message("sheet.key.title")
+    rows = [[out.say(sheet.label or name), *_short_answer(out, sheet)] for sheet in sheets]
+    header = [
+        out.say(f"sheet.key.{code}", **sheets[0].facts) for code in ("sheet", "root", "splits")
+    ]
+    overview = [
+        out.heading(out.say(name), 1),
+        out.paragraph(out.say("sheet.key.note"), "note"),
+        out.table(header, rows, "working"),
+    ]
+    return out.page(name, [overview, *(list(_blocks(out, sheet)) for sheet in sheets)])
+
+
+def _short_answer(out: Format, sheet: Sheet) -> list[str]:
+    fit, lines = as_grown(sheet.fit), []
+    pruned = {step.node.path for step in pruning_steps(sheet.fit) if step.is_pruned}
+    for node in splits_in_order(fit):
+        best = Explanation(fit, node.path).features[sheet.measure.column][str(node.feature)]
+        code = "sheet.key.pruned" if node.path in pruned else "sheet.key.split"
+        feature = node.feature if node.threshold is None else node.branches[0].text()
+        lines.append(out.say(code, node=_rule(node), feature=feature, score=score(best)))
+    return [score(Node(fit.tree, 0).impurity), "<br>".join(lines)]
+
+
+def _blocks(out: Format, sheet: Sheet) -> Iterator[str]:
+    fit = as_grown(sheet.fit)
+    yield from title(out, sheet, "working.title")
+    yield (
+        out.beside(rows_table(out, fit.dataset), out.tree(fit))
+        if is_printable(fit)
+        else out.tree(fit)
+    )
+    yield formulas(out, sheet)
+    splits = splits_in_order(fit)
+    step_of = {node.index: number for number, node in enumerate(splits, 1)}
+    for node in splits:
+        yield from _step(out, sheet, Explanation(fit, node.path), step_of)
+    if not splits:
+        yield out.bullets([out.say(_outcome(fit, Node(fit.tree, 0), step_of))])
+    if sheet.compares_roots:
+        yield _other_root(out, sheet, Explanation(fit, ()))
+    if sheet.fit.held_out:
+        yield from _pruning(out, sheet.fit)
+
+
+def _step(out: Format, sheet: Sheet, why: Explanation, step_of: Mapping[int, int]) -> Iterator[str]:
+    node, group, features = why.node, why.group(), candidates_at(why)
+    facts = {"number": step_of[node.index], "rule": _rule(node), "rows": amount(node.weight)}
+    impurity = replace(impurity_step(group, why.criterion).lines[0], formula="")
+    tables = list(candidate_tables.tables(out, why, features))
+    yield out.together(
+        out.heading(out.say("working.node", **facts)),
+        out.paragraph(out.say(candidate_tables.contents(group, node.tree.schema))),
+        out.formulas([impurity.latex]),
+        tables[0],
+    )
+    yield from tables[1:]
+    if sheet.measure.name == "gain_ratio":
+        yield candidate_tables.ratios(out, features, node.feature)
+    reasons = list(filter(None, [verdict(why), where_missing_went(why)]))
+    children = [_outcome(why.fit, child, step_of) for child in node.children[:_MOST_BRANCHES]]
+    if (more := len(node.children) - _MOST_BRANCHES) > 0:
+        children.append(Message("tree.more", count=more))
+    yield out.together(
+        out.paragraph(out.say("why.sentences", parts=reasons)),
+        out.bullets(list(map(out.say, children))),
+    )
+
+
+def _outcome(fit: Fit, node: Node, step_of: Mapping[int, int]) -> Message:
+    """Which rows take a branch, and what becomes of it."""
+    branch = node.condition.text(MOST_CATEGORIES) if node.condition else _rule(node)
+    facts = {"branch": branch, "rows": _rows_of(fit, node)}
+    if not node.is_leaf:
+        return Message("sheet.branch.split", step=step_of[node.index], **facts)
+    leaf = Message("sheet.branch.leaf", prediction=prediction_text(node), **facts)
+    needs_reason = node.stop != "pure" or node.record["errors"] > 1e-6
+    return Message("why.sentences", parts=[leaf, why_leaf(fit, node)]) if needs_reason else leaf
+
+
+def _rows_of(fit: Fit, node: Node) -> Message:
+    if not 0 < node.weight <= _MOST_NUMBERED:
+        return row_count(node.weight)
+    numbers, weights = Explanation(fit, node.path).row_numbers()
+    rows = [
+        str(number) if weight == 1 else f"{number} (×{amount(weight)})"
+        for number, weight in sorted(zip(numbers.tolist(), weights.tolist(), strict=True))
+    ]
+    return Message("steps.numbers" if rows[1:] else "steps.number", rows=rows)
+
+
+def _other_root(out: Format, sheet: Sheet, why: Explanation) -> str:
+    blocks = [out.heading(out.say("sheet.other_root", **sheet.facts))]
+    if sheet.other_measure.name == "gain_ratio":
+        leader = str(why.features["gain_ratio"].idxmax())
+        blocks.append(candidate_tables.ratios(out, candidates_at(why), leader))
+    parts = [under_other_measure(why, sheet.other_measure), Message("sheet.why_roots_differ")]
+    blocks.append(out.paragraph(out.say("why.sentences", parts=list(filter(None, parts)))))
+    return out.together(*blocks)
+
+
+def _pruning(out: Format, fit: Fit) -> Iterator[str]:
+    def loss(value: float) -> str:
+        return out.say(held_out_score(fit, value)) if fit.tree.schema.classes else score(value)
+
+    rows = [
+        [
+            out.say(_rule(step.node)),
+            out.text(prediction_text(step.node)),
+            loss(step.loss_with_split),
+            loss(step.loss_as_leaf),
+            out.bold(out.say("sheet.pruning.prune"))
+            if step.is_pruned
+            else out.say("sheet.pruning.keep"),
+        ]
+        for step in pruning_steps(fit)
+    ]
+    codes = ("node", "leaf", "with_split", "as_leaf", "decision")
+    kind = Message("sheet.loss." + ("classes" if fit.tree.schema.classes else "numbers"))
+    yield out.together(
+        out.heading(out.say(f"settings.pruning.{fit.options.prune}")),
+        out.paragraph(out.say("sheet.pruning.note", loss=kind)),
+        out.table([out.say(f"sheet.pruning.{code}") for code in codes], rows, "working"),
+    )
+    shown = fit.held_out and is_printable(fit)
+    yield out.together(
+        out.beside(rows_table(out, fit.held_out), out.tree(fit))
+        if shown and fit.held_out
+        else out.tree(fit)
+    )
+
+
+def _rule(node: Node) -> Message:
+    return rule_message(node.rule, MOST_CATEGORIES)
