@@ -99,6 +99,8 @@ def class_group(totals: Floats, criterion: str) -> Group:
 
 
 def number_group(targets: Floats, weights: Floats) -> Group:
+    if not len(targets):
+        return Group(0.0, np.empty(0), math.nan, 0.0)
     mean = float(np.average(targets, weights=weights))
     variance = float(np.average((targets - mean) ** 2, weights=weights))
     listed = tuple(targets.tolist()) if len(targets) < 20 else ()

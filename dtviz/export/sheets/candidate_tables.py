@@ -14,7 +14,7 @@ from dtviz.render.arithmetic.terms import result_text
 from dtviz.tree.numbers import amount
 
 _MOST_BRANCHES, _MOST_CLASSES, _MOST_CATEGORIES = 12, 8, 8
-_CUTS_ACROSS = 66  # letters that fit beside the headings of a table of cuts
+_CUTS_ACROSS = 64  # letters that fit beside the headings of a table of cuts
 
 
 def contents(group: Group, schema: Schema) -> Message:
@@ -61,7 +61,7 @@ def ratios(out: Format, features: Sequence[Candidates], winner: str | None) -> s
     ]
     header = map(out.say, ("sheet.feature", "working.split_info", "working.gain_ratio"))
     marked = [place for place, split in enumerate(splits) if split.feature == winner]
-    return out.table(list(header), rows, "working", marked)
+    return out.together(out.table(list(header), rows, "scores", marked))
 
 
 def _scores(out: Format, why: Explanation, features: Sequence[Candidates]) -> str:
@@ -87,7 +87,7 @@ def _scores(out: Format, why: Explanation, features: Sequence[Candidates]) -> st
         out.say(f"sheet.after.{why.criterion}"),
         gain_title + (LINE_BREAK + out.say("sheet.less_penalty")) * has_penalty,
     ]
-    return out.table(header, rows, "working", marked)
+    return out.table(header, rows, "scores", marked)
 
 
 def _cuts(out: Format, feature: Candidates, schema: Schema) -> Iterator[str]:

@@ -17,12 +17,14 @@ from dtviz.learn.fitting import Fit
 from dtviz.render import markdown
 from dtviz.render.picture.folding import Folding, cards
 from dtviz.render.picture.svg import draw
-from dtviz.render.text_layout import columns_of, markup
+from dtviz.render.text_layout import markup
 
 Cells = Sequence[str]
 
 LINE_BREAK = "<br>"  # inside a cell, in both formats
-_LONG_WORD = 14  # letters; a longer word may be broken so that its table fits the page
+# Where a line may break inside a name, so that its table fits the page.
+_LONG_WORD = re.compile(r"(\S{24})(?=\S)")
+_WORD_PART = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d][_.])(?=\w)")
 
 
 class Format(ABC):
@@ -66,6 +68,10 @@ class Format(ABC):
 
     @abstractmethod
     def tree(self, fit: Fit) -> str: ...
+
+    def narrow_text(self, text: str) -> str:
+        """For a table of many columns."""
+        return self.text(text)
 
     def together(self, *blocks: str) -> str:
         """Blocks that a page break should not separate."""
@@ -117,9 +123,15 @@ class Html(Format):
         return re.sub(r"\$(.+?)\$", lambda found: self.math(found[1]), text)
 
     def text(self, text: str) -> str:
-        escaped = markup(text).replace("*", "&#42;").replace("$", "&#36;")
-        is_long = any(columns_of(word) > _LONG_WORD for word in text.split())
-        return f'<span class="long">{escaped}</span>' if is_long else escaped
+        pieces = _LONG_WORD.split(text)
+        return (
+            "<wbr>".join(map(markup, filter(None, pieces)))
+            .replace("*", "&#42;")
+            .replace("$", "&#36;")
+        )
+
+    def narrow_text(self, text: str) -> str:
+        return "<wbr>".join(map(self.text, _WORD_PART.split(text)))
 
     def math(self, latex: str) -> str:
         return _mathml(latex)
@@ -185,6 +197,7 @@ def _class(style: str) -> str:
 def _mathml(latex: str) -> str:
     from latex2mathml.converter import convert
 
-    # HTML needs no namespace. A browser slants a name unless it is one word of text.
+    # The converter leaves out the spaces that TeX sets, and breaks a name into letters.
+    latex = latex.replace(r" \log_2 ", r" \,\log_2\, ").replace("= -", "= {-}")
     latex = re.sub(r"\\mathrm\{(.*?)\}", lambda m: rf"\text{{{m[1].replace(chr(92), '')}}}", latex)
     return convert(latex).replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")

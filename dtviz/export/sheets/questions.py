@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from dtviz.export.sheets.formats import Html
-from dtviz.export.sheets.sheet import Sheet, formulas, refusal, rows_table, rules, title
+from dtviz.export.sheets.sheet import (
+    Sheet,
+    formulas,
+    refusal,
+    rows_table,
+    rules,
+    title,
+    validation_table,
+)
 from dtviz.i18n import Message
 
 
@@ -23,15 +31,18 @@ def _blocks(out: Html, sheet: Sheet) -> Iterator[str]:
     yield out.paragraph(out.say("why.sentences", parts=list(filter(None, [sheet.story, task]))))
     tables = [rows_table(out, fit.dataset)]
     if fit.held_out:
-        tables += [out.paragraph(out.say("sheet.validation_rows")), rows_table(out, fit.held_out)]
-    stated = out.bold(out.say("sheet.rules")), out.bullets(list(map(out.say, rules(sheet))))
-    yield out.beside("".join(tables), out.paragraph(stated[0]) + stated[1])
-    yield out.together(out.heading(out.say("sheet.formulas")), formulas(out, sheet))
+        tables.append(validation_table(out, fit.held_out))
+    stated = [
+        out.paragraph(out.bold(out.say("sheet.rules"))),
+        out.bullets(list(map(out.say, rules(sheet)))),
+        out.paragraph(out.bold(out.say("sheet.formulas"))),
+        formulas(out, sheet),
+    ]
+    yield out.beside("".join(tables), "".join(stated))
 
     codes = ["impurity", "root", "grow"] + ["other_root"] * sheet.compares_roots
     codes += [str(fit.options.prune)] if fit.held_out else []
-    loss = Message("sheet.loss." + ("classes" if fit.tree.schema.classes else "numbers"))
-    asked = [out.say(f"sheet.ask.{code}", loss=loss, **sheet.facts) for code in codes]
+    asked = [out.say(f"sheet.ask.{code}", **sheet.facts) for code in codes]
     yield out.together(out.heading(out.say("sheet.questions")), out.numbered(asked))
     yield out.together(out.beside(_blank_scores(out, sheet), out.space()))
 

@@ -21,7 +21,7 @@ from dtviz.render.wording import rule_message
 
 MOST_ROWS, MOST_FEATURES = 100, 12  # of a table that is printed
 MOST_WORKINGS = 300  # splits times features
-_MOST_NODES, _MOST_ROOMY_COLUMNS = 1000, 8
+_MOST_NODES, _MOST_ROOMY_COLUMNS = 1000, 7
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Sheet:
             "target": self.fit.tree.schema.target.name,
             "measure": self.measure.word,
             "impurity": Message(f"sheet.impurity.{options.criterion}"),
+            "loss": Message(f"sheet.loss.{self.fit.tree.schema.task}"),
             "other": "ID3" if self.other_measure.name == "gain" else "C4.5",
             "other_measure": self.other_measure.word,
         }
@@ -84,18 +85,27 @@ def title(out: Format, sheet: Sheet, code: str) -> Iterator[str]:
 
 def rows_table(out: Format, rows: Dataset) -> str:
     columns = [*rows.schema.features, rows.schema.target]
-    frame = rows.frame.iloc[rows.positions]
-    cells = [[_cell(out, column, value) for value in frame[column.name]] for column in columns]
-    header = [out.say("sheet.row"), *(out.text(column.name) for column in columns)]
-    body = list(zip(map(str, rows.numbers), *cells, strict=True))
-    return out.table(header, body, "dense" * (len(header) > _MOST_ROOMY_COLUMNS))
+    frame, is_dense = rows.frame.iloc[rows.positions], len(columns) > _MOST_ROOMY_COLUMNS
+    text = out.narrow_text if is_dense else out.text
+    cells = [
+        [
+            out.bold("?") if is_gap(value) else text(_cell(column, value))
+            for value in frame[column.name]
+        ]
+        for column in columns
+    ]
+    header = [out.say("sheet.row"), *(text(column.name) for column in columns)]
+    return out.table(
+        header, list(zip(map(str, rows.numbers), *cells, strict=True)), "dense" * is_dense
+    )
 
 
-def _cell(out: Format, column: Column, value: object) -> str:
-    if is_gap(value):
-        return out.bold("?")
-    is_clock = column.format.clock and isinstance(value, float)
-    return out.text(clock_text(float(str(value))) if is_clock else label(value))
+def validation_table(out: Format, rows: Dataset) -> str:
+    return out.together(out.paragraph(out.say("sheet.validation_rows")), rows_table(out, rows))
+
+
+def _cell(column: Column, value: object) -> str:
+    return clock_text(value) if column.format.clock and isinstance(value, float) else label(value)
 
 
 def formulas(out: Format, sheet: Sheet) -> str:
@@ -126,7 +136,7 @@ def rules(sheet: Sheet) -> Iterator[Message]:
         yield Message("sheet.rule.gaps", rest=list(_gap_rules(sheet)))
     if any(node.n_ties for node in splits):
         yield Message("sheet.rule.ties")
-    yield Message("sheet.rule.stop_" + ("classes" if fit.tree.schema.classes else "numbers"))
+    yield Message(f"sheet.rule.stop_{fit.tree.schema.task}")
     if settings := list(_changed_settings(fit)):
         yield Message("sheet.rule.settings", settings=settings)
     for node in (node for node in splits if node.by_hand):

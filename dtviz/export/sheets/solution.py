@@ -17,9 +17,10 @@ from dtviz.analysis.explaining.solving import (
     pruning_steps,
     splits_in_order,
 )
+from dtviz.dataset.encoding import Dataset
 from dtviz.errors import DataError
 from dtviz.export.sheets import candidate_tables
-from dtviz.export.sheets.formats import Format, Html, Markdown
+from dtviz.export.sheets.formats import LINE_BREAK, Format, Html, Markdown
 from dtviz.export.sheets.sheet import (
     Sheet,
     formulas,
@@ -28,6 +29,7 @@ from dtviz.export.sheets.sheet import (
     refusal,
     rows_table,
     title,
+    validation_table,
 )
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
@@ -63,7 +65,7 @@ def to_answer_key(sheets: Sequence[Sheet], language: str = "en") -> str:
     overview = [
         out.heading(out.say(name), 1),
         out.paragraph(out.say("sheet.key.note"), "note"),
-        out.table(header, rows, "working"),
+        out.table(header, rows, "wide"),
     ]
     return out.page(name, [overview, *(list(_blocks(out, sheet)) for sheet in sheets)])
 
@@ -76,7 +78,7 @@ def _short_answer(out: Format, sheet: Sheet) -> list[str]:
         code = "sheet.key.pruned" if node.path in pruned else "sheet.key.split"
         feature = node.feature if node.threshold is None else node.branches[0].text()
         lines.append(out.say(code, node=_rule(node), feature=feature, score=score(best)))
-    return [score(Node(fit.tree, 0).impurity), "<br>".join(lines)]
+    return [score(Node(fit.tree, 0).impurity), LINE_BREAK.join(lines)]
 
 
 def _blocks(out: Format, sheet: Sheet) -> Iterator[str]:
@@ -97,7 +99,7 @@ def _blocks(out: Format, sheet: Sheet) -> Iterator[str]:
     if sheet.compares_roots:
         yield _other_root(out, sheet, Explanation(fit, ()))
     if sheet.fit.held_out:
-        yield from _pruning(out, sheet.fit)
+        yield from _pruning(out, sheet, sheet.fit.held_out)
 
 
 def _step(out: Format, sheet: Sheet, why: Explanation, step_of: Mapping[int, int]) -> Iterator[str]:
@@ -156,7 +158,9 @@ def _other_root(out: Format, sheet: Sheet, why: Explanation) -> str:
     return out.together(*blocks)
 
 
-def _pruning(out: Format, fit: Fit) -> Iterator[str]:
+def _pruning(out: Format, sheet: Sheet, held_out: Dataset) -> Iterator[str]:
+    fit = sheet.fit
+
     def loss(value: float) -> str:
         return out.say(held_out_score(fit, value)) if fit.tree.schema.classes else score(value)
 
@@ -173,18 +177,15 @@ def _pruning(out: Format, fit: Fit) -> Iterator[str]:
         for step in pruning_steps(fit)
     ]
     codes = ("node", "leaf", "with_split", "as_leaf", "decision")
-    kind = Message("sheet.loss." + ("classes" if fit.tree.schema.classes else "numbers"))
     yield out.together(
         out.heading(out.say(f"settings.pruning.{fit.options.prune}")),
-        out.paragraph(out.say("sheet.pruning.note", loss=kind)),
-        out.table([out.say(f"sheet.pruning.{code}") for code in codes], rows, "working"),
+        out.paragraph(out.say("sheet.pruning.note", **sheet.facts)),
+        out.table([out.say(f"sheet.pruning.{code}") for code in codes], rows, "wide"),
     )
-    shown = fit.held_out and is_printable(fit)
-    yield out.together(
-        out.beside(rows_table(out, fit.held_out), out.tree(fit))
-        if shown and fit.held_out
-        else out.tree(fit)
-    )
+    tree = out.together(out.paragraph(out.say("sheet.pruning.result")), out.tree(fit))
+    if is_printable(fit):
+        tree = out.beside(validation_table(out, held_out), tree)
+    yield out.together(tree)
 
 
 def _rule(node: Node) -> Message:

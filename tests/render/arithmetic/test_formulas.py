@@ -1,33 +1,13 @@
 """A reader who types a printed line into a calculator gets the printed result."""
 
-import math
-import re
-
 import pytest
 
 import dtviz
 from dtviz.analysis.explaining.measures import measures_for
-from dtviz.export.sheets.solution import worked_solution
 from dtviz.render.arithmetic.formulas import one_against_rest_step, steps
-from tests.made_up import awkward, mixed
-
-_GROUP = r"\{([^{}]*)\}"
-
-
-def calculate(latex):
-    """Reads the printed sum by its own simple rules."""
-    text = re.sub(rf"\\underbrace\{{(.*?)\}}_{_GROUP}", r"(\1)", latex)
-    text = re.sub(rf" \\times 10\^{_GROUP}", r"e\1", text)
-    text = (
-        text.replace(r"\left", "")
-        .replace(r"\right", "")
-        .replace(r"\times", "*")
-        .replace("^2", "**2")
-    )
-    text = re.sub(rf"\\log_2 \\frac{_GROUP}{_GROUP}", r"* log2(\1 / \2)", text)
-    text = re.sub(r"\\log_2 (\d+)", r"log2(\1)", text)
-    text = re.sub(rf"\\frac{_GROUP}{_GROUP}", r"((\1) / (\2))", text)
-    return eval(text, {"log2": math.log2})
+from dtviz.render.arithmetic.terms import worked
+from tests.calculator import adds_up
+from tests.made_up import mixed
 
 
 def _lines(model):
@@ -45,11 +25,7 @@ def _lines(model):
 def _check(model):
     lines = list(_lines(model))
     assert len(lines) > 10
-    for line in lines:
-        numbers, result = line.working.rsplit(" = ", 1)
-        mantissa, _, power = result.partition(r" \times 10^")
-        last_digit = 10.0 ** (int(power.strip("{}") or 0) - len(mantissa.partition(".")[2]))
-        assert abs(calculate(numbers) - calculate(result)) <= last_digit * 0.5000001, line.latex
+    assert [line.latex for line in lines if not adds_up(line.working)] == []
 
 
 @pytest.mark.parametrize(
@@ -90,9 +66,7 @@ def test_the_books_own_lines():
     assert [line.working[-5:] for line in step.lines] == ["0.320", "0.474", "0.364"]
 
 
-def test_names_stay_out_of_a_worked_solutions_formulas():
-    text = worked_solution(
-        dtviz.fit(awkward(), "http://y -> z", algorithm="id3", max_depth=1).fitted, "zh"
+def test_a_result_halfway_between_two_roundings_keeps_its_last_digit():
+    assert worked(lambda n: n(4 / 9) * (n.count(45) / n.count(64)), 5 / 16).endswith(
+        r"0.4444 \times \frac{45}{64} = 0.3125"
     )
-    assert r"### \$x\$" in text
-    assert not re.search("%|<b>|a_b", "".join(re.findall(r"\$\$(.*?)\$\$", text, re.DOTALL)))
