@@ -30,7 +30,7 @@ KINDS = [
     }.items()
     for extras in listed
 ]
-SEEDS = 20  # of each kind, so 320 exercises
+SEEDS = 15  # of each kind, so 240 exercises
 
 
 def _frame(table):

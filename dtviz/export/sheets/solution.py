@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.analysis.explaining.measures import ranking
 from dtviz.analysis.explaining.reasons import (
     held_out_score,
     under_other_measure,
@@ -74,7 +75,7 @@ def _short_answer(out: Format, sheet: Sheet) -> list[str]:
     fit, lines = as_grown(sheet.fit), []
     pruned = {step.node.path for step in pruning_steps(sheet.fit) if step.is_pruned}
     for node in splits_in_order(fit):
-        best = Explanation(fit, node.path).features[sheet.measure.column][str(node.feature)]
+        best = ranking(Explanation(fit, node.path))[str(node.feature)].score
         code = "sheet.key.pruned" if node.path in pruned else "sheet.key.split"
         feature = node.feature if node.threshold is None else node.branches[0].text()
         lines.append(out.say(code, node=_rule(node), feature=feature, score=score(best)))
@@ -151,7 +152,7 @@ def _rows_of(fit: Fit, node: Node) -> Message:
 def _other_root(out: Format, sheet: Sheet, why: Explanation) -> str:
     blocks = [out.heading(out.say("sheet.other_root", **sheet.facts))]
     if sheet.other_measure.name == "gain_ratio":
-        leader = str(why.features["gain_ratio"].idxmax())
+        leader = next(iter(ranking(why, sheet.other_measure)))
         blocks.append(candidate_tables.ratios(out, candidates_at(why), leader))
     parts = [under_other_measure(why, sheet.other_measure), Message("sheet.why_roots_differ")]
     blocks.append(out.paragraph(out.say("why.sentences", parts=list(filter(None, parts)))))
