@@ -15,7 +15,7 @@ from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.dataset.encoding import Rows, encode_rows
 from dtviz.dataset.frames import Frame
 from dtviz.dataset.schema import Task
-from dtviz.errors import DataError, warn_of
+from dtviz.errors import DataError, one_of, warn_of
 from dtviz.export import text
 from dtviz.export.code import python, sql
 from dtviz.export.report import to_html
@@ -27,9 +27,10 @@ from dtviz.files import write_atomically
 from dtviz.kernels import Floats
 from dtviz.learn.fitting import Fit, learn_as_told
 from dtviz.learn.options import Options, resolve
+from dtviz.render.picture.arrangement import DIRECTIONS
 from dtviz.render.picture.dot import to_dot
-from dtviz.render.picture.folding import Folding, cards
-from dtviz.render.picture.svg import draw
+from dtviz.render.picture.folding import Folding
+from dtviz.render.picture.svg import draw, draw_for_page
 from dtviz.table import formats
 from dtviz.table.matching import rows_of
 from dtviz.table.table import Table
@@ -154,9 +155,25 @@ class Model:
     def to_dot(self, language: str = "en") -> str:
         return to_dot(self.tree, language)
 
-    def to_svg(self, language: str = "en", *, max_nodes: int = 300, detailed: bool = False) -> str:
-        """The picture. Past ``max_nodes`` the rest is folded; ``detailed`` adds histograms."""
-        return self._draw(Folding.none(max_nodes), language, detailed)
+    def to_svg(
+        self,
+        language: str = "en",
+        *,
+        max_nodes: int = 300,
+        detailed: bool = False,
+        direction: str | None = None,
+    ) -> str:
+        """The picture. Past ``max_nodes`` the rest is folded; ``detailed`` adds histograms.
+
+        ``direction`` is "down" or "right". By default only a wide tree is drawn left to right.
+        """
+        one_of("direction", direction, (None, *DIRECTIONS))
+        view = Folding.whole(self.tree, max_nodes).visible()
+        nodes = (box.node.index for box in view)
+        histograms = cut_histograms(self.fitted, nodes) if detailed else None
+        return draw(
+            view, self.options.criterion, language, direction=direction, histograms=histograms
+        )
 
     def to_html(self, language: str = "en") -> str:
         """A one-page report. Its accuracy is cross-validated, so this fits several times more."""
@@ -192,13 +209,7 @@ class Model:
         write_atomically(path, self.to_json().encode())
 
     def _repr_svg_(self) -> str:
-        return self._draw(Folding(), "en", detailed=False)
-
-    def _draw(self, folding: Folding, language: str, detailed: bool) -> str:
-        view = cards(self.tree, folding)
-        nodes = (card.node.index for card in view)
-        histograms = cut_histograms(self.fitted, nodes) if detailed else None
-        return draw(view, self.options.criterion, language, histograms=histograms)
+        return draw_for_page(self.tree, self.options.criterion)
 
     def __repr__(self) -> str:
         title = self.options.recipe.title

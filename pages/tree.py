@@ -3,11 +3,12 @@
 import streamlit as st
 
 from dtviz.ui import session, shell
+from dtviz.ui.pages import go_to_upload
 from dtviz.ui.screens.tree import node_panel, tree_facts
 from dtviz.ui.screens.tree.stepper import Stepper
 from dtviz.ui.session import remembered, say
 from dtviz.ui.widgets import own_split
-from dtviz.ui.widgets.picture import picture, view_of
+from dtviz.ui.widgets.picture import TreePicture
 
 work = shell.enter("tree")
 fitted = session.fitted_or_stop()
@@ -16,28 +17,34 @@ with st.container(horizontal=True, vertical_alignment="center"):
     with st.container(key="headline", gap=None):
         tree_facts.size_line(fitted)
         held_out = st.container(key="held_out", gap=None)
-    with st.container(horizontal=True, width="content"):
+    with st.container(horizontal=True, width="content", vertical_alignment="center"):
         stepping = st.toggle(say("steps.title"), **remembered("stepping", False))
         detailed = st.toggle(say("app.histograms"), **remembered("detailed", False))
-tree_facts.overfitting_warning(fitted)
-own_split.banner(fitted)
+        if work.table.sample:
+            st.button(
+                say("picture.own_table"),
+                icon=":material/upload:",
+                type="primary",
+                on_click=go_to_upload,
+            )
 
-left, right = st.columns([5, 3], gap="medium")
+left, right = st.columns([2, 1], gap="small")
+with right:  # so that the picture keeps the height of the window
+    tree_facts.overfitting_warning(fitted)
+    own_split.banner(fitted)
 if stepping:
     steps = Stepper(fitted)
     with left:
-        steps.controls()
         steps.picture(detailed)
     with right:
         steps.panel(fitted.explain(work.node))
 else:
     why = fitted.explain(work.node)
     with left:
-        node_panel.breadcrumb(why.node)
-        view = view_of(fitted, reveal=work.node)
-        picture(fitted, view, selected=work.node, on_select=work.select, detailed=detailed)
-        st.caption(say("app.picture.hint"))
+        TreePicture(fitted, selected=work.node, on_select=work.select, detailed=detailed).show()
+        st.caption(say("picture.hint"))
     with right:
+        node_panel.breadcrumb(why.node)
         node_panel.node_panel(why)
         own_split.node_choices(why)
     node_panel.rows_of(why)

@@ -16,9 +16,8 @@ from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.learn.options import Options
 from dtviz.render.palette import ACCENT
-from dtviz.render.picture.folding import Folding, cards
 from dtviz.render.picture.legend import Legend
-from dtviz.render.picture.svg import draw
+from dtviz.render.picture.svg import draw_for_page
 from dtviz.render.scoreboard import held_out_sentence, method_sentence, rare_class_sentence
 from dtviz.render.text_layout import markup
 from dtviz.render.wording import prediction_text, rule_in_words
@@ -82,7 +81,7 @@ def to_html(
         features="".join(features),
         features_note=say("report.features_note" if features else "report.no_features"),
         tree_title=say("report.tree"),
-        tree=draw(cards(tree, Folding(leaves=10, levels=6)), options.criterion, language),
+        tree=draw_for_page(tree, options.criterion, language),
         rules_title=say("report.rules"),
         rules_header=_row("th", header),
         rules="".join(rules),

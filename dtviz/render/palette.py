@@ -3,6 +3,8 @@
 import colorsys
 from collections.abc import Sequence
 
+from dtviz.dataset.schema import Schema
+
 # Okabe and Ito's colours, which people with colour blindness can tell apart, with a lighter
 # blue and a darker yellow for the two backgrounds, and a violet in place of black.
 _CLASSES: tuple[str, ...]
@@ -11,11 +13,22 @@ _CLASSES = ("#2B83C9", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#6CC3F0", "#
 _CLASSES += ("#776622", "#FFAA88", "#77DDCC", "#DD5555", "#007788", "#994455", "#88BB55", "#33DD99")
 # Lightness rises throughout, so the order survives in grey.
 SEQUENTIAL = ("#5B4BB5", "#2B83C9", "#1FA88C", "#8DC63F", "#F2CB2E")
+# For the rate of a rare class: from grey to the colour of the class of interest.
+RATES = ("#A9AFBD", _CLASSES[1])
 
 ACCENT = "#5B5BD6"
 ACCENT_SOFT = "#A9A9EC"
 MUTED = "#9AA0AE"
 PAPER, INK, SOFT_INK, LINE = "#FFFFFF", "#1F2433", "#5D6475", "#C9CDD8"
+
+
+def class_colours(schema: Schema) -> tuple[str, ...]:
+    """The class of interest is always orange. The others take the colours in their order."""
+    places = list(range(len(schema.classes)))
+    if schema.positive is not None:
+        places = [place + (place > 0) for place in places[:-1]]
+        places.insert(schema.positive, 1)
+    return tuple(map(class_colour, places))
 
 
 def class_colour(index: int) -> str:
@@ -26,11 +39,11 @@ def class_colour(index: int) -> str:
     return _hex(colorsys.hls_to_rgb(hue, lightness, 0.5))
 
 
-def scale_colour(position: float) -> str:
-    """For a numeric target, from 0 (lowest) to 1 (highest)."""
-    place = position * (len(SEQUENTIAL) - 1)
-    step = min(int(place), len(SEQUENTIAL) - 2)
-    ends = zip(_rgb(SEQUENTIAL[step]), _rgb(SEQUENTIAL[step + 1]), strict=True)
+def scale_colour(position: float, scale: Sequence[str] = SEQUENTIAL) -> str:
+    """From 0 (lowest) to 1 (highest)."""
+    place = position * (len(scale) - 1)
+    step = min(int(place), len(scale) - 2)
+    ends = zip(_rgb(scale[step]), _rgb(scale[step + 1]), strict=True)
     return _hex([low + (place - step) * (high - low) for low, high in ends])
 
 

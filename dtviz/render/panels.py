@@ -8,20 +8,21 @@ from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import leading, ranking
 from dtviz.analysis.explaining.reasons import why_lost
 from dtviz.analysis.explaining.split_table import SplitTable
-from dtviz.dataset.cells import label
+from dtviz.dataset.schema import Schema
 from dtviz.i18n import translate
 from dtviz.kernels import Floats
-from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, SEQUENTIAL, class_colour, scale_colour
+from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, class_colours, scale_colour
 from dtviz.render.picture.legend import Legend
-from dtviz.render.text_layout import markup, shorten, shorten_all
+from dtviz.render.text_layout import markup, shorten_all
 from dtviz.render.wording import row_count
+from dtviz.tree.arrays import Tree
 from dtviz.tree.numbers import amount, percent, score
 
 _MOST_BARS, _MOST_COLOURS = 6, 30
 
 
 def class_bars(
-    classes: Sequence[object],
+    schema: Schema,
     weights: Floats,
     language: str,
     *,
@@ -32,8 +33,9 @@ def class_bars(
     total = float(weights.sum()) or 1.0
     shown = np.argsort(-weights, kind="stable")[:most]
     shown = np.sort(shown) if len(weights) <= most else shown[weights[shown] > 0]
-    names = shorten_all(list(map(label, classes)), 14, 260 if len(classes) <= 4 else 150)
-    bars = [(names[code], float(weights[code]), class_colour(code)) for code in shown]
+    names = shorten_all(schema.class_names, 14, 260 if len(weights) <= 4 else 150)
+    colours = class_colours(schema)
+    bars = [(names[code], float(weights[code]), colours[code]) for code in shown]
     if (others := int(np.count_nonzero(weights)) - len(shown)) > 0:
         rest = total - float(weights[shown].sum())
         bars.append((translate(language, "tree.more", count=others), rest, MUTED))
@@ -68,8 +70,9 @@ def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
     return _bars(bars)
 
 
-def branch_bars(split: SplitTable, legend: Legend, language: str) -> str:
+def branch_bars(split: SplitTable, tree: Tree, language: str) -> str:
     """A bar for each branch, as long as its share of the rows and divided among the classes."""
+    legend = Legend.of_classes(tree) if tree.schema.classes else Legend.of(tree)
     branches = [
         pair for pair in zip(split.conditions, split.branches, strict=True) if pair[1].weight
     ]
@@ -79,7 +82,7 @@ def branch_bars(split: SplitTable, legend: Legend, language: str) -> str:
     answers = shorten_all([condition.answer(4) for condition, _ in shown], 14, 300)
     for answer, (_, group) in zip(answers, shown, strict=True):
         ends = (group.class_weights.cumsum() / group.weight).tolist()
-        bands = [f"{class_colour(code)} 0 {end:.1%}" for code, end in enumerate(ends)]
+        bands = [f"{legend.class_colours[code]} 0 {end:.1%}" for code, end in enumerate(ends)]
         colour = (
             f"linear-gradient(90deg,{','.join(bands)})"
             if bands
@@ -94,10 +97,12 @@ def branch_bars(split: SplitTable, legend: Legend, language: str) -> str:
 
 
 def legend_html(legend: Legend, language: str) -> str:
-    title = f"<b>{markup(shorten(legend.title, 14, 220))}</b>"
+    title = f"<b>{markup(legend.title(language))}</b>"
     if legend.is_scale:
         (low, _), (high, _) = legend.entries
-        style = f"background:linear-gradient(90deg,{','.join(SEQUENTIAL)});width:6em;margin:0 .4em"
+        style = (
+            f"background:linear-gradient(90deg,{','.join(legend.scale)});width:6em;margin:0 .4em"
+        )
         return f'{title}<span>{low}<i style="{style}"></i>{high}</span>'
     entries = [
         f'<span><i style="background:{colour}"></i>{markup(text)}</span>'

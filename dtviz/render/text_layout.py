@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 
 FONTS = (
@@ -15,6 +16,7 @@ FONTS = (
 
 _MOST_TOLD_APART = 5000  # more would slow every click
 _WORD_START = re.compile(r"[\W_](?=\w|$)|[^\x00-\u2e7f]")  # Chinese may part after any character
+_WORD = re.compile(r"(?:… \+\d+|[^ _\u2e80-\U0010ffff]+|.)[ _，、。？）]*", re.DOTALL)
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -90,27 +92,21 @@ def shorten_all(names: Sequence[str], size: float, most: float) -> list[str]:
 
 
 def wrap(text: str, size: float, most: float, n_lines: int = 2) -> list[str]:
-    """Breaks after a space or underscore where there is one; the last line is shortened."""
-    lines: list[str] = []
-    while text and len(lines) < n_lines:
-        fitting = shorten(text, size, most)
-        word = re.split("(?<=[ _])", text, maxsplit=1)[0]
-        end = max(fitting.rfind(" "), fitting.rfind("_")) + 1
-        if fitting == text:
-            end = len(text)
-        elif not end and word.lstrip("…").isascii() and width(word.strip(), size) <= 1.3 * most:
-            end = len(word)  # a word is better a little wide than broken
-        elif end <= len(fitting) // 3:
-            end = len(fitting) - 1
-        is_cut_short = len(lines) == n_lines - 1 and end < len(text)
-        lines.append(fitting if is_cut_short else text[:end].rstrip())
-        text = text[end:].lstrip()
-    return lines or [""]
+    """Breaks only between words, so a line of one long word may be wider than ``most``."""
+    lines = [""]
+    for word in _WORD.findall(text):
+        if lines[-1] and width((lines[-1] + word).rstrip(), size) > most and len(lines) < n_lines:
+            lines.append("")
+        lines[-1] += word
+    return [shorten(line.rstrip(), size, 2.5 * most) for line in lines]
 
 
+@cache
 def _ems(character: str) -> float:
-    if character in " .,:;'|!iljtfrI()":
-        return 0.33
+    if character in " .,:;'|!iljtfI":
+        return 0.28
+    if character in "r()-/":
+        return 0.35
     if character in "mwMW%…@" or unicodedata.east_asian_width(character) in "WF":
-        return 0.9 if character.isascii() else 1.0
-    return 0.58 if character.islower() or character.isdigit() else 0.7
+        return 0.87 if character.isascii() else 1.0
+    return 0.56 if character.islower() or character.isdigit() or character in "_<>=≤≥" else 0.69

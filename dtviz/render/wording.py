@@ -1,9 +1,13 @@
 """The few words and numbers that stand for a node, the same in every picture and text."""
 
+import math
 from collections.abc import Sequence
 
+from dtviz.analysis.explaining.notable import rare_class
 from dtviz.dataset.cells import label
+from dtviz.dataset.numbers import clock_text
 from dtviz.i18n import Message
+from dtviz.tree.arrays import Tree, majority
 from dtviz.tree.conditions import Condition
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, percent, quantity, score
@@ -14,7 +18,21 @@ MOST_CATEGORIES = 12  # named in one condition, where it is shown rather than ex
 def prediction_text(node: Node) -> str:
     if node.tree.schema.task == "classification":
         return label(node.prediction)
-    return quantity(node.prediction, node.tree.spread)
+    return target_text(node.tree, node.prediction)
+
+
+def target_text(tree: Tree, value: float) -> str:
+    """A value of a numeric target in its column's unit: ``$3,693``, ``72.5 kg``, ``8:30``."""
+    form = tree.schema.target.format
+    if form.clock and math.isfinite(value):
+        return clock_text(round(value))
+    # With several affixes, such as two currencies, no one of them is the unit.
+    affixes = {affix.strip("+-−() ") for affix in form.affixes} - {"#"}
+    affix = affixes.pop() if len(affixes) == 1 else "#"
+    factor = 100 if "%" in affix and form.percent != "points" else 1
+    digits = quantity(value * factor, tree.spread * factor)
+    text = "-" * digits.startswith("-") + affix.replace("#", digits.removeprefix("-"))
+    return f"{text} {form.unit}" if form.unit and form.unit not in affix else text
 
 
 def row_count(weight: float) -> Message:
@@ -26,15 +44,36 @@ def rows_and_impurity(weight: float, criterion: str, impurity: float) -> Message
     return Message("node.facts", rows=row_count(weight), impurity=name, value=score(impurity))
 
 
+def class_estimate(node: Node, code: int) -> str:
+    """The class's estimated share, marked with ≈ where shrinkage makes it differ from the count."""
+    estimate = percent(node.tree.outputs[node.index, code])
+    observed = percent(node.tree.values[node.index, code] / node.weight)
+    return estimate if estimate == observed else f"≈{estimate}"
+
+
+def class_rate(node: Node, code: int, name: str) -> Message:
+    """``37% Yes``."""
+    return Message("tree.rate", share=class_estimate(node, code), name=name)
+
+
+def class_count(node: Node, code: int) -> Message:
+    """``44 of 118``."""
+    count = amount(node.tree.values[node.index, code])
+    return Message("tree.count", count=count, rows=amount(node.weight))
+
+
 def leaf_support(node: Node) -> Message:
-    """``95%, 161 of 170``."""
+    """``95%, 161 of 170``, or where a class is rare, ``37% Yes, 44 of 118``."""
+    tree = node.tree
     if not node.weight:
         return Message("tree.no_rows")
-    if node.tree.schema.task == "regression":
+    if tree.schema.task == "regression":
         return row_count(node.weight)
-    right = node.weight - float(node.record["errors"])
-    share = percent(right / node.weight)
-    return Message("tree.support", share=share, right=amount(right), rows=amount(node.weight))
+    if (rare := rare_class(tree)) is not None:
+        rate = class_rate(node, rare, label(tree.schema.classes[rare]))
+        return Message("tree.support", share=rate, count=class_count(node, rare))
+    code = int(majority(tree.outputs[node.index]))
+    return Message("tree.support", share=class_estimate(node, code), count=class_count(node, code))
 
 
 def rule_message(rule: Sequence[Condition], most: int | None = None) -> Message:

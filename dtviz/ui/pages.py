@@ -33,3 +33,8 @@ def page(name: str, language: str | None = None) -> StreamlitPage:
 def go_to(name: str) -> None:
     """From a callback: the next run opens that page."""
     st.session_state["destination"] = name if name in PAGES else HOME
+
+
+def go_to_upload() -> None:
+    workspace().setter("data.tab")("upload")
+    go_to("data")

@@ -12,7 +12,7 @@ from dtviz.i18n import translate
 from dtviz.kernels import Longs
 from dtviz.render.charts import style
 from dtviz.render.charts.style import Figure, Spec, axis, escaped, on_axis
-from dtviz.render.palette import ACCENT, MUTED, class_colour
+from dtviz.render.palette import ACCENT, MUTED, class_colour, class_colours
 from dtviz.tree.conditions import threshold_text
 from dtviz.tree.numbers import score
 
@@ -120,10 +120,11 @@ def _classes(why: Explanation, column: Column, _: object, language: str) -> tupl
     dots, traces = len(cells) <= _ONE_DOT_A_ROW and len(present) <= 6, []
     edges, counts = histogram(cells, targets, weights, len(classes), 60)
     names = why.fit.tree.schema.class_names
+    colours = class_colours(why.fit.tree.schema)
     in_legend = style.all_escaped(names, 210 if len(classes) <= 4 else 100)
     for place, code in enumerate(present):
         trace: Spec = {"yaxis": "y2", "name": in_legend[code]}
-        trace["marker"] = {"color": class_colour(code)}
+        trace["marker"] = {"color": colours[code]}
         trace["unselected"] = {"marker": {"opacity": 0.85}}
         if dots:
             own = cells[targets == code]

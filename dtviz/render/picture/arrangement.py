@@ -1,75 +1,103 @@
-"""Arranges the boxes of the tree picture, and finds how many fit on a screen."""
+"""Chooses the layout, and how much of the tree to open, for the room that the picture has."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from dtviz.render.picture.folding import Folding, VisibleNode
-from dtviz.render.picture.folding import cards as cards_of
-from dtviz.render.picture.layout import place
-from dtviz.render.picture.node_labels import ANSWER_HEIGHT, NodeLabel, NodeLabeler
-from dtviz.tree.arrays import Path, Tree
+from dtviz.analysis.explaining.distribution import CutHistogram
+from dtviz.render.picture.folding import MOST_NODES, Folding, VisibleNode
+from dtviz.render.picture.left_to_right import LINE, LeftToRight, Squeeze
+from dtviz.render.picture.node_labels import TEXT_SIZE, NodeLabeler
+from dtviz.render.picture.top_down import TopDown
+from dtviz.tree.arrays import Tree
 
-_BELOW = 12  # room under a box for its fold button
-_SLIMMEST = 74  # of the boxes, with the gap beside it
-_EVER_SMALLER = (
-    *(Folding(leaves=leaves) for leaves in (10, 8, 7, 6)),
-    *(Folding(leaves=5, levels=levels) for levels in (4, 3, 2)),
-    Folding(leaves=4, levels=2),
-    Folding(leaves=3, levels=1),
-    *(Folding(leaves=3, levels=1, branches=branches) for branches in range(6, 0, -1)),
-)
+DIRECTIONS = ("down", "right")
+MARGIN = 10
+SMALLEST_SCALE = 11.05 / TEXT_SIZE  # the text is then 11 pixels high
+
+Layout = TopDown | LeftToRight
 
 
 class Room(NamedTuple):
-    """How large a picture may be before it is scaled down to the page."""
+    """In pixels."""
 
-    width: int
-    height: int = 760
-    narrow: bool = False  # with shorter words, on more lines
+    width: float
+    height: float
+
+    @property
+    def inside(self) -> tuple[float, float]:
+        """How large the tree may be drawn, if it is then shown at the smallest scale."""
+        return (
+            self.width / SMALLEST_SCALE - 2 * MARGIN - 1,
+            self.height / SMALLEST_SCALE - 2 * MARGIN - 1,
+        )
+
+    @property
+    def n_lines(self) -> int:
+        return max(2, int(min(self.inside[1] / LINE, MOST_NODES / 2)))
 
 
-def arrange(
-    cards: Sequence[VisibleNode], written: Sequence[NodeLabel]
-) -> tuple[list[tuple[float, float]], list[float], float, float]:
-    """Where each card's answer begins, where its box does, and the whole width and height."""
-    # The answers of one level share a band above its boxes.
-    levels = [len(card.path) + bool(card.more) for card in cards]
-    bands = dict.fromkeys(levels, 0)
-    for level, face in zip(levels, written, strict=True):
-        bands[level] = max(bands[level], ANSWER_HEIGHT * len(face.answer) + 10 if level else 0)
-    boxes = tuple(
-        (card.parent, max(f.width, f.answer_width, f.fold_width), bands[level] + f.height + _BELOW)
-        for card, f, level in zip(cards, written, levels, strict=True)
+FILE = Room(1000, math.inf)
+PAGE = Room(760, 680)  # of the report, or of a notebook
+
+
+def lay_out(
+    view: Sequence[VisibleNode],
+    labeler: NodeLabeler,
+    room: Room,
+    direction: str | None = None,
+    histograms: Mapping[int, CutHistogram] | None = None,
+) -> Layout:
+    """Top-down if that fits, else left to right. Histograms need the top-down layout."""
+    if histograms and direction != "right":
+        return TopDown(view, labeler, histograms)
+    wide, high = room.inside
+    tried: list[Layout] = []
+    for layout in _layouts(view, labeler, room, direction):
+        if layout.fits(wide, high):
+            return layout
+        tried.append(layout)
+    # The picture has to be moved to be read, which is easier up and down than both ways.
+    tried = [layout for layout in tried if layout.direction == (direction or "right")]
+    return min(
+        tried,
+        key=lambda layout: (
+            max(layout.width, wide) / wide + (layout.height > 1.2 * tried[0].height) / 4
+        ),
     )
-    places = place(boxes)
-    right = max(x + box[1] / 2 for (x, _), box in zip(places, boxes, strict=True))
-    bottom = max(y + box[2] for (_, y), box in zip(places, boxes, strict=True))
-    tops = [y + bands[level] for (_, y), level in zip(places, levels, strict=True)]
-    return places, tops, right, bottom
 
 
-def readable(
-    tree: Tree, language: str, room: Room, reveal: Path = (), grown: Tree | None = None
+def fold_to_fit(
+    tree: Tree, labeler: NodeLabeler, room: Room, wanted: Sequence[int] = ()
 ) -> Folding:
-    """The most open view that can be read in the room without zooming."""
-    writer = NodeLabeler("entropy", language, room.narrow)
+    """As much of the tree as can be read in the room."""
+    most = min(room.n_lines, tree.n_leaves)
+    first = Folding.of(tree, most, wanted)
+    folding = first
+    while not lay_out(folding.visible(), labeler, room).fits(*room.inside):
+        if (most := min(most - 1, int(0.85 * most))) < min(5, room.n_lines):
+            return first
+        folding = Folding.of(tree, most, wanted)
+    return folding
 
-    def size(folding: Folding, grown: Tree | None = None) -> tuple[float, float]:
-        view = cards_of(tree, folding, reveal, grown)
-        return arrange(view, writer.faces(view, [None] * len(view)))[2:]
 
-    # The way to a deep node may be higher than the room, however little else is shown.
-    tallest = max(room.height, 1.1 * size(_EVER_SMALLER[-1])[1]) if reveal else room.height
+def with_pruned_branches(
+    folding: Folding, grown: Tree, labeler: NodeLabeler, room: Room
+) -> list[VisibleNode]:
+    """What pruning cut gets the room that is left."""
+    for most in range(room.n_lines, folding.n_tips, -2):
+        view = folding.visible(grown, most)
+        if lay_out(view, labeler, room).fits(*room.inside):
+            return view
+    return folding.visible()
 
-    def fits(folding: Folding, grown: Tree | None = None) -> bool:
-        wide, high = size(folding, grown)
-        return wide <= room.width and high <= tallest
 
-    likely = (folding for folding in _EVER_SMALLER if folding.leaves <= room.width / _SLIMMEST)
-    folding = next(filter(fits, likely), _EVER_SMALLER[-1])
-    if grown is None:
-        return folding
-    # What pruning cut gets the room that is left.
-    ways = (replace(folding, with_cut=most) for most in range(room.width // _SLIMMEST, 1, -1))
-    return next((way for way in ways if fits(way, grown)), replace(folding, with_cut=0))
+def _layouts(
+    view: Sequence[VisibleNode], labeler: NodeLabeler, room: Room, direction: str | None
+) -> Iterator[Layout]:
+    if direction != "right":
+        yield TopDown(view, labeler, {})
+        yield TopDown(view, labeler, {}, brief=True)
+    if direction != "down":
+        for squeeze in Squeeze:
+            yield LeftToRight(view, labeler, room.inside, squeeze)

@@ -27,14 +27,14 @@ def to_dot(tree: Tree, language: str = "en", view: Sequence[VisibleNode] | None 
         edge_attr={"arrowhead": "none", "color": LINE} | font,
     )
     legend, all_rows = Legend.of(tree), float(tree.nodes["weight"][0])
-    folded = {card.node.index for card in view or () if card.folded}
+    folded = {box.node.index for box in view or () if box.folded}
     # Written straight into the body: the package's own quoting would take most of the time.
     add = graph.body.append
-    for card in view or ():
-        if card.more:
-            more, index = translate(language, "tree.more", count=card.more), card.node.index
+    for box in view or ():
+        if box.more:
+            more, index = translate(language, "tree.more", count=box.more), box.node.index
             add(f"\tmore{index} [label={_label(more)}]\n\tn{index} -> more{index} [style=dashed]\n")
-    drawn = [card.node.index for card in view if not card.more] if view else range(len(tree))
+    drawn = [box.node.index for box in view if not box.more] if view else range(len(tree))
     for index in drawn:
         node = Node(tree, index)
         if node.feature is None:

@@ -8,7 +8,7 @@ import pygraphviz
 Boxes = tuple[tuple[int, int, int], ...]
 
 _POINTS = 72  # to the inch
-_GAP_ACROSS, _GAP_DOWN = 10, 34
+_GAP_ACROSS, _GAP_DOWN = 8, 36
 
 
 @lru_cache(maxsize=64)
@@ -43,8 +43,7 @@ def place(boxes: Boxes) -> list[tuple[float, float]]:
 
 
 def _centre_parents(boxes: Boxes, depths: list[int], across: dict[int, float]) -> None:
-    """Graphviz is as happy with a parent over one of two children. This moves it between them,
-    as far as its neighbours allow."""
+    """Graphviz may put a parent over one of its children. This centres it, where there is room."""
     children: dict[int, list[int]] = defaultdict(list)
     levels: dict[int, list[int]] = defaultdict(list)
     for index in sorted(across, key=across.__getitem__):

@@ -1,33 +1,46 @@
-// Shows the tree's SVG with pan, zoom and keys, and tells Python which node was picked or folded.
+// Shows the tree's SVG with pan, zoom, keys and search. It knows nothing of Streamlit.
+//
+//   new TreeViewer(root, page).update(data, send)
+//
+// `root` holds tree.html and tree.css. Given the `page` that scrolls, the picture may reach down
+// to the bottom of the window. `send(action, value)` hears of "select", "fold", "unfold" and
+// "more" with a node's path, and of "direction", "find" and "room"; it may answer with `update`.
+// `data` needs `svg`, `legend`, `labels` and `smallestScale`; ui/widgets/picture.py has the rest.
 
-const SMALLEST_READABLE = 0.66;
-const NARROW = 430; // pixels, below which Python is asked for a slimmer picture
-const ICONS = { out: "M3 8h10", in: "M3 8h10M8 3v10", fit: "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4" };
-const views = new WeakMap();
-
-export default function ({ parentElement, data, setTriggerValue }) {
-  if (!views.has(parentElement)) views.set(parentElement, new View(parentElement));
-  views.get(parentElement).update(data, (action, path) => setTriggerValue("event", { action, path }));
-}
+const ICONS = {
+  down: "M8 2v5M3 13V7h10v6",
+  right: "M2 8h4M13 3H6v10h7M6 8h7",
+  out: "M3 8h10",
+  in: "M3 8h10M8 3v10",
+  fit: "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4",
+  expand: "M9.5 2H14v4.5M14 2 9.5 6.5M6.5 14H2V9.5M2 14l4.5-4.5",
+};
+const NODES = "[data-node], [data-more]";
+const LEAST_HEIGHT = 260;
 
 const pathOf = (element) => element.dataset.node ?? element.dataset.more ?? element.dataset.edge;
 const parentOf = (path) => path.slice(0, Math.max(path.lastIndexOf("."), 0));
+const stepsOf = (path) => (path ? path.split(".").map(Number) : []);
+const isOnTheWayTo = (path, end) => path === "" || `${end}.`.startsWith(`${path}.`);
+const boxOf = (element) => (element.querySelector(".ring") ?? element).getBoundingClientRect();
 
-class View {
-  constructor(root) {
-    [this.port, this.legend] = [".port", ".legend"].map((name) => root.querySelector(name));
-    this.root = root;
-    this.pointers = new Map();
-    this.buttons = Object.entries(ICONS).map(([name, outline]) => {
-      const button = root.querySelector(".tools").appendChild(document.createElement("button"));
-      button.name = name;
-      button.innerHTML = `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${outline}"/></svg>`;
-      button.onclick = () => (name === "fit" ? this.fit(0) : this.zoom(name === "in" ? 1.3 : 1 / 1.3));
-      return button;
-    });
+// Whether depth-first growth reaches one node before another.
+function comesBefore(one, other) {
+  const [a, b] = [stepsOf(one), stepsOf(other)];
+  const at = a.findIndex((step, depth) => step !== b[depth]);
+  return at < 0 ? a.length < b.length : a[at] < b[at];
+}
+
+class TreeViewer {
+  constructor(root, page) {
+    Object.assign(this, { root, page, pointers: new Map() });
+    for (const name of ["frame", "port", "legend", "tools"]) this[name] = root.querySelector(`.${name}`);
+    this.menu = this.tools.querySelector("select");
+    this.menu.onchange = () => this.find();
+    this.buttons = Object.fromEntries(Object.keys(ICONS).map((name) => [name, this.addButton(name)]));
+    this.frame.onkeydown = (event) => this.key(event);
     this.port.onclick = (event) => this.dragged || this.press(event.target);
-    this.port.onkeydown = (event) => this.key(event);
-    this.port.addEventListener("focusin", (event) => this.pointers.size || this.bringIntoView(event.target));
+    this.port.addEventListener("focusin", (event) => this.pointers.size || this.bringIntoView([event.target]));
     this.port.onscroll = () => this.port.scrollTo(0, 0);
     this.port.onpointerdown = (event) => this.grab(event);
     this.port.onpointermove = (event) => this.drag(event);
@@ -36,106 +49,163 @@ class View {
       this.port.classList.remove("moving");
     };
     this.port.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
-    new ResizeObserver(() => {
-      if (this.svg && this.width !== this.port.clientWidth) this.fit(SMALLEST_READABLE);
-    }).observe(this.port);
+    // What comes to stand above the picture changes the size of the page's contents.
+    const observer = new ResizeObserver(() => requestAnimationFrame(() => this.resized()));
+    for (const part of [this.port, ...(page ? [page, ...page.children] : [])]) observer.observe(part);
   }
 
-  update(data, send) {
+  addButton(name) {
+    const button = this.tools.appendChild(document.createElement("button"));
+    button.name = name;
+    button.innerHTML = `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`;
+    const actions = {
+      in: () => this.zoom(1.3),
+      out: () => this.zoom(1 / 1.3),
+      fit: () => this.fit(0),
+      expand: () => this.expand(!this.expanded),
+    };
+    button.onclick = actions[name] ?? (() => this.send("direction", name));
+    return button;
+  }
+
+  update(data, send = () => {}) {
     const before = this.data;
     Object.assign(this, { data, send });
-    for (const button of this.buttons) button.title = button.ariaLabel = data.labels[button.name];
     this.legend.innerHTML = data.legend;
-    this.legend.parentElement.classList.toggle("long-legend", this.legend.textContent.length > 70);
-    const redrawn = before?.svg !== data.svg;
-    if (redrawn) this.draw(before?.tree === data.tree);
+    this.frame.classList.toggle("long-legend", this.legend.textContent.length > 48);
+    const sameTree = before?.tree === data.tree;
+    const redrawn = !sameTree || before?.svg !== data.svg;
+    if (redrawn) {
+      this.fillMenu(sameTree);
+      this.draw(sameTree);
+    }
+    this.labelButtons();
     this.mark();
-    const selected = this.node(data.selected);
-    if (selected && (redrawn || before.selected !== data.selected)) this.bringIntoView(selected);
+    const moved = before?.selected !== data.selected || before?.step?.made !== data.step?.made;
+    const opened = redrawn ? this.opened : undefined;
+    if (redrawn && this.menu.value && opened === undefined) this.bringIntoView(this.found());
+    else if (redrawn || moved) this.showWithChildren(opened ?? data.selected);
+    if (redrawn) this.opened = undefined;
+  }
+
+  labelButtons() {
+    for (const [name, button] of Object.entries(this.buttons)) {
+      button.title = button.ariaLabel = this.data.labels[name === "expand" && this.expanded ? "collapse" : name];
+      if (name === "down" || name === "right") button.ariaPressed = name === this.svg.dataset.direction;
+    }
+    this.buttons.expand.ariaPressed = Boolean(this.expanded);
+  }
+
+  fillMenu(sameTree) {
+    const [chosen, groups] = [this.menu.value, this.data.searches ?? []];
+    this.menu.replaceChildren(new Option((this.menu.ariaLabel = this.data.labels.find), ""));
+    for (const { title, entries } of groups) {
+      const group = Object.assign(this.menu.appendChild(document.createElement("optgroup")), { label: title });
+      group.append(...entries.map(([value, name]) => new Option(name, value)));
+    }
+    this.matches = new Map(groups.flatMap(({ entries }) => entries.map(([value, , paths]) => [value, paths])));
+    this.menu.value = sameTree && this.matches.has(chosen) ? chosen : "";
+    this.menu.hidden = !groups.length;
   }
 
   draw(sameTree) {
     const focused = this.root.activeElement?.dataset?.node;
-    const anchor = sameTree && this.touched ? (this.pressed ?? "") : undefined;
-    const was = this.node(anchor)?.getBoundingClientRect();
+    const direction = this.svg?.dataset.direction;
+    const anchor = sameTree && this.touched ? this.node(this.pressed ?? "") : undefined;
+    const was = anchor && boxOf(anchor);
     this.port.innerHTML = this.data.svg; // made and escaped by dtviz.render.picture.svg
     this.svg = this.port.firstElementChild;
     this.size = [this.svg.width.baseVal.value, this.svg.height.baseVal.value];
-    this.hints = new Map([...this.all("node")].map((node) => [node, node.firstElementChild.textContent]));
-    if (was && this.node(anchor)) {
+    this.hints = new Map(this.nodes().map((node) => [node, node.firstElementChild.textContent]));
+    const same = anchor && direction === this.svg.dataset.direction && this.node(pathOf(anchor));
+    if (same) {
       // The visitor has zoomed or panned, so the node they pressed stays where it is.
       this.place();
-      const now = this.node(anchor).getBoundingClientRect();
+      const now = boxOf(same);
       this.move(was.x + was.width / 2 - now.x - now.width / 2, was.y - now.y);
-    } else this.fit(SMALLEST_READABLE);
+    } else this.fit();
     this.node(focused)?.focus({ preventScroll: true });
   }
 
   mark() {
-    const { selected, lit, grown, labels } = this.data;
-    const split = grown && new Set(grown);
+    const { selected, lit, step, labels } = this.data;
+    const isSplit = (path) => !step || comesBefore(path, step.path) || (step.made && path === step.path);
+    const ends = this.matches.get(this.menu.value) ?? (lit && Object.keys(lit));
     this.svg.querySelectorAll(".lit-share").forEach((share) => share.remove());
-    for (const part of this.svg.querySelectorAll("[data-node], [data-more], [data-edge]")) {
+    for (const part of this.svg.querySelectorAll(`${NODES}, [data-edge]`)) {
       const path = pathOf(part);
-      const source = "more" in part.dataset ? path : parentOf(path);
-      const isRoot = part.dataset.node === "";
-      part.classList.toggle("ungrown", Boolean(split) && !isRoot && !split.has(source));
-      part.classList.toggle("lit", Boolean(lit) && path in lit);
-      part.classList.toggle("unlit", Boolean(lit) && !(path in lit));
+      const isLit = Boolean(ends?.some((end) => isOnTheWayTo(path, end)));
+      part.classList.toggle("ungrown", "more" in part.dataset ? !isSplit(path) : path !== "" && !isSplit(parentOf(path)));
+      part.classList.toggle("lit", isLit);
+      part.classList.toggle("unlit", Boolean(ends) && !isLit);
+      if ("edge" in part.dataset) part.classList.toggle("to-selected", isOnTheWayTo(path, selected));
       if (!("node" in part.dataset)) continue;
       part.classList.toggle("selected", path === selected);
       part.setAttribute("aria-current", path === selected);
-      const undecided = Boolean(split) && !split.has(path) && part.ariaExpanded === "true";
+      const undecided = !isSplit(path) && part.hasAttribute("aria-expanded");
       part.classList.toggle("undecided", undecided);
       part.ariaLabel = part.firstElementChild.textContent = undecided ? labels.undecided : this.hints.get(part);
-      if (lit?.[path]) {
-        const share = part.appendChild(document.createElementNS(this.svg.namespaceURI, "text"));
-        share.textContent = lit[path];
-        const { x, height } = part.querySelector(".ring");
-        const place = { class: "lit-share", x: x.baseVal.value + 4, y: height.baseVal.value + 9 };
-        for (const [name, value] of Object.entries(place)) share.setAttribute(name, value);
-      }
+      if (lit?.[path]) this.addShare(part, lit[path]);
     }
   }
 
-  all(name) {
-    return this.svg?.querySelectorAll(`[data-${name}]`) ?? [];
+  addShare(node, text) {
+    const { x, y, width, height } = node.querySelector(".ring").getBBox();
+    const share = node.appendChild(document.createElementNS(this.svg.namespaceURI, "text"));
+    const place = this.svg.dataset.direction === "down" ? [x + 4, y + height + 11] : node.querySelector(".split") ? [x + width + 2, 4] : [x - 28, -4];
+    for (const [name, value] of Object.entries({ class: "lit-share", x: place[0], y: place[1] })) share.setAttribute(name, value);
+    share.textContent = text;
+  }
+
+  nodes() {
+    return [...(this.svg?.querySelectorAll("[data-node]") ?? [])];
   }
 
   node(path) {
-    return [...this.all("node")].find((node) => node.dataset.node === path);
+    return this.nodes().find((node) => node.dataset.node === path);
+  }
+
+  childrenOf(path) {
+    return this.nodes().filter((node) => pathOf(node) && parentOf(pathOf(node)) === path && !node.matches(".ungrown"));
+  }
+
+  found() {
+    return (this.matches.get(this.menu.value) ?? []).map((path) => this.node(path));
+  }
+
+  find() {
+    this.mark();
+    this.bringIntoView(this.found());
+    if (this.data.folded) this.send("find", this.menu.value);
   }
 
   press(target) {
-    const box = target.closest("[data-node], [data-more]");
-    if (!box) return;
-    const path = (this.pressed = pathOf(box));
-    if ("more" in box.dataset) this.send("more", path);
-    else if (target.closest(".fold")) this.send("fold", path);
-    else {
-      if (this.data.selectable) {
-        for (const node of this.all("node")) node.classList.toggle("selected", node === box);
-      }
-      this.send(box.ariaExpanded === "false" ? "unfold" : "select", path);
+    const node = target.closest(NODES);
+    if (!node) return;
+    const path = (this.pressed = pathOf(node));
+    const isFolded = node.getAttribute("aria-expanded") === "false";
+    const action = "more" in node.dataset ? "more" : target.closest(".fold") ? "fold" : isFolded ? "unfold" : "select";
+    if (action === "more" || action === "unfold") this.opened = path;
+    if (this.data.selectable && action !== "more") {
+      for (const other of this.nodes()) other.classList.toggle("selected", other === node);
     }
+    this.send(action, path);
   }
 
   key(event) {
-    const box = event.target.closest("[data-node], [data-more]");
-    if (!box || event.ctrlKey || event.metaKey || event.altKey) return;
-    const path = pathOf(box);
-    const shown = [...this.all("node")].filter((node) => !node.classList.contains("ungrown"));
-    const depth = (node) => (pathOf(node) ? pathOf(node).split(".").length : 0);
-    const level = shown.filter((node) => depth(node) === depth(box));
-    const next = {
-      ArrowUp: this.node(parentOf(path)),
-      ArrowDown: shown.find((node) => pathOf(node) && parentOf(pathOf(node)) === path),
-      ArrowLeft: level[level.indexOf(box) - 1],
-      ArrowRight: level[level.indexOf(box) + 1],
-    };
-    if (event.key in next) next[event.key]?.focus({ preventScroll: true });
-    else if (event.key === "Enter" || event.key === " ") this.press(box);
-    else if (event.key === "-" && box.ariaExpanded === "true") this.press(box.querySelector(".fold"));
+    if (event.key === "Escape" && this.expanded) return this.expand(false);
+    const node = event.target.closest(NODES);
+    if (!node || event.ctrlKey || event.metaKey || event.altKey) return;
+    const path = pathOf(node);
+    const depth = stepsOf(path).length;
+    const level = this.nodes().filter((other) => !other.matches(".ungrown") && stepsOf(pathOf(other)).length === depth);
+    const at = level.indexOf(node);
+    const neighbours = [this.node(parentOf(path)), this.childrenOf(path)[0], level[at - 1], level[at + 1]];
+    const arrows = this.svg.dataset.direction === "down" ? ["Up", "Down", "Left", "Right"] : ["Left", "Right", "Up", "Down"];
+    const arrow = arrows.findIndex((name) => event.key === `Arrow${name}`);
+    if (arrow >= 0) neighbours[arrow]?.focus({ preventScroll: true });
+    else if (event.key === "Enter" || event.key === " ") this.press(node);
+    else if (event.key === "-" && node.querySelector(".fold")) this.press(node.querySelector(".fold"));
     else return;
     event.preventDefault();
   }
@@ -165,26 +235,63 @@ class View {
     this.zoom(Math.exp(-Math.max(-40, Math.min(40, event.deltaY)) / 150), [event.clientX, event.clientY]);
   }
 
-  fit(floor) {
-    const [wide, high] = this.size;
-    const width = (this.width = this.port.clientWidth);
-    const { headroom, height: fixed } = this.data; // pictures side by side have one height
-    // In a low window the page scrolls a little, rather than the text becoming small.
-    const tallest = fixed ?? Math.max(Math.min(high * 0.85, 600), window.innerHeight - headroom);
-    this.scale = Math.max(Math.min(width / wide, tallest / high, fixed ? 1 : 1.25), floor);
-    const height = fixed ?? Math.max(Math.min(high * this.scale, tallest), 300);
-    this.port.style.height = `${height}px`;
+  // A popover is drawn above everything else, whatever the page's layout.
+  expand(expanded) {
+    this.expanded = expanded;
+    this.frame.popover = expanded ? "manual" : null;
+    if (expanded) this.frame.showPopover();
+    this.labelButtons();
+    this.fit();
+    this.buttons.expand.focus();
+  }
+
+  // The width and height that the picture may take.
+  measure() {
+    const { top } = this.port.getBoundingClientRect();
+    const below = this.frame.getBoundingClientRect().bottom - this.port.getBoundingClientRect().bottom;
+    const [width, height] = [this.port.clientWidth, window.innerHeight];
+    if (this.expanded) return [width, Math.floor(height - top - below)];
+    if (this.data.height) return [width, this.data.height];
+    const left = height - top - (this.page?.scrollTop ?? 0) - below - 8;
+    // Far down a page, or on a phone, the picture is scrolled to. It leaves room to scroll on.
+    const isOnFirstScreen = this.page && window.innerWidth > 640 && left > 0.45 * height;
+    return [width, Math.floor(Math.max(isOnFirstScreen ? left : 0.72 * height, LEAST_HEIGHT))];
+  }
+
+  resized() {
+    if (!this.svg || !this.port.clientWidth) return;
+    const [width, height] = this.measure();
+    if (width === this.room[0] && Math.abs(height - this.room[1]) < 2) return;
+    this.fit();
+    this.showWithChildren(this.data.selected);
+  }
+
+  fit(floor = this.data.smallestScale) {
+    const [[wide, high], [width, tallest]] = [this.size, (this.room = this.measure())];
+    const whole = Math.min(width / wide, tallest / high, this.data.height && !this.expanded ? 1.05 : 1.25);
+    this.scale = Math.max(whole, floor);
+    const isFixed = this.expanded || this.data.height;
+    this.port.style.height = `${isFixed ? tallest : Math.min(Math.max(high * this.scale, LEAST_HEIGHT), tallest)}px`;
     this.touched = false;
-    const narrow = width < NARROW;
-    if (!fixed && width > 0 && narrow !== this.data.narrow && narrow !== this.askedNarrow) {
-      this.send((this.askedNarrow = narrow) ? "narrow" : "wide", "");
-    }
     [this.x, this.y] = [(width - wide * this.scale) / 2, 0];
     this.place();
     if (this.x < 0) {
-      const [root, port] = [this.node(""), this.port].map((part) => part.getBoundingClientRect());
+      const [root, port] = [boxOf(this.node("")), this.port.getBoundingClientRect()];
       const toCentre = port.x + port.width / 2 - root.x - root.width / 2;
       this.move(Math.max(this.x, Math.min(-this.x, toCentre)), 0);
+    }
+    this.reportRoom(whole < this.data.smallestScale);
+  }
+
+  // Asks for another picture if this one was made for a larger or a much smaller room.
+  reportRoom(overflows) {
+    clearTimeout(this.timer);
+    const { room: assumed, cramped } = this.data;
+    if (!assumed || !this.room[0]) return;
+    const isSmaller = this.room.some((size, side) => size < assumed[side]);
+    const isLarger = this.room.some((size, side) => size > assumed[side] + 80);
+    if ((overflows && isSmaller) || (cramped && isLarger)) {
+      this.timer = setTimeout(() => this.port.isConnected && this.send("room", this.room.map((size) => Math.min(size, 4000))), 60);
     }
   }
 
@@ -197,11 +304,16 @@ class View {
     this.move((x - this.x) * (1 - ratio), (y - this.y) * (1 - ratio));
   }
 
-  bringIntoView(element) {
-    const [box, port] = [element, this.port].map((part) => part.getBoundingClientRect());
-    const shift = (low, high, least, most) => (low < least ? least - low + 24 : high > most ? most - high - 24 : 0);
-    if (box.width) {
-      this.move(shift(box.left, box.right, port.left, port.right), shift(box.top, box.bottom, port.top, port.bottom));
+  showWithChildren(path) {
+    if (this.node(path)) this.bringIntoView([this.node(path), ...this.childrenOf(path)]);
+  }
+
+  // As many of the nodes as fit, and at least the first.
+  bringIntoView(nodes) {
+    const shift = (low, high, least, most) => (low < least ? least - low + 12 : high > most ? most - high - 12 : 0);
+    for (const node of [...nodes].reverse()) {
+      const [box, port] = [boxOf(node), this.port.getBoundingClientRect()];
+      if (box.width) this.move(shift(box.left, box.right, port.left, port.right), shift(box.top, box.bottom, port.top, port.bottom));
     }
   }
 

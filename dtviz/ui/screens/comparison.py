@@ -1,4 +1,4 @@
-"""The Compare page's three columns, and where their trees part ways."""
+"""The Compare page's three columns, and where their trees first differ."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from dtviz.ui import session
 from dtviz.ui.session import plain, remembered, say, switch, working, workspace
 from dtviz.ui.state.settings import Settings
 from dtviz.ui.state.table_cache import Fitted
-from dtviz.ui.widgets.picture import THIRD, picture, view_of
+from dtviz.ui.widgets.picture import THIRD, TreePicture
 from dtviz.ui.widgets.settings_form import SettingsForm, describe
 
 
@@ -56,6 +56,8 @@ class Board:
         legend = Legend.of(*(c.fitted.fit.tree for c in self.columns)) if columns else None
         if legend:
             st.html(f'<div class="dt-legend">{legend_html(legend, self.work.language)}</div>')
+        n_leaves = max((column.fitted.fit.tree.n_leaves for column in self.columns), default=0)
+        height = min(max(360, 42 * n_leaves + 20), 680)
         parting = {}
         if self.pair:
             whys = self._difference(self.pair).explanations
@@ -68,9 +70,9 @@ class Board:
                     continue
                 fitted, why = columns[place].fitted, parting.get(place)
                 path = why.node.path if why else None
-                key = f"column{place}.{path}"
-                view = view_of(fitted, key, path or (), room=THIRD)
-                picture(fitted, view, key, selected=path, legend=legend)
+                room = THIRD._replace(height=height)
+                key = f"column{place}"
+                TreePicture(fitted, key, room, path, shared_legend=legend, height=height).show()
                 if why:
                     st.caption(say("compare.ranking", measure=own_measure(why.fit).word))
                     st.html(rival_bars(why, self.work.language, most=4))

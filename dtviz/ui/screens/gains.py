@@ -66,7 +66,7 @@ def feature_card(why: Explanation, measure: Measure) -> str:
         )
         st.markdown(say("gains.outcome", feature=feature, outcome=why_lost(why, feature)))
         if split := why.division(feature, criterion=measure.criterion):
-            st.html(branch_bars(split, work.fitted().legend, work.language))
+            st.html(branch_bars(split, why.fit.tree, work.language))
             with st.container(horizontal=True, gap="xsmall"):
                 if feature != why.node.feature:
                     take_button(why, feature, say("own.take"), "take_feature")

@@ -31,7 +31,7 @@ from dtviz.ui.session import bound, plain, remembered, say, working, workspace
 from dtviz.ui.state.table_cache import Fitted
 from dtviz.ui.widgets.downloads import download_rows
 from dtviz.ui.widgets.new_files import read_with_controls
-from dtviz.ui.widgets.picture import picture, view_of
+from dtviz.ui.widgets.picture import HALF, TreePicture
 from dtviz.ui.widgets.uploads import uploader
 
 _MOST_FIELDS, _MOST_CLASSES, _PREVIEW_ROWS = 8, 30, 200
@@ -142,7 +142,9 @@ def answer(fitted: Fitted, row: Floats) -> None:
         )
         st.header(say("predict.answer", target=tree.schema.target.name, value=text), anchor=False)
         if classes:
-            st.html(class_bars(classes, result.shares, language, counts=False, most=4))
+            st.html(
+                class_bars(fitted.fit.tree.schema, result.shares, language, counts=False, most=4)
+            )
     with right, st.container(gap="xsmall"):
         if result.n_leaves == 1:
             st.markdown(say("predict.because", rule=rule_in_words(result.leaves[0][0].rule)))
@@ -162,11 +164,7 @@ def answer(fitted: Fitted, row: Floats) -> None:
             )
         for detour in result.detours:
             st.caption(say(detour))
-    for leaf, _ in result.leaves:
-        view = view_of(fitted, "route", leaf.path)
-    picture(
-        fitted, view, "route", selected=result.leaves[0][0].path, lit=result.weights, headroom=350
-    )
+    TreePicture(fitted, "route", HALF, result.leaves[0][0].path, lit=result.weights).show()
 
 
 def whole_file(fitted: Fitted) -> None:

@@ -29,7 +29,7 @@ from dtviz.ui.pages import go_to
 from dtviz.ui.session import bound, chart, plain, remembered, say, switch, working, workspace
 from dtviz.ui.state.settings import Settings
 from dtviz.ui.state.table_cache import Fitted
-from dtviz.ui.widgets.picture import HALF, picture, view_of
+from dtviz.ui.widgets.picture import HALF, TreePicture
 from dtviz.ui.widgets.row_numbers import parse_row_numbers
 
 _SHARES = tuple(share / 100 for share in range(10, 55, 5))
@@ -196,7 +196,7 @@ def _offer(pruned: Fitted, sentence: Message, settings: Settings) -> None:
 
 
 def _show(pruned: Fitted, selected: Path | None = None) -> None:
-    view = view_of(pruned, "pruned", selected or (), room=HALF, grown=pruned.fit.grown)
-    picture(pruned, view, "pruned", selected=selected, headroom=300)
-    if any(card.faint for card in view):
+    picture = TreePicture(pruned, "pruned", HALF, selected, grown=pruned.fit.grown)
+    picture.show()
+    if any(box.pruned for box in picture.view):
         st.caption(say("prune.faint"))

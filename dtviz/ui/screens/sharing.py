@@ -18,14 +18,14 @@ from dtviz.export.scored import cleaned_csv
 from dtviz.limits import MEGABYTE, limits
 from dtviz.model import Model
 from dtviz.render.picture.dot import to_dot
-from dtviz.render.picture.folding import MOST_CARDS, Folding, cards
+from dtviz.render.picture.folding import MOST_NODES, Folding
 from dtviz.render.picture.svg import draw
 from dtviz.tree.arrays import Tree
 from dtviz.ui.pages import HOME, PAGES
 from dtviz.ui.session import bound, plain, remembered, say, show_error, switch, working, workspace
 from dtviz.ui.state.table_cache import Fitted
 from dtviz.ui.widgets.downloads import download, download_text
-from dtviz.ui.widgets.picture import png_button, view_of
+from dtviz.ui.widgets.picture import TreePicture, png_button
 from dtviz.ui.widgets.uploads import is_local
 
 _PREVIEW = 6_000  # characters
@@ -117,12 +117,19 @@ def pictures(fitted: Fitted) -> None:
             switch(say("share.extent.title"), names, label_visibility="collapsed", **binding)
             == "whole"
         )
-        view = cards(tree, Folding.none()) if whole else view_of(fitted, reveal=work.node)
+        picture = TreePicture(fitted, selected=work.node)
+        view = Folding.whole(tree).visible() if whole else picture.view
         language = work.language
         detailed = work.choice("detailed", (True,), False)
-        nodes = [card.node.index for card in view]
+        nodes = [box.node.index for box in view]
         histograms = cut_histograms(fitted.fit, nodes) if detailed else None
-        svg = draw(view, fitted.fit.options.criterion, language, histograms=histograms)
+        svg = draw(
+            view,
+            fitted.fit.options.criterion,
+            language,
+            direction=picture.direction,
+            histograms=histograms,
+        )
         download("SVG", lambda: svg, "tree.svg")
         png_button("PNG", svg, "tree.png")
         download(
@@ -130,8 +137,8 @@ def pictures(fitted: Fitted) -> None:
             lambda: to_dot(tree, language, None if whole else view),
             "tree.dot",
         )
-    if whole and any(card.folded or card.more for card in view):
-        st.caption(say("share.too_many_nodes", nodes=len(tree), most=MOST_CARDS))
+    if whole and any(box.folded or box.more for box in view):
+        st.caption(say("share.too_many_nodes", nodes=len(tree), most=MOST_NODES))
     st.image(svg)
 
 

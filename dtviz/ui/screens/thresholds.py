@@ -91,7 +91,7 @@ def cut_card(why: Explanation, feature: str) -> SplitTable | None:
             st.markdown(f"**{escape_for_page(condition.text())}**")
             st.caption(say(rows_and_impurity(side.weight, why.criterion, side.impurity)))
             if tree.schema.classes:
-                st.html(class_bars(tree.schema.classes, side.class_weights, work.language, most=4))
+                st.html(class_bars(tree.schema, side.class_weights, work.language, most=4))
             else:
                 st.markdown(say("thresholds.mean", mean=quantity(side.mean, tree.spread)))
     if split.missing:

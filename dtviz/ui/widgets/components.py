@@ -9,9 +9,11 @@ import streamlit as st
 _ASSETS = Path(__file__).parents[1] / "assets"
 
 
-def component(name: str) -> Any:
+def component(name: str, extra_script: str | None = None) -> Any:
     # Registered on each use: the registry belongs to the running server, not to this module.
     parts: dict[str, Any] = {kind: asset(f"{name}.{kind}") for kind in ("html", "css", "js")}
+    if extra_script:
+        parts["js"] += asset(extra_script)
     return st.components.v2.component(f"dtviz_{name}", **parts)
 
 

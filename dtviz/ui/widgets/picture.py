@@ -1,15 +1,26 @@
-"""The tree picture on a page: it can be panned, zoomed, folded and clicked."""
+"""The tree picture on a page: it can be panned, zoomed, folded, searched and clicked."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
 from dtviz.analysis.explaining.distribution import cut_histograms
 from dtviz.render.panels import legend_html
-from dtviz.render.picture.arrangement import Room, readable
-from dtviz.render.picture.folding import VisibleNode, cards
+from dtviz.render.picture import search
+from dtviz.render.picture.arrangement import (
+    DIRECTIONS,
+    SMALLEST_SCALE,
+    Room,
+    fold_to_fit,
+    lay_out,
+    with_pruned_branches,
+)
+from dtviz.render.picture.folding import MOST_NODES, Folding, VisibleNode
 from dtviz.render.picture.legend import Legend
-from dtviz.render.picture.svg import draw
+from dtviz.render.picture.node_labels import NodeLabeler
+from dtviz.render.picture.svg import to_svg
 from dtviz.tree.arrays import Path, Tree, path_text
 from dtviz.tree.numbers import percent
 from dtviz.ui.session import plain, workspace
@@ -17,106 +28,139 @@ from dtviz.ui.state.table_cache import Fitted
 from dtviz.ui.widgets.components import component
 
 MAIN = "tree"
-# In a window 1280 pixels wide, or on a phone, these leave the text at seven tenths of its size.
-_WIDE, _PHONE = Room(780), Room(490, narrow=True)
-HALF, THIRD = Room(670), Room(390, 530, narrow=True)
+# What a window of 1440 × 900 leaves. The browser reports the real room if that would differ.
+WIDE, HALF, THIRD = Room(700, 690), Room(600, 520), Room(340, 500)
+_BUTTONS = ("in", "out", "fit", "down", "right", "expand", "collapse", "undecided", "find")
 
 
-def view_of(
-    fitted: Fitted,
-    key: str = MAIN,
-    reveal: Path = (),
-    *,
-    room: Room = _WIDE,
-    grown: Tree | None = None,
-) -> list[VisibleNode]:
-    """The boxes that the picture with this key shows."""
-    tree, room = fitted.fit.tree, _PHONE if _is_narrow(key) else room
-    folding = fitted.foldings.get(key) or readable(tree, workspace().language, room, reveal, grown)
-    view = cards(tree, folding, reveal, grown)
-    # What was opened to reveal a node stays open, so that the picture holds still.
-    fitted.foldings[key] = folding.keeping_open(view)
-    return view
+@dataclass
+class TreePicture:
+    fitted: Fitted
+    key: str = MAIN
+    usual_room: Room = WIDE
+    selected: Path | None = None
+    on_select: Callable[[Path], None] | None = None
+    lit: Mapping[Path, float] | None = None  # the paths of a row, with its weight on each
+    step: tuple[Path, bool] | None = None  # the split that growth has reached, and if it is made
+    grown: Tree | None = None  # to show what pruning cut
+    shared_legend: Legend | None = None  # of pictures side by side, which the page shows
+    height: int | None = None  # None fills the window
+    detailed: bool = False
 
+    def show(self) -> None:
+        # Folding, searching and resizing run only this fragment.
+        st.fragment(self._mount)()
 
-def picture(
-    fitted: Fitted,
-    view: Sequence[VisibleNode],
-    key: str = MAIN,
-    *,
-    selected: Path | None = None,
-    on_select: Callable[[Path], None] | None = None,
-    lit: Mapping[Path, float] | None = None,
-    grown: Sequence[Path] | None = None,
-    legend: Legend | None = None,
-    detailed: bool = False,
-    headroom: int = 275,
-) -> None:
-    """``lit`` marks the paths of a row, and ``grown`` the only splits that have been made.
-
-    Given a ``legend``, the picture is one of several and the page shows it for them all.
-    ``headroom`` is how much of the window's height the rest of the page needs.
-    """
-    fit, language = fitted.fit, workspace().language
-
-    narrow = legend is not None or _is_narrow(key)
-
-    def drawn() -> str:
-        nodes = [card.node.index for card in view if not card.faint]
-        histograms = cut_histograms(fit, nodes) if detailed else None
-        colours = legend or fitted.legend
-        return draw(
-            view,
-            fit.options.criterion,
-            language,
-            legend=colours,
-            histograms=histograms,
-            interactive=True,
-            narrow=narrow,
+    @property
+    def view(self) -> list[VisibleNode]:
+        folding = self._folding()
+        if (grown := self.grown) is None:
+            return folding.visible()
+        return self.fitted.memo.get(
+            ("pruned", folding, self._room, workspace().language),
+            lambda: with_pruned_branches(folding, grown, self._labeler(), self._room),
         )
 
-    def on_event() -> None:
-        # The key is gone if the page was left in the same breath.
-        event = st.session_state.get(key, {}).get("event") or {}
-        path = next((c.path for c in view if path_text(c.path) == event.get("path")), None)
-        if path is None or key not in fitted.foldings:
-            return
-        folding, action = fitted.foldings[key], event.get("action")
-        if action in ("narrow", "wide"):
-            st.session_state[f"narrow.{key}"] = action == "narrow"
-            del fitted.foldings[key]
-            return
-        if action == "more":
-            fitted.foldings[key] = folding.with_more_branches(path)
-            return
-        if action in ("fold", "unfold"):
-            fitted.foldings[key] = folding.set(path, action == "unfold")
-        if on_select:
-            on_select(path)
+    @property
+    def direction(self) -> str | None:
+        """The visitor's choice, if there is one."""
+        chosen: str | None = workspace().choice(f"direction.{self.key}", DIRECTIONS, None)
+        return chosen
 
-    shape = tuple((card.node.index, card.folded, card.more, card.faint) for card in view)
-    shares = {path_text(p): "" if w > 0.9999 else percent(w) for p, w in (lit or {}).items()}
-    data = {
-        "svg": fitted.memo.get((shape, language, detailed, legend, narrow), drawn),
-        "tree": str(id(fitted)),
-        "legend": "" if legend else legend_html(fitted.legend.of_classes_in(view), language),
-        "selected": None if selected is None else path_text(selected),
-        "selectable": on_select is not None and grown is None,
-        "lit": shares or None,
-        "grown": None if grown is None else [path_text(path) for path in grown],
-        "height": 390 if legend else None,
-        "narrow": narrow,
-        "headroom": headroom,
-        "labels": {
-            name: plain(f"app.picture.{name}") for name in ("in", "out", "fit", "undecided")
-        },
-    }
-    component("tree")(key=key, data=data, on_event_change=on_event)
+    @property
+    def _room(self) -> Room:
+        room: Room = st.session_state.get(f"room.{self.key}", self.usual_room)
+        return room
+
+    @property
+    def _tree(self) -> Tree:
+        return self.fitted.fit.tree
+
+    def _labeler(self) -> NodeLabeler:
+        return NodeLabeler(self.fitted.fit.options.criterion, workspace().language)
+
+    def _folding(self) -> Folding:
+        """What was opened to reveal a node stays open, so that the picture holds still."""
+        tree, paths = self._tree, [self.selected or (), *list(self.lit or ())[: MOST_NODES // 3]]
+        wanted = [tree.nearest(path) for path in paths]
+        if self.step:
+            wanted += tree.children(wanted[0])[:1]
+        folding = self.fitted.foldings.get(self.key)
+        if folding is None or len(folding.shown) > MOST_NODES + 2 * tree.depth:
+            folding = fold_to_fit(tree, self._labeler(), self._room, wanted)
+        for place, node in enumerate(wanted):
+            if place < 2 or len(folding.shown) < MOST_NODES:
+                folding = folding.revealing(node)
+        self.fitted.foldings[self.key] = folding
+        return folding
+
+    def _draw(self) -> dict[str, Any]:
+        fitted, view, language = self.fitted, self.view, workspace().language
+        nodes = [box.node.index for box in view if not box.pruned]
+        histograms = cut_histograms(fitted.fit, nodes) if self.detailed else None
+        layout = lay_out(view, self._labeler(), self._room, self.direction, histograms)
+        legend = self.shared_legend or fitted.legend
+        is_folded = any(box.folded or box.more for box in view)
+        return {
+            "svg": to_svg(layout, legend, interactive=True),
+            "legend": ""
+            if self.shared_legend
+            else legend_html(legend.of_classes_in(view), language),
+            "searches": [] if self.shared_legend or self.step else search.menu(view, language),
+            "folded": is_folded,
+            # More room would give a better picture.
+            "cramped": is_folded or layout.direction == "right" or self.grown is not None,
+            "labels": {name: plain(f"picture.{name}") for name in _BUTTONS},
+        }
+
+    def _mount(self) -> None:
+        looks = self.key, self._room, self.direction, self.detailed, self.shared_legend
+        shares = {
+            path_text(p): "" if w > 0.9999 else percent(w) for p, w in (self.lit or {}).items()
+        }
+        data = self.fitted.memo.get((self._folding(), workspace().language, *looks), self._draw) | {
+            "tree": str(id(self.fitted)),
+            "selected": None if self.selected is None else path_text(self.selected),
+            "selectable": self.on_select is not None and not self.step,
+            "lit": shares or None,
+            "step": self.step and {"path": path_text(self.step[0]), "made": self.step[1]},
+            "height": self.height,
+            "room": list(self._room),
+            "smallestScale": SMALLEST_SCALE,
+        }
+        component("tree", "tree_component.js")(
+            key=self.key, data=data, on_event_change=self._on_event
+        )
+
+    def _on_event(self) -> None:
+        # The key is gone if the page was left at the same moment.
+        event = st.session_state.get(self.key, {}).get("event") or {}
+        action, value, foldings = event.get("action"), event.get("value"), self.fitted.foldings
+        if action == "room" and (room := _room_from(value)):
+            st.session_state[f"room.{self.key}"] = room
+            foldings.pop(self.key, None)
+        elif action == "direction":
+            workspace().setter(f"direction.{self.key}")(value)
+        elif action == "find":
+            wanted = search.nodes_to_open(self._tree, str(value))[: self._room.n_lines]
+            foldings[self.key] = fold_to_fit(self._tree, self._labeler(), self._room, wanted)
+            if wanted:
+                foldings[self.key] = foldings[self.key].revealing(wanted[0])
+        elif box := next((box for box in self.view if path_text(box.path) == value), None):
+            if action in ("unfold", "more"):
+                foldings[self.key] = self._folding().opened(box.node.index)
+            elif action == "fold":
+                foldings[self.key] = self._folding().closed(box.node.index)
+            if self.on_select and action != "more":
+                self.on_select(box.path)
+                st.rerun()
 
 
-def _is_narrow(key: str) -> bool:
-    """Whether the browser has found this picture to be as narrow as a phone."""
-    return bool(st.session_state.get(f"narrow.{key}"))
+def _room_from(value: object) -> Room | None:
+    match value:
+        case [int(wide), int(high)]:
+            return Room(min(max(wide, 200), 4000), min(max(high, 200), 4000))
+    return None
 
 
 def png_button(label: str, svg: str, file_name: str) -> None:

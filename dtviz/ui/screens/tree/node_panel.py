@@ -93,7 +93,7 @@ def contents(why: Explanation) -> None:
         return
     st.caption(say(rows_and_impurity(node.weight, why.criterion, node.impurity)))
     if tree.schema.classes:
-        st.html(class_bars(tree.schema.classes, tree.values[node.index], workspace().language))
+        st.html(class_bars(tree.schema, tree.values[node.index], workspace().language))
     else:
         spread = quantity(node.impurity**0.5, tree.spread)
         st.markdown(say("node.mean", mean=prediction_text(node), spread=spread))

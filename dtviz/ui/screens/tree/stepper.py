@@ -5,35 +5,34 @@ import time
 import streamlit as st
 
 from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.analysis.explaining.measures import own_measure
+from dtviz.analysis.explaining.measures import own_measure, ranking
 from dtviz.analysis.explaining.reasons import verdict
 from dtviz.i18n import Message
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import rival_bars
-from dtviz.render.picture.folding import Folding
+from dtviz.render.text_layout import shorten_all
 from dtviz.render.wording import MOST_CATEGORIES, row_count, rule_message
 from dtviz.tree.arrays import Path
 from dtviz.ui.screens.tree import node_panel
-from dtviz.ui.session import bound, plain, remembered, say, workspace
+from dtviz.ui.session import bound, remembered, say, workspace
 from dtviz.ui.state.table_cache import Fitted
-from dtviz.ui.widgets.picture import picture, view_of
+from dtviz.ui.widgets.picture import TreePicture
 
-_KEY = "steps"
 _SECONDS_A_STEP = 2.0
-_FEW_ROWS, _MOST_BRANCHES = 40, 12
+_FEW_ROWS, _MOST_BRANCHES, _MOST_CHOICES = 40, 12, 8
 
 
 class Stepper:
     def __init__(self, fitted: Fitted) -> None:
         self.work, self.fitted = workspace(), fitted
-        # More than fits: the picture follows the step instead.
-        fitted.foldings.setdefault(_KEY, Folding(leaves=20, levels=12))
-        self.view = view = view_of(fitted, _KEY)
-        # Sorted paths are in depth-first order, as a textbook grows them.
-        self.splits = sorted({view[card.parent].path for card in view[1:]}) or [()]
+        tree = fitted.fit.tree
+        # Depth first, as a textbook grows them.
+        self.splits = fitted.memo.get(
+            "steps", lambda: [node for node in tree.preorder() if not tree.is_leaf[node]] or [0]
+        )
         self.step: int = self.work.choice("step", range(len(self.splits)), 0)
         self.guessing: bool = self.work.choice("guess_first", (True,), False)
-        self.work.select(self.splits[self.step])
+        self.work.select(tree.path(self.splits[self.step]))
 
     @property
     def is_revealed(self) -> bool:
@@ -44,10 +43,10 @@ class Stepper:
         st.session_state["stepped_at"] = time.monotonic()
 
     def go_to(self, path: Path) -> None:
-        if path in self.splits:
-            self.go(self.splits.index(path))
+        if (node := self.fitted.fit.tree.find(path)) in self.splits:
+            self.go(self.splits.index(node))
 
-    def controls(self) -> None:
+    def _controls(self) -> None:
         last = self.step == len(self.splits) - 1
         playing = st.session_state.get("playing", False) and not last and not self.guessing
         st.session_state["playing"] = playing
@@ -77,35 +76,33 @@ class Stepper:
                 on_click=self._play,
                 args=(not playing, last),
             )
+        with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(
                 say("steps.position", step=self.step + 1, steps=len(self.splits)), width="stretch"
             )
             st.toggle(say("steps.guess_first"), **remembered("guess_first", False))
-        with st.empty():
-            if last and any(card.folded for card in self.view):
-                st.caption(say("steps.folded"))
         if playing:
             st.fragment(self._tick, run_every=_SECONDS_A_STEP / 4)()
 
     def picture(self, detailed: bool) -> None:
-        grown = self.splits[: self.step + self.is_revealed]
-        picture(
+        TreePicture(
             self.fitted,
-            self.view,
-            _KEY,
+            "steps",
             selected=self.work.node,
             on_select=self.go_to,
-            grown=grown,
+            step=(self.work.node, self.is_revealed),
             detailed=detailed,
-        )
+        ).show()
 
     def panel(self, why: Explanation) -> None:
         node = why.node
+        with st.container(key="step_controls", gap="xsmall"):  # above the picture on a phone
+            self._controls()
+            if self.guessing and not node.is_leaf:
+                self._ask(why)
         with st.container(gap="xsmall"):
             st.subheader(say(rule_message(node.rule, MOST_CATEGORIES)), anchor=False)
             node_panel.contents(why)
-        if self.guessing and not node.is_leaf:
-            self._ask(why)
         if not self.is_revealed and not node.is_leaf:
             node_panel.show_rows(why)
             return
@@ -116,13 +113,11 @@ class Stepper:
         _rows_divided(why)
 
     def _ask(self, why: Explanation) -> None:
-        names = why.features.index[why.features["reason"] != "constant"].tolist()
+        names = _choices(why)
         guess = self.work.choice("guess", names, None)
+        labels = dict(zip(names, map(escape_for_page, shorten_all(names, 14, 270)), strict=True))
         binding = bound("guess", guess, self.work.setter("guess"))
-        if len(names) <= _MOST_BRANCHES:
-            st.pills(say("steps.ask"), names, format_func=escape_for_page, **binding)
-        else:
-            st.selectbox(say("steps.ask"), names, None, placeholder=plain("app.choose"), **binding)
+        st.pills(say("steps.ask"), names, format_func=labels.__getitem__, wrap=True, **binding)
         if guess == why.node.feature:
             st.success(say("steps.right"), icon=":material/check:")
         elif guess is not None and why.features["tied"][guess]:
@@ -138,6 +133,14 @@ class Stepper:
         if time.monotonic() - st.session_state["stepped_at"] >= _SECONDS_A_STEP:
             self.go(self.step + 1)
             st.rerun()
+
+
+def _choices(why: Explanation) -> list[str]:
+    """The feature taken and its strongest rivals, in the order of the table."""
+    features = why.features
+    best = dict.fromkeys([str(why.node.feature), *ranking(why, own_measure(why.fit)).index])
+    offered = [name for name in best if features["reason"][name] != "constant"][:_MOST_CHOICES]
+    return [name for name in features.index if name in offered]
 
 
 def _rows_divided(why: Explanation) -> None:
