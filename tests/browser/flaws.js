@@ -35,7 +35,7 @@
     const cut = [...port.querySelectorAll("[data-node]")].filter((node) => isShown(node) && outside(boxOf(node.querySelector(".ring")), boxOf(port)));
     if (cut.length) flaws.push(`${cut.length} nodes open out of sight`);
     const scale = boxOf(port.firstElementChild).width / port.firstElementChild.width.baseVal.value;
-    if (scale < 0.65) flaws.push(`the tree opens at ${scale.toFixed(2)} of its size`);
+    if (scale * 12 < 11) flaws.push(`the tree opens at ${scale.toFixed(2)} of its size`);
   }
   return flaws;
 }

@@ -99,5 +99,6 @@ def _layouts(
         yield TopDown(view, labeler, {})
         yield TopDown(view, labeler, {}, brief=True)
     if direction != "down":
+        at_full_size = room.width - 2 * MARGIN, room.height - 2 * MARGIN
         for squeeze in Squeeze:
-            yield LeftToRight(view, labeler, room.inside, squeeze)
+            yield LeftToRight(view, labeler, at_full_size, squeeze)

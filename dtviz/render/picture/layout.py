@@ -8,7 +8,7 @@ import pygraphviz
 Boxes = tuple[tuple[int, int, int], ...]
 
 _POINTS = 72  # to the inch
-_GAP_ACROSS, _GAP_DOWN = 8, 36
+_GAP_ACROSS, _GAP_DOWN = 8, 34
 
 
 @lru_cache(maxsize=64)

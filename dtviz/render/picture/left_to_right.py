@@ -14,9 +14,9 @@ from dtviz.render.picture.node_labels import TEXT_SIZE, NodeLabeler
 from dtviz.render.picture.shapes import BLANK, BOLD, END, START, rect, text
 from dtviz.render.text_layout import markup, width
 
-LINE = 27  # from one leaf to the next, at least
-_ROOMY_LINE, _DOUBLE_LINE = 38, 44
-_SPLIT_HEIGHT, _LEAF_HEIGHT, _PADDING, _BAR = 19, 22, 6, 36
+LINE = 28  # from one leaf to the next, at least
+_ROOMY_LINE, _DOUBLE_LINE = 38, 42
+_SPLIT_HEIGHT, _LEAF_HEIGHT, _PADDING, _BAR = 17, 22, 6, 36
 _STEM, _STEP = 8, 9  # from a split's left edge to its branches, and from there to the next split
 _BASELINE = 4.2
 _BOLDER = 1.05
@@ -42,6 +42,7 @@ class LeftToRight:
         room: tuple[float, float],
         squeeze: Squeeze,
     ) -> None:
+        """The lines are spread out, and lists of categories lengthened, to fill the ``room``."""
         self.view, self.labeler, self.labels = view, labeler, labeler.labels(view)
         self.squeeze, self.is_double_spaced = squeeze, squeeze == Squeeze.DOUBLE_SPACED
         self.children: list[list[int]] = [[] for _ in view]
@@ -50,7 +51,7 @@ class LeftToRight:
         self.splits = [at for at, below in enumerate(self.children) if below]
         self.tips = [at for at, below in enumerate(self.children) if not below]
         self._set_heights(room[1])
-        self._set_words(min(280, room[0] / 2))
+        self._set_words(min(280, 0.55 * room[0]))
         self._set_leaf_column()
         # The lists of categories begin short, and then take the room that is left.
         self._set_widths()
@@ -136,12 +137,13 @@ class LeftToRight:
             label = self.labels[at]
             self.titles[at] = label.folded or label.outcome
             self.notes[at] = label.short_note if is_brief or label.folded else label.note
-        self.title_width = max(_BOLDER * width(title, TEXT_SIZE) for title in self.titles.values())
-        notes = max(width(note, TEXT_SIZE) for note in self.notes.values())
-        self.bar_width = 0 if is_brief else _BAR
-        self.leaf_width = (
-            self.title_width + self.bar_width + notes + _PADDING * (3 if is_brief else 4)
-        )
+        titles = [_BOLDER * width(title, TEXT_SIZE) for title in self.titles.values()]
+        notes = [width(note, TEXT_SIZE) for note in self.notes.values()]
+        self.bar_left = None if is_brief else max(titles) + 2 * _PADDING
+        if self.bar_left is None:
+            self.leaf_width = max(map(sum, zip(titles, notes, strict=True))) + 2.5 * _PADDING
+        else:
+            self.leaf_width = self.bar_left + _BAR + max(notes) + 1.5 * _PADDING
 
     def _set_widths(self) -> None:
         self.lefts = [0.0] * len(self.view)
@@ -149,12 +151,12 @@ class LeftToRight:
             step = max(_STEP, self._answer_width(at) + 8)
             self.lefts[at] = self.lefts[self.view[at].parent] + _STEM + step
         rights = {self.rows[at]: self.lefts[at] + self._split_width(at) for at in self.splits}
-        # A leaf's answer comes after the splits just above and below its line.
+        # Yes and no fit in between two splits. A leaf's other answers may have to come after them.
         self.answer_lefts = {}
         for at in self.tips:
             start = self.lefts[self.view[at].parent] + _STEM + 6
             beside = [rights.get(self.rows[at] + side, 0) + 2 for side in (-0.5, 0.5)]
-            self.answer_lefts[at] = start if self.line >= _ROOMY_LINE - 2 else max(start, *beside)
+            self.answer_lefts[at] = start if self._fits_between(at) else max(start, *beside)
         ends = [self.answer_lefts[at] + self._answer_width(at) + 5 for at in self.tips if at]
         widest = max(rights.values(), default=0) + 4
         self.column = max([*ends, 0 if self.is_double_spaced else widest])
@@ -166,7 +168,10 @@ class LeftToRight:
     def _after(self, at: int) -> float:
         """The room that the answers beside a split need."""
         beside = (n for n in self.tips if abs(self.rows[n] - self.rows[at]) < 1)
-        return 8 + max(map(self._answer_width, beside), default=0)
+        return 8 + max((self._answer_width(n) for n in beside if not self._fits_between(n)), default=0)
+
+    def _fits_between(self, at: int) -> bool:
+        return self.view[at].parent in self.asked or self.line >= _SPLIT_HEIGHT + 16
 
     def _answer_width(self, at: int) -> float:
         return width(self.answers[at], TEXT_SIZE) + 4 if self.answers[at] else 0
@@ -195,9 +200,9 @@ class LeftToRight:
         if wide := self._answer_width(at):
             left = self.answer_lefts.get(at, x + 5)
             style = "soft" if box.parent in self.asked else "ink"
-            body = rect(left, y - 6, wide, 12, BLANK) + text(
-                left + wide / 2, y + _BASELINE, self.answers[at], style
-            )
+            baseline = y + _BASELINE - self.answers[at].islower()
+            body = rect(left, y - 5, wide, 10, BLANK)
+            body += text(left + wide / 2, baseline, self.answers[at], style)
         thickness = 1.2 + 5 * box.node.weight / self.view[0].node.weight
         return shapes.edge_group(box, route, thickness, legend, body)
 
@@ -232,6 +237,6 @@ class LeftToRight:
             shapes.question_mark(14, 5),
             text(self.leaf_width - _PADDING, _BASELINE, self.notes[at], "soft", END),
         ]
-        if self.bar_width and not box.more:
-            parts.append(shapes.bar(box.node, self.title_width + 2 * _PADDING, -3, _BAR, legend))
+        if self.bar_left and not box.more:
+            parts.append(shapes.bar(box.node, self.bar_left, -3, _BAR, legend))
         return shapes.node_group(box, label, self.column, self.rows[at] * self.line, "".join(parts))

@@ -62,7 +62,7 @@ class TopDown:
         # The answers of one level share a band above its boxes.
         self.bands = dict.fromkeys(self.levels, 0)
         for level, box in zip(self.levels[1:], self.boxes[1:], strict=True):
-            self.bands[level] = max(self.bands[level], _ANSWER_LINE * len(box.answer) + 10)
+            self.bands[level] = max(self.bands[level], _ANSWER_LINE * len(box.answer) + 13)
 
     def fits(self, wide: float, high: float) -> bool:
         totals: Counter[int] = Counter()
@@ -132,7 +132,7 @@ class TopDown:
         route = f"M{x0:.1f},{y0:.1f}C{x0:.1f},{middle:.1f} {x:.1f},{middle:.1f} {x:.1f},{band:.1f}"
         route += f"V{top:.1f}"
         high = _ANSWER_LINE * len(box.answer) + 4
-        y = top - high - 5
+        y = top - high - 7
         parts = [text(x, y + 14 + n * _ANSWER_LINE, line) for n, line in enumerate(box.answer)]
         if parts:
             parts.insert(0, rect(x - box.answer_width / 2, y, box.answer_width, high, BLANK, 6))
@@ -155,7 +155,7 @@ class TopDown:
         if not node.more:
             parts.append(shapes.bar(node.node, left + _PADDING, y, inner, legend))
         parts.append(text(0, y + 21, box.note, "soft"))
-        parts.append(shapes.badge(label.badge, 4 - left - shapes.badge_width(label.badge), -9))
+        parts.append(shapes.badge(label.badge, 6 - left - shapes.badge_width(label.badge), -8))
         if node.folded:
             hint = self.labeler.say("tree.unfold")
             parts.append(shapes.button("unfold", label.folded, hint, 0, box.height - 2))

@@ -72,7 +72,7 @@ class TreeViewer {
     const before = this.data;
     Object.assign(this, { data, send });
     this.legend.innerHTML = data.legend;
-    this.frame.classList.toggle("long-legend", this.legend.textContent.length > 48);
+    this.frame.classList.toggle("long-legend", this.legend.textContent.length > 60);
     const sameTree = before?.tree === data.tree;
     const redrawn = !sameTree || before?.svg !== data.svg;
     if (redrawn) {
