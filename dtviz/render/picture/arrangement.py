@@ -59,12 +59,7 @@ def lay_out(
         tried.append(layout)
     # The picture has to be moved to be read, which is easier up and down than both ways.
     tried = [layout for layout in tried if layout.direction == (direction or "right")]
-    return min(
-        tried,
-        key=lambda layout: (
-            max(layout.width, wide) / wide + (layout.height > 1.2 * tried[0].height) / 4
-        ),
-    )
+    return min(tried, key=lambda layout: max(layout.width, wide))
 
 
 def fold_to_fit(
@@ -72,13 +67,11 @@ def fold_to_fit(
 ) -> Folding:
     """As much of the tree as can be read in the room."""
     most = min(room.n_lines, tree.n_leaves)
-    first = Folding.of(tree, most, wanted)
-    folding = first
-    while not lay_out(folding.visible(), labeler, room).fits(*room.inside):
-        if (most := min(most - 1, int(0.85 * most))) < min(5, room.n_lines):
-            return first
+    while True:
         folding = Folding.of(tree, most, wanted)
-    return folding
+        if most <= 3 or lay_out(folding.visible(), labeler, room).fits(*room.inside):
+            return folding
+        most = min(most - 1, int(0.85 * most))
 
 
 def with_pruned_branches(

@@ -15,9 +15,10 @@ from dtviz.render.picture.shapes import BLANK, BOLD, END, START, rect, text
 from dtviz.render.text_layout import markup, width
 
 LINE = 28  # from one leaf to the next, at least
-_ROOMY_LINE, _DOUBLE_LINE = 38, 42
+_ROOMY_LINE, _DOUBLE_LINE = 38, 44
 _SPLIT_HEIGHT, _LEAF_HEIGHT, _PADDING, _BAR = 17, 22, 6, 36
 _STEM, _STEP = 8, 9  # from a split's left edge to its branches, and from there to the next split
+_MOST_INDENT = 36  # added to each level if there is room
 _BASELINE = 4.2
 _BOLDER = 1.05
 
@@ -30,6 +31,7 @@ class Squeeze(IntEnum):
     TIGHT = 2  # no yes or no before a split if the other branch, a leaf, says which it is
     BRIEF = 3  # the leaves have no bar, and a shorter note
     DOUBLE_SPACED = 4  # the splits may reach in between the leaves
+    SHORT_NAMES = 5
 
 
 class LeftToRight:
@@ -44,19 +46,23 @@ class LeftToRight:
     ) -> None:
         """The lines are spread out, and lists of categories lengthened, to fill the ``room``."""
         self.view, self.labeler, self.labels = view, labeler, labeler.labels(view)
-        self.squeeze, self.is_double_spaced = squeeze, squeeze == Squeeze.DOUBLE_SPACED
+        self.squeeze, self.is_double_spaced = squeeze, squeeze >= Squeeze.DOUBLE_SPACED
         self.children: list[list[int]] = [[] for _ in view]
         for at, box in enumerate(view[1:], 1):
             self.children[box.parent].append(at)
         self.splits = [at for at, below in enumerate(self.children) if below]
         self.tips = [at for at, below in enumerate(self.children) if not below]
         self._set_heights(room[1])
-        self._set_words(min(280, 0.55 * room[0]))
+        self._set_words(
+            min(280, 0.55 * room[0]) if squeeze < Squeeze.SHORT_NAMES else 0.36 * room[0]
+        )
         self._set_leaf_column()
         # The lists of categories begin short, and then take the room that is left.
         self._set_widths()
         self._lengthen_questions(max(self.width, room[0]))
         self._set_widths()
+        depth = max(len(view[at].path) for at in self.splits or [0])
+        self._set_widths(min(max(room[0] - self.width, 0) / max(depth, 1), _MOST_INDENT))
 
     def fits(self, wide: float, high: float) -> bool:
         return self.width <= wide and self.height <= high
@@ -135,7 +141,8 @@ class LeftToRight:
         self.titles, self.notes = {}, {}
         for at in self.tips:
             label = self.labels[at]
-            self.titles[at] = label.folded or label.outcome
+            is_short = self.squeeze >= Squeeze.SHORT_NAMES
+            self.titles[at] = label.folded or (label.short_outcome if is_short else label.outcome)
             self.notes[at] = label.short_note if is_brief or label.folded else label.note
         titles = [_BOLDER * width(title, TEXT_SIZE) for title in self.titles.values()]
         notes = [width(note, TEXT_SIZE) for note in self.notes.values()]
@@ -145,11 +152,11 @@ class LeftToRight:
         else:
             self.leaf_width = self.bar_left + _BAR + max(notes) + 1.5 * _PADDING
 
-    def _set_widths(self) -> None:
+    def _set_widths(self, indent: float = 0) -> None:
         self.lefts = [0.0] * len(self.view)
         for at in self.splits[1:]:
             step = max(_STEP, self._answer_width(at) + 8)
-            self.lefts[at] = self.lefts[self.view[at].parent] + _STEM + step
+            self.lefts[at] = self.lefts[self.view[at].parent] + _STEM + step + indent
         rights = {self.rows[at]: self.lefts[at] + self._split_width(at) for at in self.splits}
         # Yes and no fit in between two splits. A leaf's other answers may have to come after them.
         self.answer_lefts = {}
@@ -168,7 +175,9 @@ class LeftToRight:
     def _after(self, at: int) -> float:
         """The room that the answers beside a split need."""
         beside = (n for n in self.tips if abs(self.rows[n] - self.rows[at]) < 1)
-        return 8 + max((self._answer_width(n) for n in beside if not self._fits_between(n)), default=0)
+        return 8 + max(
+            (self._answer_width(n) for n in beside if not self._fits_between(n)), default=0
+        )
 
     def _fits_between(self, at: int) -> bool:
         return self.view[at].parent in self.asked or self.line >= _SPLIT_HEIGHT + 16
@@ -198,7 +207,7 @@ class LeftToRight:
         route = f"M{x:.1f},{y0:.1f}V{y - bend:.1f}q0,{bend} 5,{bend}H{self.lefts[at]:.1f}"
         body = ""
         if wide := self._answer_width(at):
-            left = self.answer_lefts.get(at, x + 5)
+            left = self.answer_lefts.get(at, (x + self.lefts[at] - wide) / 2 + 1)
             style = "soft" if box.parent in self.asked else "ink"
             baseline = y + _BASELINE - self.answers[at].islower()
             body = rect(left, y - 5, wide, 10, BLANK)

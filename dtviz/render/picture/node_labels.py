@@ -32,6 +32,7 @@ class NodeLabel:
     rule: list[Condition]
     feature: str  # empty for a leaf
     outcome: str  # the class, the mean, or the rate of a rare class
+    short_outcome: str
     note: str  # the rows behind it
     short_note: str
     figure: str  # the rate of a rare class or the mean, for a node that is split
@@ -89,10 +90,11 @@ class NodeLabeler:
     def _label(self, box: VisibleNode, above: list[Condition]) -> NodeLabel:
         if box.more:
             more, hint = self.say("tree.more", count=box.more), self.say("tree.more_hint")
-            return NodeLabel(None, above, "", "…", more, more, "", "", "", hint)
+            return NodeLabel(None, above, "", "…", "…", more, more, "", "", "", hint)
         node, condition = box.node, box.node.condition
         rule = merge([*above, condition]) if condition else []
-        outcome, note, short_note, figure = self._contents(node)
+        outcome, note, short_note, figure = self._contents(node, 150)
+        short_outcome = self._contents(node, 70)[0] if len(outcome) > 6 else outcome
         hints = [rule_message(rule, MOST_CATEGORIES).text(self.language)]
         if node.is_leaf:
             support = leaf_support(node).text(self.language)
@@ -109,10 +111,10 @@ class NodeLabeler:
             folded = "+ " + self.say("tree.folded", leaves=int(node.tree.leaves_below[node.index]))
         feature, hint = node.feature or "", "\n".join(hints)
         return NodeLabel(
-            condition, rule, feature, outcome, note, short_note, figure, badge, folded, hint
+            condition, rule, feature, outcome, short_outcome, note, short_note, figure, badge, folded, hint
         )
 
-    def _contents(self, node: Node) -> tuple[str, str, str, str]:
+    def _contents(self, node: Node, widest_name: float) -> tuple[str, str, str, str]:
         """The outcome, note, short note and figure."""
         tree, rows = node.tree, row_count(node.weight).text(self.language)
         if not tree.schema.classes:
@@ -122,7 +124,7 @@ class NodeLabeler:
         rare = rare_class(tree)
         code = int(majority(tree.outputs[node.index])) if rare is None else rare
         names = tree.schema.class_names
-        name = self.short_name(names[code], names, TEXT_SIZE, 150)
+        name = self.short_name(names[code], names, TEXT_SIZE, widest_name)
         if name.isdigit():  # a bare 0 or 1 would read as a count
             name = f"{shorten(tree.schema.target.name, TEXT_SIZE, 80)} = {name}"
         if not node.weight:

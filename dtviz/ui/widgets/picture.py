@@ -83,7 +83,7 @@ class TreePicture:
         """What was opened to reveal a node stays open, so that the picture holds still."""
         tree, paths = self._tree, [self.selected or (), *list(self.lit or ())[: MOST_NODES // 3]]
         wanted = [tree.nearest(path) for path in paths]
-        if self.step:
+        if self.step or self.shared_legend:  # there the selected node's split is the subject
             wanted += tree.children(wanted[0])[:1]
         folding = self.fitted.foldings.get(self.key)
         if folding is None or len(folding.shown) > MOST_NODES + 2 * tree.depth:

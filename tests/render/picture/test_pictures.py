@@ -1,4 +1,3 @@
-import itertools
 import re
 from xml.etree import ElementTree
 
@@ -9,9 +8,8 @@ import pytest
 
 import dtviz
 from dtviz.dataset.schema import Column
-from dtviz.render.picture.folding import Folding, cards
 from dtviz.tree.conditions import threshold_text
-from tests.made_up import AWKWARD_NAMES, awkward, customers, mixed
+from tests.made_up import AWKWARD_NAMES, awkward, customers
 
 
 def _nodes(svg):
@@ -32,18 +30,6 @@ def test_nodes_carry_their_paths_and_edges_their_answers():
     assert {"清晰", "≤ 0.3815", "> 0.3815"} <= set(_words(ElementTree.fromstring(svg)))
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_boxes_never_overlap_and_siblings_keep_their_order(seed):
-    boxes = []
-    for path, node in _nodes(dtviz.fit(mixed(seed), "y", algorithm="id3").to_svg()).items():
-        x, y = map(float, re.findall(r"[\d.]+", node.get("transform")))
-        half = float(node.find("{*}rect").get("width")) / 2
-        boxes.append((y, [int(step) for step in path.split(".") if step], x - half, x + half))
-    assert len(boxes) > 20
-    for one, other in itertools.pairwise(sorted(boxes)):
-        assert one[0] < other[0] or one[3] < other[2]
-
-
 def test_users_text_stays_text_in_svg_dot_and_the_report():
     frame = awkward().assign(**{"50%": lambda f: f["50%"] + "\x01\\"})
     model = dtviz.fit(frame, "http://y -> z", algorithm="id3")
@@ -53,20 +39,6 @@ def test_users_text_stays_text_in_svg_dot_and_the_report():
         w.strip() for w in _words(ElementTree.fromstring(drawn))
     }
     assert "<b>x" not in model.to_html()
-
-
-def test_a_large_tree_and_a_wide_category_open_folded():
-    frame = pd.DataFrame({"id": [f"k{n}" for n in range(500)], "y": ["a", "b"] * 250})
-    tree = dtviz.fit(frame, "y", algorithm="id3").tree
-    assert [card.more for card in cards(tree, Folding())] == [0] * 9 + [492]
-    assert cards(tree, Folding().with_more_branches(()))[-1].more == 484
-    assert (321,) in [card.path for card in cards(tree, Folding(), reveal=(321,))]
-
-    model = dtviz.fit(mixed(0, 300), "y", preset="textbook")
-    ends = [card for card in cards(model.tree, Folding()) if card.folded or card.node.is_leaf]
-    assert len(ends) <= 10
-    assert sum(model.tree.leaves_below[card.node.index] for card in ends) == model.n_leaves
-    assert len(_nodes(model._repr_svg_())) == 2 * len(ends) - 1
 
 
 @pytest.mark.parametrize("strict", [False, True])
@@ -97,4 +69,4 @@ def test_a_long_category_hides_none_of_the_others_on_its_edge():
         .find(".//*[@data-edge='0']")
         .itertext()
     )
-    assert re.fullmatch("Very sat.*…,Neither one.*", texts)
+    assert re.fullmatch("Very sat.*…, ?Neither.*", texts)

@@ -138,7 +138,7 @@ class Stepper:
 def _choices(why: Explanation) -> list[str]:
     """The feature taken and its strongest rivals, in the order of the table."""
     features = why.features
-    best = dict.fromkeys([str(why.node.feature), *ranking(why, own_measure(why.fit)).index])
+    best = dict.fromkeys([str(why.node.feature), *ranking(why, own_measure(why.fit))])
     offered = [name for name in best if features["reason"][name] != "constant"][:_MOST_CHOICES]
     return [name for name in features.index if name in offered]
 
