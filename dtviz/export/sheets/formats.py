@@ -15,7 +15,7 @@ from dtviz.export.text import to_outline
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
 from dtviz.render import markdown
-from dtviz.render.picture.folding import Folding, cards
+from dtviz.render.picture.folding import Folding
 from dtviz.render.picture.svg import draw
 from dtviz.render.text_layout import markup
 
@@ -165,7 +165,7 @@ class Html(Format):
         return f'<div class="table"><table{_class(style)}>{head}<tbody>{body}</tbody></table></div>'
 
     def tree(self, fit: Fit) -> str:
-        return draw(cards(fit.tree, Folding.none()), fit.options.criterion, self.language)
+        return draw(Folding.whole(fit.tree).visible(), fit.options.criterion, self.language)
 
     def together(self, *blocks: str) -> str:
         return f'<div class="together">{super().together(*blocks)}</div>'

@@ -111,7 +111,17 @@ class NodeLabeler:
             folded = "+ " + self.say("tree.folded", leaves=int(node.tree.leaves_below[node.index]))
         feature, hint = node.feature or "", "\n".join(hints)
         return NodeLabel(
-            condition, rule, feature, outcome, short_outcome, note, short_note, figure, badge, folded, hint
+            condition,
+            rule,
+            feature,
+            outcome,
+            short_outcome,
+            note,
+            short_note,
+            figure,
+            badge,
+            folded,
+            hint,
         )
 
     def _contents(self, node: Node, widest_name: float) -> tuple[str, str, str, str]:
