@@ -9,6 +9,7 @@ from functools import partial
 from itertools import product
 
 from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.analysis.explaining.measures import Measure
 from dtviz.analysis.explaining.split_table import Group, SplitTable
 from dtviz.errors import DataError
 
@@ -41,10 +42,10 @@ class Marking:
 
 @dataclass(frozen=True)
 class _Working:
-    """A way to work a quantity out: the right one, or one with a slip in it."""
+    """One way to calculate a quantity: correctly, or with one slip."""
 
     slip: str | None = None
-    # What is done to the results of each step: they are kept as they are, or rounded.
+    # For each step, whether its results are kept exact (`float`) or rounded.
     impurities: Callable[[float], float] = float
     sums: Callable[[float], float] = float
     gains: Callable[[float], float] = float
@@ -74,9 +75,19 @@ def mark(
     return marking, split
 
 
-def check_answer(typed: str, quantity: str, node: Group, split: SplitTable | None) -> Marking:
+def quantity_of(measure: Measure) -> str:
+    """The quantity that a measure ranks features by."""
+    return {"gini": "gini_decrease", "variance": "variance_decrease"}.get(
+        measure.name, measure.name
+    )
+
+
+def check_answer(
+    typed: str, quantity: str, node: Group, split: SplitTable | None, least_decimals: int = 0
+) -> Marking:
     expected = _work_out(quantity, node, split, _Working())
     value, decimals = _parse(typed, large=expected >= 1000)
+    decimals = max(decimals, least_decimals)
     if _agrees(value, decimals, expected):
         return Marking(True, expected)
     # With one decimal, some slip or other would match by chance.
@@ -88,7 +99,7 @@ def check_answer(typed: str, quantity: str, node: Group, split: SplitTable | Non
 
 
 def _parse(typed: str, large: bool) -> tuple[float, int]:
-    """The number, and how many decimals of it count. In a ``large`` one, commas part thousands."""
+    """The number, and how many decimals of it count. In a ``large`` one, commas group digits."""
     text = unicodedata.normalize("NFKC", typed).replace(" ", "").replace("。", ".")
     text = text.replace("−", "-")
     if large and re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
@@ -132,20 +143,21 @@ def _slips(quantity: str) -> Iterator[str]:
     if criterion == "entropy" and quantity != "gain_ratio":  # in a ratio the base cancels
         yield from ("natural_log", "log_ten")
     if criterion == "variance":
-        yield "n_minus_one"
+        yield from ("n_minus_one", "sum_of_squares")
     if of_feature and quantity != "split_info":
         yield from ("unweighted", "summed")
 
 
 def _work_out(quantity: str, node: Group, split: SplitTable | None, working: _Working) -> float:
     slip = working.slip
+    if slip == "sum_of_squares":
+        return node.weight * _work_out(quantity, node, split, replace(working, slip=None))
     base = {"natural_log": math.log(2), "log_ten": math.log10(2)}.get(slip or "", 1.0)
 
     def impurity(group: Group) -> float:
         corrected = group.weight / (group.weight - 1) if group.weight > 1 else 1.0
-        return working.impurities(
-            group.impurity * base * (corrected if slip == "n_minus_one" else 1)
-        )
+        factor = corrected if slip == "n_minus_one" else base
+        return working.impurities(group.impurity * factor)
 
     if split is None or not QUANTITIES[quantity][1]:
         return impurity(node)

@@ -1,11 +1,13 @@
 """What both sheets are made from, and the parts that they share: the table and the rules."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import MEASURES, Measure, own_measure
+from dtviz.analysis.explaining.reasons import held_out_score
 from dtviz.analysis.explaining.solving import as_grown, splits_in_order
 from dtviz.dataset.cells import is_gap, label
 from dtviz.dataset.encoding import Dataset
@@ -17,7 +19,9 @@ from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
 from dtviz.learn.options import SPECS, resolve
 from dtviz.render.arithmetic.formulas import definitions
-from dtviz.render.wording import rule_message
+from dtviz.render.wording import row_count, rule_message
+from dtviz.tree.node import Node
+from dtviz.tree.numbers import amount, score
 
 MOST_ROWS, MOST_FEATURES = 100, 12  # of a table that is printed
 MOST_WORKINGS = 300  # splits times features
@@ -83,7 +87,8 @@ def title(out: Format, sheet: Sheet, code: str) -> Iterator[str]:
         yield out.paragraph(out.say(sheet.label), "note")
 
 
-def rows_table(out: Format, rows: Dataset) -> str:
+def rows_table(out: Format, rows: Dataset, marked: Collection[int] = ()) -> str:
+    """``marked`` are numbers of rows."""
     columns = [*rows.schema.features, rows.schema.target]
     frame, is_dense = rows.frame.iloc[rows.positions], len(columns) > _MOST_ROOMY_COLUMNS
     text = out.narrow_text if is_dense else out.text
@@ -95,9 +100,9 @@ def rows_table(out: Format, rows: Dataset) -> str:
         for column in columns
     ]
     header = [out.say("sheet.row"), *(text(column.name) for column in columns)]
-    return out.table(
-        header, list(zip(map(str, rows.numbers), *cells, strict=True)), "dense" * is_dense
-    )
+    body = list(zip(map(str, rows.numbers), *cells, strict=True))
+    places = [place for place, number in enumerate(rows.numbers) if number in marked]
+    return out.table(header, body, "dense" * is_dense, places)
 
 
 def validation_table(out: Format, rows: Dataset) -> str:
@@ -106,6 +111,25 @@ def validation_table(out: Format, rows: Dataset) -> str:
 
 def _cell(column: Column, value: object) -> str:
     return clock_text(value) if column.format.clock and isinstance(value, float) else label(value)
+
+
+def node_rows(fit: Fit, node: Node) -> Message:
+    """Their numbers, if they are few."""
+    if not 0 < node.weight <= MOST_ROWS // 2:
+        return row_count(node.weight)
+    numbers, weights = Explanation(fit, node.path).row_numbers()
+    rows = [
+        str(number) if weight == 1 else f"{number} (×{amount(weight)})"
+        for number, weight in sorted(zip(numbers.tolist(), weights.tolist(), strict=True))
+    ]
+    return Message("steps.numbers" if rows[1:] else "steps.number", rows=rows)
+
+
+def held_out_loss(fit: Fit, loss: float) -> Message:
+    """By hand, squared errors are added up, not turned into an RMSE."""
+    if fit.tree.schema.classes:
+        return held_out_score(fit, loss)
+    return Message("sheet.squared_error", value=score(loss))
 
 
 def formulas(out: Format, sheet: Sheet) -> str:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import ranking
 from dtviz.analysis.explaining.reasons import (
-    held_out_score,
     under_other_measure,
     verdict,
     where_missing_went,
@@ -25,8 +24,10 @@ from dtviz.export.sheets.formats import LINE_BREAK, Format, Html, Markdown
 from dtviz.export.sheets.sheet import (
     Sheet,
     formulas,
+    held_out_loss,
     is_printable,
     is_small,
+    node_rows,
     refusal,
     rows_table,
     title,
@@ -35,11 +36,11 @@ from dtviz.export.sheets.sheet import (
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
 from dtviz.render.arithmetic.formulas import impurity_step
-from dtviz.render.wording import MOST_CATEGORIES, prediction_text, row_count, rule_message
+from dtviz.render.wording import MOST_CATEGORIES, prediction_text, rule_message
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, score
 
-_MOST_NUMBERED, _MOST_BRANCHES = 30, 20
+_MOST_BRANCHES = 20
 
 
 def worked_solution(fit: Fit, language: str = "en") -> str:
@@ -130,23 +131,12 @@ def _step(out: Format, sheet: Sheet, why: Explanation, step_of: Mapping[int, int
 def _outcome(fit: Fit, node: Node, step_of: Mapping[int, int]) -> Message:
     """Which rows take a branch, and what becomes of it."""
     branch = node.condition.text(MOST_CATEGORIES) if node.condition else _rule(node)
-    facts = {"branch": branch, "rows": _rows_of(fit, node)}
+    facts = {"branch": branch, "rows": node_rows(fit, node)}
     if not node.is_leaf:
         return Message("sheet.branch.split", step=step_of[node.index], **facts)
     leaf = Message("sheet.branch.leaf", prediction=prediction_text(node), **facts)
     needs_reason = node.stop != "pure" or node.record["errors"] > 1e-6
     return Message("why.sentences", parts=[leaf, why_leaf(fit, node)]) if needs_reason else leaf
-
-
-def _rows_of(fit: Fit, node: Node) -> Message:
-    if not 0 < node.weight <= _MOST_NUMBERED:
-        return row_count(node.weight)
-    numbers, weights = Explanation(fit, node.path).row_numbers()
-    rows = [
-        str(number) if weight == 1 else f"{number} (×{amount(weight)})"
-        for number, weight in sorted(zip(numbers.tolist(), weights.tolist(), strict=True))
-    ]
-    return Message("steps.numbers" if rows[1:] else "steps.number", rows=rows)
 
 
 def _other_root(out: Format, sheet: Sheet, why: Explanation) -> str:
@@ -162,15 +152,12 @@ def _other_root(out: Format, sheet: Sheet, why: Explanation) -> str:
 def _pruning(out: Format, sheet: Sheet, held_out: Dataset) -> Iterator[str]:
     fit = sheet.fit
 
-    def loss(value: float) -> str:
-        return out.say(held_out_score(fit, value)) if fit.tree.schema.classes else score(value)
-
     rows = [
         [
             out.say(_rule(step.node)),
             out.text(prediction_text(step.node)),
-            loss(step.loss_with_split),
-            loss(step.loss_as_leaf),
+            out.say(held_out_loss(fit, step.loss_with_split)),
+            out.say(held_out_loss(fit, step.loss_as_leaf)),
             out.bold(out.say("sheet.pruning.prune"))
             if step.is_pruned
             else out.say("sheet.pruning.keep"),

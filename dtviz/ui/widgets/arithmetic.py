@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dtviz.analysis.explaining.answers import QUANTITIES, mark
+from dtviz.analysis.explaining.answers import QUANTITIES, mark, quantity_of
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import Measure, measures_for
 from dtviz.errors import DataError
@@ -53,7 +53,7 @@ def check_my_answer(why: Explanation, feature: str, measure: Measure) -> None:
         for quantity, (criterion, _) in QUANTITIES.items()
         if criterion in criteria
     }
-    usual = {"gini": "gini_index", "variance": "variance_decrease"}.get(measure.name, measure.name)
+    usual = "gini_index" if measure.name == "gini" else quantity_of(measure)  # as the books print
     with st.container(horizontal=True):
         binding = bound(
             f"quantity.{feature}", work.choice("quantity", names, usual), work.setter("quantity")
