@@ -15,6 +15,7 @@ with left:
     page = sharing.link()
 with right:
     sharing.report(fitted)
+sharing.homework(fitted)
 
 tab, place = session.tabs("share.tab", ("pictures", "text", "code", "files"))
 with place:

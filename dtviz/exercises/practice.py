@@ -7,7 +7,7 @@ from typing import Any
 
 from dtviz.errors import DataError
 from dtviz.exercises.exercise import Exercise
-from dtviz.exercises.questions import Question, questions_of
+from dtviz.exercises.questions import OtherRoot, Pruning, Question, questions_of
 from dtviz.exercises.request import Request
 
 _MOST_TRIES, _LONGEST_ANSWER = 8, 40
@@ -62,6 +62,11 @@ class Practice:
         """The one to answer now; None once the practice is over."""
         is_over = self.has_ended or self.position == len(self.questions)
         return None if is_over else self.questions[self.position]
+
+    @property
+    def is_split_known(self) -> bool:
+        """Whether the student has been told, or has found, the split of the node in question."""
+        return isinstance(self.question, OtherRoot | Pruning | None)
 
     def answer(self, given: str) -> None:
         """What is no answer at all, such as a word for a number, is refused and costs nothing."""

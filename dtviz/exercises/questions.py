@@ -21,7 +21,7 @@ from dtviz.errors import DataError
 from dtviz.export.sheets.candidate_tables import contents
 from dtviz.export.sheets.sheet import Sheet, held_out_loss
 from dtviz.i18n import Message
-from dtviz.render.arithmetic.formulas import Step, impurity_step, steps
+from dtviz.render.arithmetic.formulas import Line, Step, definitions, impurity_step, steps
 from dtviz.render.arithmetic.terms import result_text
 from dtviz.render.wording import prediction_text
 from dtviz.tree.node import Node
@@ -60,6 +60,20 @@ class Question(ABC):
         """Empty where a number is to be typed. A choice is given by its place in this list."""
         return ()
 
+    def shown(self, given: str) -> str | Message:
+        """An answer that was given, as the student saw it."""
+        return self.choices[int(given)] if self.choices else given
+
+    @property
+    def short_name(self) -> str | Message:
+        """For a list of the results at one node."""
+        return self.name
+
+    @property
+    def formulas(self) -> list[Line]:
+        """To go with the hint."""
+        return []
+
     @property
     def reason(self) -> Message | None:
         return None
@@ -88,6 +102,10 @@ class Impurity(Question):
     @property
     def answer(self) -> str:
         return result_text(self.group.impurity)
+
+    @property
+    def formulas(self) -> list[Line]:
+        return definitions(self._criterion)[:1]
 
     @property
     def working(self) -> list[Step]:
@@ -134,9 +152,21 @@ class Score(Question):
         return result_text(getattr(self.feature.best, self.sheet.measure.column))
 
     @property
+    def short_name(self) -> str:
+        return self.feature.best.feature
+
+    @property
+    def formulas(self) -> list[Line]:
+        best = self.feature.best
+        return definitions(best.criterion, ratio=self._is_ratio, gaps=bool(best.missing))[1:]
+
+    @property
     def working(self) -> list[Step]:
-        ratio = self.sheet.measure.name == "gain_ratio"
-        return list(steps(self.feature.best, ratio=ratio, before=False))
+        return list(steps(self.feature.best, ratio=self._is_ratio, before=False))
+
+    @property
+    def _is_ratio(self) -> bool:
+        return self.sheet.measure.name == "gain_ratio"
 
     def mark(self, given: str) -> tuple[bool, str | None]:
         quantity = quantity_of(self.sheet.measure)

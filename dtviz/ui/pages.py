@@ -18,21 +18,28 @@ PAGES = {
     "share": "share",
 }
 HOME = "tree"
+PRACTICE = "practice"  # reached from the Data page or by a link, and not in the menu
+_ICONS = {**PAGES, PRACTICE: "edit"}
 
 
 def page(name: str, language: str | None = None) -> StreamlitPage:
     return st.Page(
         APP_ROOT / "pages" / f"{name}.py",
         title=translate(language or workspace().language, f"app.page.{name}"),
-        icon=f":material/{PAGES[name]}:",
+        icon=f":material/{_ICONS[name]}:",
         url_path=name,
         default=name == HOME,
+        visibility="visible" if name in PAGES else "hidden",
     )
+
+
+def every_page(language: str | None = None) -> list[StreamlitPage]:
+    return [page(name, language) for name in _ICONS]
 
 
 def go_to(name: str) -> None:
     """From a callback: the next run opens that page."""
-    st.session_state["destination"] = name if name in PAGES else HOME
+    st.session_state["destination"] = name if name in _ICONS else HOME
 
 
 def go_to_upload() -> None:

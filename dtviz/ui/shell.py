@@ -10,12 +10,13 @@ from streamlit.navigation.page import StreamlitPage
 
 from dtviz import warmup
 from dtviz.errors import DataError
+from dtviz.exercises.practice import Practice
 from dtviz.export.link import from_query, holds_data, to_query
 from dtviz.i18n import language_of, translate
 from dtviz.learn.recipes import RECIPES
 from dtviz.render.markdown import escape_for_page
 from dtviz.table.samples import SAMPLES, load_sample
-from dtviz.ui.pages import PAGES, page
+from dtviz.ui.pages import PAGES, PRACTICE, every_page, go_to, page
 from dtviz.ui.session import plain, say, show_error, workspace
 from dtviz.ui.sidebar import sidebar
 from dtviz.ui.state import keeper, visitors
@@ -38,12 +39,12 @@ def navigate() -> StreamlitPage:
         _turn_away(error)
     if "workspace" not in st.session_state:
         st.session_state["workspace"] = _open_link(st.query_params.to_dict())
-    current = st.navigation([page(name) for name in PAGES], position="top")
+    current = st.navigation(every_page(), position="top")
     st.logo(str(asset("logo.svg")))
     styles = asset("page.css"), asset(f"page.{workspace().language}.css") or ""
     words = "".join(f'--{name}: "{plain(f"app.{name}")}";' for name in ("menu", "restoring"))
     st.html(f"<style>:root {{ {words} }}{''.join(map(str, styles))}</style>")
-    sidebar()
+    sidebar(with_table=current.url_path != PRACTICE)
     st.session_state["framed"] = True
     return current
 
@@ -61,10 +62,10 @@ def enter(name: str) -> Workspace:
     st.set_page_config(f"{plain(f'app.page.{name}')} · dtviz")
     if (destination := st.session_state.pop("destination", name)) != name:
         st.switch_page(page(destination))
-    if name != "share":
+    if name in PAGES and name != "share":
         st.session_state["last_page"] = name
     with st.sidebar:
-        keeper.mount(work, name, _address(work))
+        keeper.mount(work, name, _address(work, name))
     with st.empty():
         if refusal := st.session_state.pop("refusal", None):
             show_error(refusal)
@@ -78,7 +79,7 @@ def enter(name: str) -> Workspace:
 def _turn_away(error: DataError) -> NoReturn:
     """Without the part that keeps the visitor's work, so that what their browser holds stays."""
     language = language_of(st.query_params.get("lang") or st.context.locale)
-    st.navigation([page(name, language) for name in PAGES], position="hidden")
+    st.navigation(every_page(language), position="hidden")
     st.error(error.message.text(language, escape_for_page), icon=":material/error:")
     st.button(translate(language, "app.try_again"))
     st.stop()
@@ -92,6 +93,9 @@ def _open_link(query: dict[str, str]) -> Workspace:
     try:
         if project := from_query(query):
             work.open_project(project)
+        elif "exercise" in query:
+            work.practice = Practice.start(query["exercise"], language)
+            go_to(PRACTICE)
         elif query.get("algorithm") in RECIPES:
             work.configure(work.settings.with_algorithm(query["algorithm"]))
     except DataError as error:
@@ -100,9 +104,11 @@ def _open_link(query: dict[str, str]) -> Workspace:
     return work
 
 
-def _address(work: Workspace) -> str:
+def _address(work: Workspace, name: str) -> str:
     """The query that brings this view back on a reload. A visitor's own table is never in it."""
     query = {} if work.language == language_of(st.context.locale) else {"lang": work.language}
+    if name == PRACTICE and work.practice:
+        return urlencode(query | {"exercise": work.practice.exercise.code})
     project = work.project()
     with suppress(DataError):
         query |= {} if holds_data(project) else to_query(project)
@@ -111,7 +117,7 @@ def _address(work: Workspace) -> str:
 
 def _show_lesson(name: str) -> None:
     work, place = workspace(), st.empty()
-    if work.lesson and name != "data":
+    if work.lesson and name not in ("data", PRACTICE):
         with place.container(
             horizontal=True, wrap=False, vertical_alignment="center", key="lesson"
         ):

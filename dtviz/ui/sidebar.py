@@ -6,7 +6,7 @@ from dtviz.i18n import LANGUAGES, Message
 from dtviz.render.text_layout import shorten
 from dtviz.table.samples import SAMPLES
 from dtviz.table.table import Table
-from dtviz.ui.pages import page
+from dtviz.ui.pages import go_to, page
 from dtviz.ui.session import bound, say, switch, workspace
 from dtviz.ui.widgets.settings_form import SettingsForm
 
@@ -17,39 +17,54 @@ def table_title(table: Table) -> Message:
     return Message("score.name", name=shorten(table.name, 14, 320))
 
 
-def sidebar() -> None:
+def sidebar(*, with_table: bool) -> None:
+    """An exercise has a table and rules of its own, so there the table in use is left out."""
     work = workspace()
-    dataset = work.cache.dataset
     with st.sidebar:
-        with st.container(gap=None):
-            st.page_link(
-                page("data"),
-                label=f"**{say(table_title(work.table))}**",
-                help=say("app.change_table"),
-            )
-            target = shorten(work.table.target, 14, 240)
-            st.caption(
-                say("app.table_facts", rows=dataset.n_rows, features=len(dataset.x), target=target)
-            )
-        with st.container(horizontal=True, wrap=False, gap="small", key="history"):
-            for name, action, steps in (
-                ("undo", work.undo, work.earlier),
-                ("redo", work.redo, work.later),
-            ):
-                st.button(
-                    say(f"app.{name}"),
-                    name,
-                    icon=f":material/{name}:",
-                    type="tertiary",
-                    disabled=not steps,
-                    on_click=action,
-                )
-        form = SettingsForm("settings", lambda: work.settings, work.configure, work.settings_of)
-        form.main()
-        more = st.expander(say("settings.more"), key="more_settings", on_change="rerun")
-        if more.open:
-            with more:
-                form.details()
-        form.summary()
+        if with_table:
+            _table_and_settings()
+        st.button(
+            say("data.tab.lessons"), "to_lessons", icon=":material/school:", type="tertiary", on_click=_open_lessons
+        )
         language = bound("language", work.language, lambda code: setattr(work, "language", code))
         switch("Language · 语言", LANGUAGES, label_visibility="collapsed", **language)
+
+
+def _open_lessons() -> None:
+    workspace().view["data.tab"] = "lessons"
+    go_to("data")
+
+
+def _table_and_settings() -> None:
+    work = workspace()
+    dataset = work.cache.dataset
+    with st.container(gap=None):
+        st.page_link(
+            page("data"),
+            label=f"**{say(table_title(work.table))}**",
+            help=say("app.change_table"),
+        )
+        target = shorten(work.table.target, 14, 240)
+        st.caption(
+            say("app.table_facts", rows=dataset.n_rows, features=len(dataset.x), target=target)
+        )
+    with st.container(horizontal=True, wrap=False, gap="small", key="history"):
+        for name, action, steps in (
+            ("undo", work.undo, work.earlier),
+            ("redo", work.redo, work.later),
+        ):
+            st.button(
+                say(f"app.{name}"),
+                name,
+                icon=f":material/{name}:",
+                type="tertiary",
+                disabled=not steps,
+                on_click=action,
+            )
+    form = SettingsForm("settings", lambda: work.settings, work.configure, work.settings_of)
+    form.main()
+    more = st.expander(say("settings.more"), key="more_settings", on_change="rerun")
+    if more.open:
+        with more:
+            form.details()
+    form.summary()

@@ -15,6 +15,7 @@ from dtviz.export.link import holds_data, to_query
 from dtviz.export.project import to_gzip, to_json
 from dtviz.export.report import to_html
 from dtviz.export.scored import cleaned_csv
+from dtviz.export.sheets import sheet
 from dtviz.limits import MEGABYTE, limits
 from dtviz.model import Model
 from dtviz.render.picture.dot import to_dot
@@ -106,6 +107,17 @@ def report(fitted: Fitted) -> None:
     st.subheader(say("share.report"), anchor=False)
     st.caption(say("share.report_note"))
     download(say("share.download_report"), write, "report.html", type="primary")
+
+
+def homework(fitted: Fitted) -> None:
+    """Only for a table that is small enough to work by hand."""
+    if sheet.refusal(fitted.fit):
+        return
+    model, language = Model.of(fitted.fit), workspace().language
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.markdown(say("practice.sheets"), width="stretch")
+        download(say("practice.questions"), lambda: model.questions(language), "questions.html")
+        download(say("practice.solutions"), lambda: model.solutions(language), "solutions.html")
 
 
 def pictures(fitted: Fitted) -> None:

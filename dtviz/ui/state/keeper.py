@@ -80,13 +80,17 @@ def _restore(work: Workspace, state: str, blobs: dict[str, str], is_behind_a_lin
         visitors.make_room_for(data := snapshots.decompressed(blobs[digest]))
         return data
 
-    linked, language = work.project(), work.language
-    if is_behind_a_link and not blobs:
+    linked, language, practice = work.project(), work.language, work.practice
+    if is_behind_a_link and not blobs and not practice:
         return
     digest = snapshots.restore(work, state, fetch)
     _keeping().awaited, _keeping().sent = (digest, state) if digest else None, set(blobs)
     work.earlier.clear()
-    if is_behind_a_link:
+    if is_behind_a_link and practice:  # a link to an exercise replaces no table
+        work.language = language
+        if not work.practice or work.practice.exercise.code != practice.exercise.code:
+            work.practice = practice
+    elif is_behind_a_link:
         work.open_project(linked)
         work.language = language
         work.notices.append(Message("keep.behind"))

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dtviz.dataset.notices import quoted
+from dtviz.exercises.practice import Practice
 from dtviz.export import project
 from dtviz.export.saved import documents, saved_table
 from dtviz.i18n import LANGUAGES, Message
@@ -82,6 +83,7 @@ class Packer:
             "others": pack_columns(dict(enumerate(work.others.values()))),
             "test": file(work.test_file),
             "new_rows": file(work.new_rows),
+            "practice": work.practice and work.practice.pack(),
             **{name: getattr(work, name) for name in ("language", "lesson", "picked_algorithm")},
         }
         return Snapshot(documents.dumps(content), blobs, not lost)
@@ -135,6 +137,8 @@ def restore(work: Workspace, state: str, fetch: Callable[[str], bytes | None]) -
         documents.check_version("project", content["version"])
         documents.require(content["language"] in LANGUAGES, "language")
         work.language, upload = content["language"], file(content["file"])
+        if packed := content.get("practice"):
+            work.practice = Practice.unpack(packed, work.language)
         if content["sample"]:
             table = saved_table.sample_with(
                 **RolesForm.model_validate(content["sample"]).model_dump()

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.exercises.practice import Practice
 from dtviz.export.project import Project
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
@@ -50,6 +51,7 @@ class Workspace:
         self.notices: list[Message] = []  # to be shown once
         self.earlier: list[_Step] = []
         self.later: list[_Step] = []
+        self.practice: Practice | None = None  # its table is kept from the other pages
         self._changing = False
         self._clear()
 

@@ -13,7 +13,7 @@ from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
 from dtviz.ui.pages import go_to
-from dtviz.ui.screens.data import cell_editor
+from dtviz.ui.screens.data import cell_editor, learning
 from dtviz.ui.session import bound, guarded, plain, say, workspace
 from dtviz.ui.state import lessons
 from dtviz.ui.state.keeper import resume_with
@@ -95,23 +95,10 @@ def _samples() -> None:
     )
 
 
-def _lessons() -> None:
-    with st.container(horizontal=True, gap="xsmall"):
-        for name in lessons.LESSONS:
-            title, text = (say(f"lessons.{name}.{part}") for part in ("title", "text"))
-            st.button(
-                title, icon=":material/school:", help=text, on_click=_start_lesson, args=(name,)
-            )
-
-
-def _start_lesson(name: str) -> None:
-    go_to(lessons.start(workspace(), name))
-
-
 SOURCES = {
     "upload": _upload,
     "paste": _paste,
     "samples": _samples,
     "type": cell_editor.type_a_table,
-    "lessons": _lessons,
+    "lessons": learning.lessons_and_exercises,
 }
