@@ -1,8 +1,11 @@
-"""Starting points for a class: each a sample, settings and a page."""
+"""The lessons of ``data/lessons.toml``, and opening one."""
 
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
+from dtviz.paths import APP_ROOT
 from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.ui.state.settings import Settings
 from dtviz.ui.state.workspace import Workspace
@@ -11,22 +14,19 @@ from dtviz.ui.state.workspace import Workspace
 @dataclass(frozen=True)
 class Lesson:
     sample: str
-    settings: Settings
     page: str
-    feature: int | None = None  # the one to show, by its place, since its name is translated
-    view: Mapping[str, bool] = field(default_factory=dict)
+    options: Mapping[str, Any]
+    view: Mapping[str, Any] = field(default_factory=dict)
+    feature: int | None = None
 
+    @property
+    def settings(self) -> Settings:
+        return Settings.of(**{"preset": "textbook", **self.options})
 
-_WORKING = {"open.working.show": True}
 
 LESSONS = {
-    "root": Lesson("watermelon-2.0", Settings("id3"), "gains", view=_WORKING),
-    "cut": Lesson("watermelon-3.0", Settings("id3"), "thresholds", feature=6),
-    "identifier": Lesson("watermelon-id", Settings("id3"), "gains"),
-    "missing": Lesson("watermelon-2.0-alpha", Settings("id3"), "tree"),
-    "pruning": Lesson("penguins", Settings("cart", "textbook"), "prune"),
-    "xor": Lesson("xor", Settings.of("id3", min_gain=0.0), "tree"),
-    "regression": Lesson("regression-5.2", Settings.of("cart", max_depth=2), "thresholds"),
+    name: Lesson(**entry)
+    for name, entry in tomllib.loads((APP_ROOT / "data" / "lessons.toml").read_text("utf-8")).items()
 }
 
 
