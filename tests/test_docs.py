@@ -27,7 +27,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
     for block in _blocks(page, "python"):
         exec(block, names)
     for line in "".join(_blocks(page, "sh")).splitlines():
-        if re.match("dtviz (fit|compare|predict)", line):
+        if re.match("dtviz (fit|compare|predict|exercise)", line):
             assert main(shlex.split(line, comments=True)[1:]) == 0, line
 
 
