@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dtviz.ui import session, shell
-from dtviz.ui.pages import go_to_upload
+from dtviz.ui.pages import go_to_data
 from dtviz.ui.screens.tree import node_panel, tree_facts
 from dtviz.ui.screens.tree.stepper import Stepper
 from dtviz.ui.session import remembered, say
@@ -25,7 +25,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
                 say("picture.own_table"),
                 icon=":material/upload:",
                 type="primary",
-                on_click=go_to_upload,
+                on_click=go_to_data,
+                args=("upload",),
             )
 
 left, right = st.columns([2, 1], gap="small")

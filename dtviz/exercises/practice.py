@@ -68,6 +68,12 @@ class Practice:
         """Whether the student has been told, or has found, the split of the node in question."""
         return isinstance(self.question, OtherRoot | Pruning | None)
 
+    @property
+    def n_pruning_decisions(self) -> int:
+        """How many are known to the student."""
+        known = self.questions[: self.position] if self.question else self.questions
+        return sum(isinstance(question, Pruning) for question in known)
+
     def answer(self, given: str) -> None:
         """What is no answer at all, such as a word for a number, is refused and costs nothing."""
         if (question := self.question) is None:

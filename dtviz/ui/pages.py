@@ -42,6 +42,6 @@ def go_to(name: str) -> None:
     st.session_state["destination"] = name if name in _ICONS else HOME
 
 
-def go_to_upload() -> None:
-    workspace().setter("data.tab")("upload")
+def go_to_data(tab: str) -> None:
+    workspace().setter("data.tab")(tab)
     go_to("data")

@@ -6,7 +6,7 @@ from dtviz.i18n import LANGUAGES, Message
 from dtviz.render.text_layout import shorten
 from dtviz.table.samples import SAMPLES
 from dtviz.table.table import Table
-from dtviz.ui.pages import go_to, page
+from dtviz.ui.pages import go_to_data, page
 from dtviz.ui.session import bound, say, switch, workspace
 from dtviz.ui.widgets.settings_form import SettingsForm
 
@@ -24,15 +24,15 @@ def sidebar(*, with_table: bool) -> None:
         if with_table:
             _table_and_settings()
         st.button(
-            say("data.tab.lessons"), "to_lessons", icon=":material/school:", type="tertiary", on_click=_open_lessons
+            say("data.tab.lessons"),
+            "to_lessons",
+            icon=":material/school:",
+            type="tertiary",
+            on_click=go_to_data,
+            args=("lessons",),
         )
         language = bound("language", work.language, lambda code: setattr(work, "language", code))
         switch("Language · 语言", LANGUAGES, label_visibility="collapsed", **language)
-
-
-def _open_lessons() -> None:
-    workspace().view["data.tab"] = "lessons"
-    go_to("data")
 
 
 def _table_and_settings() -> None:

@@ -32,7 +32,9 @@ def test_a_practice_from_start_to_end(visit):
     while question := same.question:
         same.answer(answer := slow_answer(same))
         if question.choices:
-            student.click(student.main.get_by_role("button", name=question.shown(answer), exact=True))
+            student.click(
+                student.main.get_by_role("button", name=question.shown(answer), exact=True)
+            )
         else:
             student.type("Your answer", answer)
     student.sees("9 of 11 right at the first try")

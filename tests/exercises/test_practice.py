@@ -40,7 +40,12 @@ def _way_to(node):
 
 @pytest.mark.parametrize(
     "code",
-    ["id3-12-1", "c45-12-2-numeric-missing-validation-disagree", "cart-12-3-numeric", "cart-12-4-regression"],
+    [
+        "id3-12-1",
+        "c45-12-2-numeric-missing-validation-disagree",
+        "cart-12-3-numeric",
+        "cart-12-4-regression",
+    ],
 )
 def test_right_answers_lead_to_the_end(code):
     practice = Practice.start(code, "en")
@@ -63,10 +68,16 @@ def test_a_slip_is_named_and_a_hint_comes_before_the_answer():
     assert practice.position == 1
     practice.help()
     practice.end()
-    assert [outcome.result for outcome in practice.outcomes[:3]] == ["after_hint", "shown", "skipped"]
+    assert [outcome.result for outcome in practice.outcomes[:3]] == [
+        "after_hint",
+        "shown",
+        "skipped",
+    ]
 
 
-@pytest.mark.parametrize(("typed", "said"), [("about one", "not a number"), ("0.9", "two decimals")])
+@pytest.mark.parametrize(
+    ("typed", "said"), [("about one", "not a number"), ("0.9", "two decimals")]
+)
 def test_what_is_no_answer_costs_nothing(typed, said):
     practice = Practice.start("id3-12-1", "en")
     with pytest.raises(dtviz.DataError, match=said):

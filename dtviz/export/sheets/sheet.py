@@ -114,8 +114,8 @@ def _cell(column: Column, value: object) -> str:
 
 
 def node_rows(fit: Fit, node: Node) -> Message:
-    """Their numbers, if they are few."""
-    if not 0 < node.weight <= MOST_ROWS // 2:
+    """Their numbers, if they are few and not the whole table."""
+    if not node.path or not 0 < node.weight <= MOST_ROWS // 2:
         return row_count(node.weight)
     numbers, weights = Explanation(fit, node.path).row_numbers()
     rows = [

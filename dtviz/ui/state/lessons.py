@@ -26,7 +26,9 @@ class Lesson:
 
 LESSONS = {
     name: Lesson(**entry)
-    for name, entry in tomllib.loads((APP_ROOT / "data" / "lessons.toml").read_text("utf-8")).items()
+    for name, entry in tomllib.loads(
+        (APP_ROOT / "data" / "lessons.toml").read_text("utf-8")
+    ).items()
 }
 
 

@@ -1,5 +1,7 @@
 """Each lesson shows what its text claims."""
 
+from itertools import pairwise
+
 import pytest
 
 import dtviz
@@ -35,7 +37,7 @@ def _root(lesson):
 def _cut(lesson):
     feature = lesson.work.view["feature"]
     values = sorted(lesson.work.table.frame[feature])
-    midpoints = [(low + high) / 2 for low, high in zip(values, values[1:], strict=False)]
+    midpoints = [(low + high) / 2 for low, high in pairwise(values)]
     assert lesson.model.explain().curve(feature)["threshold"].tolist() == pytest.approx(midpoints)
 
 
@@ -72,6 +74,7 @@ def _pruning(lesson):
     assert curve.steps["training"].iloc[-1] == 0
     assert min(errors.iloc[0], errors.iloc[-1]) > errors.min() + 3 * noise
     assert 3 <= curve.steps["leaves"][curve.choice] <= 12
+    assert (curve.fit_at(curve.choice).tree.asked, lesson.model.tree.asked) == ({0, 1}, {0, 1, 2, 3})
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

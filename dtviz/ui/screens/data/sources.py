@@ -15,7 +15,6 @@ from dtviz.table.upload import Upload
 from dtviz.ui.pages import go_to
 from dtviz.ui.screens.data import cell_editor, learning
 from dtviz.ui.session import bound, guarded, plain, say, workspace
-from dtviz.ui.state import lessons
 from dtviz.ui.state.keeper import resume_with
 from dtviz.ui.widgets.reading_options import reading_options
 from dtviz.ui.widgets.uploads import uploader

@@ -26,7 +26,13 @@ def ask(practice: Practice, question: Question) -> None:
                 _buttons(practice, question)
             else:
                 _field(practice)
-            st.button(help_label, "practice_help", type="tertiary", on_click=practice.help)
+            st.button(
+                help_label,
+                "practice_help",
+                icon=":material/lightbulb:",
+                type="tertiary",
+                on_click=practice.help,
+            )
         _found_so_far(practice, question)
     with st.container(gap="xsmall"):
         if unreadable := st.session_state.pop(_UNREADABLE, None):
@@ -43,7 +49,9 @@ def _position(practice: Practice, question: Question) -> Message:
     if isinstance(question, Pruning):
         rows = Message("practice.new.validation")
     number = practice.position + 1
-    return Message("practice.position", number=number, count=count, node=rule_message(node.rule), rows=rows)
+    return Message(
+        "practice.position", number=number, count=count, node=rule_message(node.rule), rows=rows
+    )
 
 
 def _answer(practice: Practice, position: int, given: str) -> None:
@@ -61,7 +69,7 @@ def _field(practice: Practice) -> None:
             _answer(practice, practice.position, typed)
 
     with (
-        st.form("practice_form", clear_on_submit=True, border=False, width=270),
+        st.form("practice_form", clear_on_submit=True, border=False, width=250),
         st.container(horizontal=True, wrap=False, gap="xsmall"),
     ):
         st.text_input(
@@ -106,7 +114,8 @@ def _hint(practice: Practice, question: Question) -> None:
 
 
 def _last_answer(practice: Practice) -> None:
-    question, outcome = (items[practice.position - 1] for items in (practice.questions, practice.outcomes))
+    last = practice.position - 1
+    question, outcome = practice.questions[last], practice.outcomes[last]
     facts = {"name": question.name, "answer": question.answer, "reason": question.reason or ""}
     if outcome.is_right:
         st.success(say("practice.right", **facts), icon=":material/check:")

@@ -16,7 +16,9 @@ def new_exercise() -> None:
     st.markdown(say("practice.new.intro"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = {name: RECIPES[name].title for name in ALGORITHMS}
-        algorithm = switch(say("settings.algorithm"), names, default="id3", key="exercise.algorithm")
+        algorithm = switch(
+            say("settings.algorithm"), names, default="id3", key="exercise.algorithm"
+        )
         labels = {name: say(f"practice.new.{name}") for name in extras_of(algorithm)}
         extras = st.pills(
             say("practice.new.with"),

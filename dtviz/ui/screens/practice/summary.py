@@ -4,7 +4,7 @@ import streamlit as st
 
 from dtviz.exercises.exercise import Exercise
 from dtviz.exercises.practice import Practice
-from dtviz.export.sheets.formats import Html
+from dtviz.export.sheets.formats import LINE_BREAK, Html
 from dtviz.i18n import Message
 from dtviz.render.wording import rule_message
 from dtviz.ui.pages import HOME, go_to
@@ -15,15 +15,20 @@ from dtviz.ui.widgets.downloads import download
 
 
 def outcomes(practice: Practice) -> None:
-    exercise, pairs = practice.exercise, list(zip(practice.questions, practice.outcomes, strict=True))
+    exercise, pairs = (
+        practice.exercise,
+        list(zip(practice.questions, practice.outcomes, strict=True)),
+    )
     right = sum(outcome.result == "right" for outcome in practice.outcomes)
-    st.success(say("practice.summary.title", right=right, count=len(pairs)), icon=":material/flag:")
+    st.markdown(say("practice.summary.title", right=right, count=len(pairs)))
     with st.container(horizontal=True, gap="xsmall"):
         start_button("practice.summary.again", exercise.request)
         st.button(say("practice.summary.explore"), on_click=_explore, args=(exercise,))
         download(say("practice.solutions"), exercise.solutions, f"{exercise.code}-solutions.html")
     slips = {
-        slip: Message("practice.summary.slip", name=question.name, slip=Message(f"check.slip.{slip}"))
+        slip: Message(
+            "practice.summary.slip", name=question.name, slip=Message(f"check.slip.{slip}")
+        )
         for question, outcome in pairs
         for slip in filter(None, outcome.slips)
     }
@@ -34,8 +39,8 @@ def outcomes(practice: Practice) -> None:
     for question, outcome in pairs:
         name = out.say("score.name", name=question.name)
         if path != (path := question.node.path):
-            name = f"{out.bold(out.say(rule_message(question.node.rule)))}<br>{name}"
-        given = out.say("score.name", name=[question.shown(one) for one in outcome.tries])
+            name = f"{out.bold(out.say(rule_message(question.node.rule)))}{LINE_BREAK}{name}"
+        given = LINE_BREAK.join(out.say("score.name", name=question.shown(one)) for one in outcome.tries)
         answer = out.say("score.name", name=question.answer)
         rows.append([name, given, answer, out.say(f"practice.summary.{outcome.result}")])
     header = [out.say(f"practice.summary.{code}") for code in ("question", "given", "answer")]
