@@ -74,7 +74,8 @@ def _pruning(lesson):
     assert curve.steps["training"].iloc[-1] == 0
     assert min(errors.iloc[0], errors.iloc[-1]) > errors.min() + 3 * noise
     assert 3 <= curve.steps["leaves"][curve.choice] <= 12
-    assert (curve.fit_at(curve.choice).tree.asked, lesson.model.tree.asked) == ({0, 1}, {0, 1, 2, 3})
+    used = [sorted(fit.tree.asked) for fit in (curve.fit_at(curve.choice), lesson.model.fitted)]
+    assert used == [[0, 1], [0, 1, 2, 3]]  # the last two are sleep and travel
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

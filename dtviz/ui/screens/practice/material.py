@@ -46,7 +46,11 @@ def rows(practice: Practice) -> None:
         marked = Explanation(as_grown(fit), question.node.path).row_numbers()[0].tolist()
     tables = [rows_table(out, fit.dataset, marked)]
     if fit.held_out and not marked:
-        tables = [validation_table(out, fit.held_out), out.paragraph(out.say("practice.training_rows")), *tables]
+        tables = [
+            validation_table(out, fit.held_out),
+            out.paragraph(out.say("practice.training_rows")),
+            *tables,
+        ]
     st.caption(say(practice.exercise.story))
     st.html(f'<div class="dt-rows">{"".join(tables)}</div>')
 

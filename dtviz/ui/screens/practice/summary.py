@@ -40,7 +40,9 @@ def outcomes(practice: Practice) -> None:
         name = out.say("score.name", name=question.name)
         if path != (path := question.node.path):
             name = f"{out.bold(out.say(rule_message(question.node.rule)))}{LINE_BREAK}{name}"
-        given = LINE_BREAK.join(out.say("score.name", name=question.shown(one)) for one in outcome.tries)
+        given = LINE_BREAK.join(
+            out.say("score.name", name=question.shown(one)) for one in outcome.tries
+        )
         answer = out.say("score.name", name=question.answer)
         rows.append([name, given, answer, out.say(f"practice.summary.{outcome.result}")])
     header = [out.say(f"practice.summary.{code}") for code in ("question", "given", "answer")]
