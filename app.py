@@ -2,4 +2,4 @@
 
 from dtviz.ui import shell
 
-shell.navigate().run()
+shell.run()

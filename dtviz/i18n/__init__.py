@@ -26,7 +26,9 @@ class Message:
 
     def text(self, language: str = "en", escape: Escape = str) -> str:
         """The sentence. ``escape`` is applied to text values, which may be the user's."""
-        return _Formatter(language, escape).vformat(catalogue(language)[self.code], (), self.values)
+        if "{" not in (template := catalogue(language)[self.code]):
+            return template
+        return _Formatter(language, escape).vformat(template, (), self.values)
 
     def __str__(self) -> str:
         return self.text()

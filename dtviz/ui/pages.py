@@ -1,5 +1,8 @@
 """The app's pages, each with its icon."""
 
+from copy import copy
+from functools import cache
+
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
@@ -23,10 +26,15 @@ _ICONS = {**PAGES, PRACTICE: "edit"}
 
 
 def page(name: str, language: str | None = None) -> StreamlitPage:
+    return copy(_page(name, language or workspace().language))  # a page object can run only once
+
+
+@cache
+def _page(name: str, language: str) -> StreamlitPage:
     return st.Page(
         APP_ROOT / "pages" / f"{name}.py",
-        title=translate(language or workspace().language, f"app.page.{name}"),
         icon=f":material/{_ICONS[name]}:",
+        title=translate(language, f"app.page.{name}"),
         url_path=name,
         default=name == HOME,
         visibility="visible" if name in PAGES else "hidden",

@@ -1,5 +1,6 @@
 """A page's way to the visitor's workspace, language and widgets."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -21,11 +22,17 @@ from dtviz.ui.state.workspace import Workspace
 Option = TypeVar("Option")
 
 _PATIENCE = 0.3  # seconds between signs of progress
+_this_run = threading.local()
 
 
 def workspace() -> Workspace:
-    found: Workspace = st.session_state["workspace"]
+    found: Workspace = getattr(_this_run, "workspace", None) or st.session_state["workspace"]
     return found
+
+
+def use(work: Workspace) -> None:
+    """For the rest of this run, which has a thread to itself. Session state is slow to read."""
+    _this_run.workspace = work
 
 
 def say(message: str | Message, /, **values: Any) -> str:

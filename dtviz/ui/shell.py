@@ -17,19 +17,26 @@ from dtviz.learn.recipes import RECIPES
 from dtviz.render.markdown import escape_for_page
 from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.ui.pages import PAGES, PRACTICE, every_page, go_to, page
-from dtviz.ui.session import plain, say, show_error, workspace
+from dtviz.ui.session import plain, say, show_error, use, workspace
 from dtviz.ui.sidebar import sidebar
 from dtviz.ui.state import keeper, visitors
+from dtviz.ui.state.turns import Turns
 from dtviz.ui.state.workspace import Workspace
 from dtviz.ui.widgets.components import asset
 
 _FIRST_SAMPLES = {"zh": "watermelon-3.0"}
+_TURNS = Turns()
 
 # The server would write an upload of over 1 MB to a temporary file on its way in.
 MultiPartParser.spool_max_size = 1 << 40
 
 
-def navigate() -> StreamlitPage:
+def run() -> None:
+    with _TURNS.take():
+        _navigate().run()
+
+
+def _navigate() -> StreamlitPage:
     """Draws what all pages share. Drawn from app.py, it stays in place when the page changes."""
     # Said first, or the browser would fetch the page's own icon from Google.
     st.set_page_config(page_icon=asset("icon.svg"), layout="wide")
@@ -39,6 +46,7 @@ def navigate() -> StreamlitPage:
         _turn_away(error)
     if "workspace" not in st.session_state:
         st.session_state["workspace"] = _open_link(st.query_params.to_dict())
+    use(st.session_state["workspace"])
     current = st.navigation(every_page(), position="top")
     st.logo(str(asset("logo.svg")))
     styles = asset("page.css"), asset(f"page.{workspace().language}.css") or ""
@@ -54,7 +62,7 @@ def enter(name: str) -> Workspace:
     if not st.session_state.pop("framed", False):
         # A link to a page of a freshly started server skips app.py, until this has run once.
         is_first_run = "workspace" not in st.session_state
-        navigate()
+        _navigate()
         del st.session_state["framed"]
         if is_first_run:
             st.rerun()
