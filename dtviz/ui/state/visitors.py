@@ -3,31 +3,26 @@
 Their browsers hold their work, so the server may drop a visitor who has left or is idle.
 """
 
-import ctypes
-import gc
 import threading
 import time
 import weakref
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import psutil
-import pyarrow as pa
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dtviz.errors import DataError
 from dtviz.limits import MEGABYTE, limits
+from dtviz.ui.state import process_memory
 
-# Seconds. The browser checks in on its own after 45 idle ones, before the next click.
+# In seconds. After 45 idle seconds the browser checks that its work is still on the server.
 _IDLE_WHEN_FULL, _IDLE, _GONE, _ROUND = 60, 3600, 30, 5
-# Estimates, checked by benchmarks/memory.py:
-# what a table may come to take with its fits, and what opening a file takes at once.
+# Estimates, checked by benchmarks/memory.py: the memory for each cell of a table with its fits,
+# for each byte of a file while it is read, and for a visitor with a small table.
 _BYTES_A_CELL, _BYTES_A_BYTE, _BYTES_A_VISITOR = 100, 12, 2 * MEGABYTE
-_M_ARENA_MAX = -8
 
 
 class FullError(DataError):
@@ -46,8 +41,7 @@ class _Visitor:
 
 _visitors: dict[str, _Visitor] = {}
 _lock = threading.RLock()
-_ARROWS_POOL = pa.default_memory_pool()  # its C++ code goes on using this one
-_memory = {"idle": 0, "tidy": 0}  # in use with no visitor, and after the last clean-up
+_memory = {"idle": 0, "released": 0}  # in use with no visitors, and after the last release
 
 
 def check_in() -> None:
@@ -109,13 +103,9 @@ def _session() -> Any:
     return found if found and isinstance(found.id, str) else None
 
 
-def _used() -> int:
-    return int(psutil.Process().memory_info().rss)
-
-
 def _is_over(needed: int) -> bool:
     claimed = _memory["idle"] + sum(visitor.claim for visitor in _visitors.values())
-    return max(claimed, _used()) + needed > limits().memory_mb * MEGABYTE
+    return max(claimed, process_memory.in_use()) + needed > limits().memory_mb * MEGABYTE
 
 
 def _make_room(needed: int, own: str) -> None:
@@ -142,47 +132,50 @@ def _sweep(is_full: bool, spared: str = "") -> None:
         if session is None or has_left or (is_idle and visitor.is_kept):
             _drop(key, session)
             dropped = True
-    # Cleaning up halts every visitor for a moment, so it waits until there is something to gain.
-    if (dropped and (is_full or not _visitors)) or _used() > _memory["tidy"] + (
-        10 if is_full else 40
-    ) * MEGABYTE:
-        _give_back()
+    # Releasing memory stops every visitor for a moment, so it waits until there is enough to gain.
+    growth = process_memory.in_use() - _memory["released"]
+    if (dropped and is_full) or growth > (10 if is_full else 40) * MEGABYTE:
+        _release_memory()
 
 
 def _drop(key: str, session: Any) -> None:
     del _visitors[key]
+    server = runtime.get_instance()
+
+    def close_if_gone() -> None:
+        if not server.is_active_session(key):
+            server.close_session(key)
+
     if session is not None:
         # Made anew, since clearing it would leave the widgets' callbacks, which hold the fits.
         type(session.session_state).__init__(session.session_state)
-    server = runtime.get_instance()
+        # Even an empty session holds small objects, and each keeps a megabyte from being released.
+        session._call_soon_on_event_loop(close_if_gone)
     server.uploaded_file_mgr.remove_session_files(key)
     server.media_file_mgr.clear_session_refs(key)
-    for _ in range(2):  # a download goes only at the second asking
+    for _ in range(2):  # the first call only marks a download, and the second removes it
         server.media_file_mgr.remove_orphaned_files()
 
 
-def _give_back() -> None:
-    """Freed memory stays with the process until each allocator is told to return it."""
-    gc.collect()
-    _ARROWS_POOL.release_unused()
-    with suppress(OSError, AttributeError, TypeError):  # only glibc has it
-        ctypes.CDLL(None).malloc_trim(0)
-    _memory["tidy"] = _used()
+def _release_memory() -> None:
+    process_memory.release(no_visitors=not _visitors)
+    _memory["released"] = process_memory.in_use()
     if not _visitors:
-        _memory["idle"] = _memory["tidy"]
+        _memory["idle"] = _memory["released"]
 
 
 @cache
 def _watch() -> None:
     def rounds() -> None:
+        had_visitors = False
         while True:
             time.sleep(_ROUND)
             with _lock:
+                if had_visitors and not _visitors:  # by now their sessions have been closed
+                    _release_memory()
+                had_visitors = bool(_visitors)
                 _sweep(_is_over(0))
 
-    # Every run has a thread of its own, and Arrow's allocator keeps what ended threads have used.
-    pa.set_memory_pool(pa.system_memory_pool())
-    with suppress(OSError, AttributeError, TypeError):
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)  # glibc can trim only its main arena in full
-    _memory["idle"] = _memory["tidy"] = _used()
+    process_memory.set_up_allocators()
+    _release_memory()
     threading.Thread(target=rounds, name="dtviz memory", daemon=True).start()
