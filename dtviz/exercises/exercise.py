@@ -58,19 +58,24 @@ def exercise(
 
 
 def for_a_class(request: Request, students: int, language: str = "en") -> list["Exercise"]:
-    """Exercises from consecutive seeds. A seed that gives none, or repeats a table, is skipped."""
+    """Different exercises with the same number of splits, so that each is the same work.
+
+    Seeds are tried in turn from the request's, and one that gives no exercise is skipped.
+    """
     check_whole("students", students, 1, MOST_STUDENTS)
-    found: dict[object, Exercise] = {}
+    by_splits: dict[int, dict[object, Exercise]] = {}
     seeds, misses = count(request.seed), 0
-    while len(found) < students:
+    while True:
         try:
             one = Exercise.of(replace(request, seed=next(seeds)), language)
         except DataError:
-            if (misses := misses + 1) > _MOST_MISSES + len(found):
+            if (misses := misses + 1) > _MOST_MISSES + sum(map(len, by_splits.values())):
                 raise
-        else:
-            found.setdefault((one.found.theme, *one.found.features, frozenset(one.found.rows)), one)
-    return list(found.values())
+            continue
+        alike = by_splits.setdefault(one.found.n_splits, {})
+        alike.setdefault((one.found.theme, *one.found.features, frozenset(one.found.rows)), one)
+        if len(alike) == students:
+            return list(alike.values())
 
 
 def new_seed() -> int:

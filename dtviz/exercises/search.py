@@ -34,6 +34,7 @@ class Found:
     features: Sequence[Feature]
     rows: Sequence[Row]
     held_out: Sequence[Row]
+    n_splits: int
 
 
 class _Dice:
@@ -80,8 +81,8 @@ class _Drafter:
         self.screen = Screen(request, features, request.algorithm)
         self.combinations = list(product(*(range(feature.n_values) for feature in features)))
 
-    def attempt(self) -> tuple[list[Row], list[Row]]:
-        """The rows to grow from and those held out, or ``UnclearError``."""
+    def attempt(self) -> tuple[list[Row], list[Row], int]:
+        """The training rows, the validation rows and the number of splits, or ``UnclearError``."""
         request, weights = self.request, self._weights()
         combinations = self.dice.sample(self.combinations, request.rows)  # so no two contradict
         for place, feature in enumerate(self.features):
@@ -96,14 +97,15 @@ class _Drafter:
             need(rival.winner(rows).feature != self.screen.winner(rows).feature)
         root = self.screen.grow(rows)
         self._check_shape(root)
+        n_splits = len(list(root.splits()))
         if not request.validation:
-            return rows, []
+            return rows, [], n_splits
         unused = [cells for cells in self.combinations if cells not in combinations]
         for _ in range(_VALIDATION_DRAWS):
             drawn = self.dice.sample(unused, min(request.rows // 2, 8))
             held_out = [Row(cells, self._target(cells, weights, bar)) for cells in drawn]
             if self.screen.prunes_clearly(root, held_out) and _agree([*rows, *held_out]):
-                return rows, held_out
+                return rows, held_out, n_splits
         raise UnclearError
 
     def _weights(self) -> list[float]:

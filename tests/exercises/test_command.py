@@ -20,12 +20,12 @@ def test_a_sheet_for_each_student_and_one_key(tmp_path):
     )
     assert len({re.search("<tbody>.*?</tbody>", sheet, re.DOTALL)[0] for sheet in sheets}) == 10
     for number, sheet in enumerate(sheets, 1):
-        label = f"Sheet {number} · id3-12-{number + 2}"
-        root = dtviz.exercise("id3", number + 2).model.root.feature
-        assert label in sheet
+        label, seed = re.search(rf"Sheet {number} · id3-12-(\d+)", sheet).group(0, 1)
+        root = dtviz.exercise("id3", int(seed)).model.root.feature
         assert "<svg" not in sheet
         assert re.search(f"<td>{label}</td><td>[.\\d]+</td><td>All rows → <b>{root}</b>", key)
     assert key.count("<svg") == 10
+    assert len({solution.count("<h2>Step") for solution in key.split("<article>")[2:]}) == 1
 
 
 def test_one_file_holds_a_page_for_each(tmp_path):

@@ -189,15 +189,13 @@ def _changed_settings(fit: Fit) -> Iterator[Message]:
         if name == "prune":
             if value and not fit.held_out:
                 yield Message(f"settings.pruning.{value}")
-        elif name != "criterion" and (is_in_use or value != getattr(usual, name)):
+        elif name != "criterion" and value is not None and (is_in_use or value != getattr(usual, name)):
             yield _setting(name, value)
 
 
 def _setting(name: str, value: object) -> Message:
     if isinstance(value, bool):
         value = Message("settings.on" if value else "settings.off")
-    elif value is None:
-        value = Message("settings.no_limit")
     elif name == "cost":
         value = Message(f"settings.costs.{value}")
     return Message("settings.is", name=Message(f"settings.option.{name}"), value=value)
