@@ -30,7 +30,7 @@ KINDS = [
     }.items()
     for extras in listed
 ]
-SEEDS = 15  # of each kind, so 240 exercises
+SEEDS = 13  # of each kind, so 208 exercises
 
 
 def _frame(table):

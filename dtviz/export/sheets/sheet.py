@@ -189,7 +189,11 @@ def _changed_settings(fit: Fit) -> Iterator[Message]:
         if name == "prune":
             if value and not fit.held_out:
                 yield Message(f"settings.pruning.{value}")
-        elif name != "criterion" and value is not None and (is_in_use or value != getattr(usual, name)):
+        elif (
+            name != "criterion"
+            and value is not None
+            and (is_in_use or value != getattr(usual, name))
+        ):
             yield _setting(name, value)
 
 

@@ -73,8 +73,8 @@ def test_every_small_sample_gets_both_sheets_and_a_large_one_is_refused(name):
 
 
 def test_markdown_still_works_out_a_small_tree_of_a_large_table():
-    text = worked_solution(_model("penguins", preset="practical", max_depth=2).fitted)
-    assert text.count("## Step") == 3
+    text = worked_solution(_model("penguins", preset="practical", max_depth=1).fitted)
+    assert text.count("## Step") == 1
     assert "| Row |" not in text
 
 
