@@ -14,7 +14,9 @@ from dtviz.errors import DataError, one_of
 from dtviz.model import Model
 from dtviz.render.charts import comparison as closer_looks
 from dtviz.render.charts import gains, pruning, thresholds
-from dtviz.render.charts.style import Figure
+from dtviz.render.charts.style import Figure, escaped
+from dtviz.render.charts.regions import region_map
+from dtviz.i18n import translate
 
 
 def gain_bars(
@@ -53,6 +55,15 @@ def importance_bars(comparison: Comparison) -> Figure:
     return closer_looks.importance_bars(comparison.importance, titles)
 
 
-def regions(model: Model, across: str, up: str) -> Figure:
-    """What the model's settings predict when fitted on just two numeric features."""
-    return closer_looks.region_map(decision_regions(model.fitted, across, up))
+def regions(model: Model, across: str, up: str | None = None, language: str = "en") -> Figure:
+    """How the tree divides the plane of two features. With one, the target is the second axis.
+
+    At a split on another feature, the largest branch is drawn, and a line above says so.
+    """
+    found = decision_regions(model.fitted, across, up)
+    figure = region_map(found, language)
+    if found.followed:
+        branches = [condition.text(3) for condition in found.followed]
+        note = escaped(translate(language, "regions.followed", branches=branches), 700)
+        figure.update_layout(title={"text": note, "font": {"size": 13}}, margin={"t": 80})
+    return figure

@@ -23,7 +23,8 @@ sources.file_in_use()
 
 if not cell_editor.is_typing():
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(say("data.rows"), anchor=False)
+        # On the left, since the grid's toolbar appears at the right.
+        st.subheader(say("data.rows"), anchor=False, width="content")
         editing = cell_editor.edit_toggle()
     if editing:
         cell_editor.editor()

@@ -5,6 +5,7 @@ import streamlit as st
 from dtviz.ui import session, shell
 from dtviz.ui.pages import go_to_data
 from dtviz.ui.screens.tree import node_panel, tree_facts
+from dtviz.ui.screens.tree.region_panel import region_panel
 from dtviz.ui.screens.tree.stepper import Stepper
 from dtviz.ui.session import remembered, say
 from dtviz.ui.widgets import own_split
@@ -19,6 +20,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         held_out = st.container(key="held_out", gap=None)
     with st.container(horizontal=True, width="content", vertical_alignment="center"):
         stepping = st.toggle(say("steps.title"), **remembered("stepping", False))
+        with_regions = st.toggle(say("regions.title"), **remembered("regions", False))
         detailed = st.toggle(say("app.histograms"), **remembered("detailed", False))
         if work.table.sample:
             st.button(
@@ -29,7 +31,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
                 args=("upload",),
             )
 
-left, right = st.columns([2, 1], gap="small")
+left, right = st.columns([5, 4] if with_regions else [2, 1], gap="small")
 with right:  # so that the picture keeps the height of the window
     tree_facts.overfitting_warning(fitted)
     own_split.banner(fitted)
@@ -38,13 +40,15 @@ if stepping:
     with left:
         steps.picture(detailed)
     with right:
-        steps.panel(fitted.explain(work.node))
+        steps.panel(fitted.explain(work.node), with_regions)
 else:
     why = fitted.explain(work.node)
     with left:
         TreePicture(fitted, selected=work.node, on_select=work.select, detailed=detailed).show()
         st.caption(say("picture.hint"))
     with right:
+        if with_regions:
+            region_panel(fitted, work.select)
         node_panel.breadcrumb(why.node)
         node_panel.node_panel(why)
         own_split.node_choices(why)

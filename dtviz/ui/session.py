@@ -158,7 +158,12 @@ def chart(figure: Figure, key: str, on_click: Callable[[int], object] | None = N
         st.plotly_chart(figure, key=key, config=config)
         return
 
+    # A chart would keep its selection, and ignore a second click on the same point.
+    counter = f"clicks.{key}"
+    key = f"{key}.{st.session_state.get(counter, 0)}"
+
     def clicked() -> None:
+        st.session_state[counter] = st.session_state.get(counter, 0) + 1
         points = st.session_state[key]["selection"]["points"]
         if data := next((point["customdata"] for point in points if point.get("customdata")), None):
             on_click(int(data["0"] if isinstance(data, dict) else data[0]))

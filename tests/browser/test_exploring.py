@@ -26,6 +26,9 @@ def test_upload_to_tree_to_bars_to_curve(visit):
     assert visitor.main.locator(".bars .point").count() == 8
     visitor.click_bar("navel")
     visitor.sees("navel gains less")
+    visitor.choose("Feature", "stem")
+    visitor.click_bar("navel")
+    visitor.sees("navel gains less")
     visitor.click_bar("density")
     visitor.sees("the best is 0.3815, with a gain of 0.764")
     visitor.click_mark(".scatterlayer .point", 3)
@@ -120,8 +123,6 @@ def test_comparing(visit):
     assert ["texture" in roots[0], "sugar" in roots[1], len(roots)] == [True, True, 3]
     visitor.press("Mistakes")
     visitor.main.locator(".heatmaplayer image").nth(2).wait_for(state="attached")
-    visitor.press("Decision regions")
-    visitor.sees("fitted on density and sugar alone")
 
     visitor.click(visitor.main.get_by_test_id("stPopover").nth(1))
     visitor.press("Practical", visitor.page.get_by_test_id("stPopoverBody"))

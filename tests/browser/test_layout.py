@@ -26,7 +26,7 @@ def test_nothing_is_cut_off_with_long_names_and_twelve_classes(visit, size, lang
         if page != "data":
             visitor.go(translate(language, f"app.page.{page}"))
         assert visitor.page.evaluate(FLAWS) == [], page
-        for tab in ("mistakes", "importance", "regions") if page == "compare" else ():
+        for tab in ("mistakes", "importance") if page == "compare" else ():
             visitor.press(translate(language, f"compare.tab.{tab}"))
             assert visitor.page.evaluate(FLAWS) == [], tab
 

@@ -1,4 +1,4 @@
-"""The closer looks at a comparison: mistakes, importance and decision regions."""
+"""The charts of a comparison: mistakes and feature importance."""
 
 from collections.abc import Sequence
 
@@ -72,58 +72,3 @@ def importance_bars(importance: pd.DataFrame, titles: Sequence[str]) -> Figure:
     height, rows = style.bar_rows(shown.index.tolist(), 15 * len(titles), 14)
     across = axis(range=[0, shown.to_numpy().max() or 1], showgrid=False, showticklabels=False)
     return figure(traces, 70 + height, right=44, showlegend=True, xaxis=across, **rows)
-
-
-def region_map(regions: Regions) -> Figure:
-    rows, (across, up) = regions.rows, regions.rows.schema.features
-    classes, shown = rows.schema.classes, style.some_of(rows.n_rows, 800)
-    x, y = on_axis(across, rows.x[0, shown]), on_axis(up, rows.x[1, shown])
-    targets, size = rows.y[shown], 8 if len(shown) < 100 else 5
-    area: Spec = {"type": "heatmap", "opacity": 0.3, "showscale": False, "hoverinfo": "skip"}
-    area |= {"x": on_axis(across, regions.across).tolist(), "y": on_axis(up, regions.up).tolist()}
-    area["z"] = regions.predicted.tolist()
-    dots: Spec = {"type": "scatter", "mode": "markers", "hoverinfo": "x+y+name"}
-    if classes:
-        colours = [class_colour(code) for code in range(len(classes))]
-        names = style.all_escaped(rows.schema.class_names, 100)
-        area |= {"zmin": -0.5, "zmax": len(classes) - 0.5}
-        area["colorscale"] = [
-            [(code + end) / len(classes), colour]
-            for code, colour in enumerate(colours)
-            for end in (0, 1)
-        ]
-        traces: list[Spec] = [
-            dots
-            | {"x": x[targets == code].tolist(), "y": y[targets == code].tolist()}
-            | {"name": names[code]}
-            | {
-                "marker": {
-                    "color": colours[code],
-                    "size": size,
-                    "symbol": style.SYMBOLS[code % len(style.SYMBOLS)],
-                }
-            }
-            for code in np.unique(targets).astype(int).tolist()
-        ]
-    else:
-        scale = [[place / (len(SEQUENTIAL) - 1), colour] for place, colour in enumerate(SEQUENTIAL)]
-        low, high = float(targets.min()), float(targets.max())
-        area |= {"zmin": low, "zmax": high, "colorscale": scale}
-        marker = {"color": targets.tolist(), "colorscale": scale, "size": size, "showscale": True}
-        marker |= {
-            "colorbar": {"thickness": 10},
-            "line": {"width": 0.5, "color": translucent(MUTED, 0.8)},
-        }
-        traces = [dots | {"x": x.tolist(), "y": y.tolist(), "marker": marker, "name": ""}]
-    titles, has_legend = style.all_escaped(rows.schema.names, 170), 0 < len(classes) <= 16
-    return figure(
-        [area, *traces],
-        360 + has_legend * 20 * (len(classes) // 2),
-        showlegend=has_legend,
-        xaxis=style.feature_axis(
-            across, titles[0], showgrid=False, range=[area["x"][0], area["x"][-1]]
-        ),
-        yaxis=style.feature_axis(
-            up, titles[1], showgrid=False, range=[area["y"][0], area["y"][-1]]
-        ),
-    )

@@ -99,34 +99,11 @@ def _disagreements(board: Board) -> None:
         rows_grid(listed, len(differing), "disagreements.csv")
 
 
-def _regions(board: Board) -> None:
-    dataset = board.work.cache.dataset
-    matters = importance(board.columns[0].fitted.fit.tree)
-    names = [column.name for column in dataset.schema.features if column.kind != "categorical"]
-    names.sort(key=lambda name: -matters[name])
-    if len(names) < 2:
-        st.info(say("compare.needs_two"))
-        return
-    with st.container(horizontal=True):
-        across = st.selectbox(say("compare.across"), names, **remembered("across", names[0], names))
-        names = [name for name in names if name != across]
-        up = st.selectbox(say("compare.up"), names, **remembered("up", names[0], names))
-    st.caption(say("compare.fitted_on", across=across, up=up))
-    for area, column in zip(st.columns(len(board.columns)), board.columns, strict=True):
-        fitted, key = column.fitted, ("regions", across, up)
-        with area:
-            st.markdown(f"**{say(column.title)}**")
-            with working("app.growing", key not in fitted.bulky):
-                regions = fitted.bulky.get(key, partial(decision_regions, fitted.fit, across, up))
-            chart(region_map(regions), f"regions{column.place}")
-
-
 _TABS = {
     "scores": _scores,
     "mistakes": _mistakes,
     "importance": _importance,
     "disagreements": _disagreements,
-    "regions": _regions,
 }
 
 
@@ -139,5 +116,4 @@ def show_tabs(board: Board) -> None:
             _TABS[tab](board)
         except DataError as error:
             session.show_error(error.message)
-        if tab != "regions":
-            _test_file()
+        _test_file()

@@ -101,16 +101,13 @@ def test_a_numeric_target_compares_settings_of_cart():
     assert (scores["rmse"] < scores["baseline"]).all()
 
 
-def test_importance_and_regions_equal_scikit_learns():
+def test_importance_equals_scikit_learns():
     from sklearn.tree import DecisionTreeRegressor
 
     frame = mixed(5, 200, 0, gaps=0)[["size", "count", "y"]]
     peer = DecisionTreeRegressor(max_depth=3).fit(frame[["size", "count"]].to_numpy(), frame["y"])
     comparison = dtviz.compare(frame, "y", preset="textbook", max_depth=3)
     assert comparison.importance["cart"].tolist() == pytest.approx(peer.feature_importances_)
-    regions = decision_regions(comparison.contenders["cart"].fit, "size", "count")
-    grid = [(x, y) for y in regions.up for x in regions.across]
-    assert regions.predicted.ravel() == pytest.approx(peer.predict(grid))
 
 
 def test_a_contender_takes_what_fit_takes_and_is_titled_by_what_it_is():

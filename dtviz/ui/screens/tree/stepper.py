@@ -1,4 +1,4 @@
-"""Plays the growth of the tree, one split a step, over a picture that holds still."""
+"""Plays the growth of the tree, one split a step, without moving the picture."""
 
 import time
 
@@ -14,6 +14,7 @@ from dtviz.render.text_layout import shorten_all
 from dtviz.render.wording import MOST_CATEGORIES, row_count, rule_message
 from dtviz.tree.arrays import Path
 from dtviz.ui.screens.tree import node_panel
+from dtviz.ui.screens.tree.region_panel import region_panel
 from dtviz.ui.session import bound, remembered, say, workspace
 from dtviz.ui.state.table_cache import Fitted
 from dtviz.ui.widgets.picture import TreePicture
@@ -94,12 +95,15 @@ class Stepper:
             detailed=detailed,
         ).show()
 
-    def panel(self, why: Explanation) -> None:
+    def panel(self, why: Explanation, with_regions: bool) -> None:
         node = why.node
         with st.container(key="step_controls", gap="xsmall"):  # above the picture on a phone
             self._controls()
             if self.guessing and not node.is_leaf:
                 self._ask(why)
+        if with_regions:
+            made = set(self.splits[: self.step + self.is_revealed])
+            region_panel(self.fitted, self.go_to, made.__contains__)
         with st.container(gap="xsmall"):
             st.subheader(say(rule_message(node.rule, MOST_CATEGORIES)), anchor=False)
             node_panel.contents(why)
