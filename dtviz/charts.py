@@ -11,12 +11,12 @@ from dtviz.analysis.evaluating.pruning_curve import (
 from dtviz.analysis.evaluating.regions import decision_regions
 from dtviz.analysis.explaining.measures import measures_for
 from dtviz.errors import DataError, one_of
+from dtviz.i18n import translate
 from dtviz.model import Model
 from dtviz.render.charts import comparison as closer_looks
 from dtviz.render.charts import gains, pruning, thresholds
-from dtviz.render.charts.style import Figure, escaped
 from dtviz.render.charts.regions import region_map
-from dtviz.i18n import translate
+from dtviz.render.charts.style import Figure, escaped
 
 
 def gain_bars(

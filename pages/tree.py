@@ -14,22 +14,18 @@ from dtviz.ui.widgets.picture import TreePicture
 work = shell.enter("tree")
 fitted = session.fitted_or_stop()
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    with st.container(key="headline", gap=None):
-        tree_facts.size_line(fitted)
-        held_out = st.container(key="held_out", gap=None)
-    with st.container(horizontal=True, width="content", vertical_alignment="center"):
-        stepping = st.toggle(say("steps.title"), **remembered("stepping", False))
-        with_regions = st.toggle(say("regions.title"), **remembered("regions", False))
-        detailed = st.toggle(say("app.histograms"), **remembered("detailed", False))
-        if work.table.sample:
-            st.button(
-                say("picture.own_table"),
-                icon=":material/upload:",
-                type="primary",
-                on_click=go_to_data,
-                args=("upload",),
-            )
+with st.container(gap=None):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(key="headline"):
+            tree_facts.size_line(fitted)
+        with st.container(horizontal=True, width="content", vertical_alignment="center"):
+            stepping = st.toggle(say("steps.title"), **remembered("stepping", False))
+            with_regions = st.toggle(say("regions.title"), **remembered("regions", False))
+            detailed = st.toggle(say("app.histograms"), **remembered("detailed", False))
+            if work.table.sample:
+                own = say("picture.own_table")
+                st.button(own, icon=":material/upload:", type="primary", on_click=go_to_data, args=("upload",))
+    held_out = st.container(key="held_out", gap=None)
 
 left, right = st.columns([5, 4] if with_regions else [2, 1], gap="small")
 with right:  # so that the picture keeps the height of the window

@@ -97,7 +97,11 @@ class Visitor:
     def __init__(self, browser, url, locale="en-US", size=(1440, 900), theme="light", scale=1):
         viewport = {"width": size[0], "height": size[1]}
         self.context = browser.new_context(
-            viewport=viewport, locale=locale, color_scheme=theme, device_scale_factor=scale
+            has_touch=size[0] < 768,
+            viewport=viewport,
+            locale=locale,
+            color_scheme=theme,
+            device_scale_factor=scale,
         )
         self.page = self.context.new_page()
         self.page.set_default_timeout(40_000)

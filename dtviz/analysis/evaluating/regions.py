@@ -98,7 +98,9 @@ def decision_regions(
     cells = *(sample.rows.x[feature] for feature in features), sample.rows.y
     whole = *(fit.dataset.x[feature] for feature in features), fit.dataset.y
     areas: dict[int, Area] = {0: ([_range(columns[0], whole[0])], [_range(columns[1], whole[1])])}
-    ends, cuts, followed = [], [], []
+    ends: list[int] = []
+    cuts: list[Cut] = []
+    followed: list[Condition] = []
     on_the_way, waiting, is_complete = set(tree.lineage(selected)), deque([Node(tree, 0)]), True
     while waiting:
         node = waiting.popleft()

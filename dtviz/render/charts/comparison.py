@@ -7,11 +7,10 @@ import pandas as pd
 
 from dtviz.analysis.evaluating.evaluation import Evaluation
 from dtviz.analysis.evaluating.metrics import confusion
-from dtviz.analysis.evaluating.regions import Regions
 from dtviz.i18n import translate
 from dtviz.render.charts import style
-from dtviz.render.charts.style import Figure, Spec, axis, escaped, figure, name_axis, on_axis
-from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, SEQUENTIAL, class_colour, translucent
+from dtviz.render.charts.style import Figure, Spec, axis, escaped, figure, name_axis
+from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED
 
 _MOST_CLASSES = 30
 _MOST_FEATURES = 15

@@ -20,7 +20,7 @@ from dtviz.tree.node import Node
 
 _HEIGHT = 380
 _PLOT = (300, 290)  # pixels, at least; labels that are apart at this size stay apart
-_GRID = 20  # unseen points along each axis, which take the clicks
+_GRID = 20  # invisible points along each axis, which take the clicks
 _LINE = "#7C8294"
 
 
@@ -32,15 +32,22 @@ def region_map(regions: Regions, language: str = "en", selected: int | None = No
     for end in regions.ends:
         node = Node(regions.tree, end)
         shade = legend.shade(node) if legend.rare is not None else 0.1 if is_steps else 0.2
-        fill = translucent(legend.colour(node), shade)
+        is_lit = selected and selected in regions.tree.lineage(end)
+        fill = translucent(legend.colour(node), shade + 0.15 * bool(is_lit))
         shapes += _rectangles(regions, end, fillcolor=fill, line={"width": 0}, layer="below")
     for cut in regions.cuts:
         ends = ((cut.at, cut.at), cut.span)[:: -1 if cut.axis else 1]
-        line = {"color": ACCENT, "width": 3} if cut.node == selected else {"color": _LINE, "width": 1.3}
-        shapes.append({"type": "line", "line": line | {"dash": "dot" if is_steps else "solid"}} | _corners(regions, *ends))
+        line = (
+            {"color": ACCENT, "width": 3}
+            if cut.node == selected
+            else {"color": _LINE, "width": 1.3}
+        )
+        shapes.append(
+            {"type": "line", "line": line | {"dash": "dot" if is_steps else "solid"}}
+            | _corners(regions, *ends)
+        )
     if selected in regions.areas and selected:
-        light = {"fillcolor": translucent(ACCENT, 0.1), "line": {"color": ACCENT, "width": 2.5}}
-        shapes += _rectangles(regions, selected, **light)
+        shapes += _rectangles(regions, selected, line={"color": ACCENT, "width": 3})
     traces = [*_rows(regions, legend), *([_steps(regions)] if is_steps else [])]
     titles = style.all_escaped([across.name, up.name], 260)
     return style.figure(
@@ -109,7 +116,7 @@ def _steps(regions: Regions) -> Spec:
 
 
 def _targets(regions: Regions, language: str) -> Spec:
-    """Plotly takes clicks on points only, so each region is filled with unseen ones."""
+    """Plotly takes clicks on points only, so each region is filled with invisible ones."""
     points = []
     for end in regions.ends:
         node = Node(regions.tree, end)
@@ -153,7 +160,10 @@ def _labels(regions: Regions) -> Iterator[Spec]:
             continue
         wide = width(cut.text, 12) + 6
         for point in _places_on(cut):
-            x, y = (size * _share(at, whole) for at, (whole,), size in zip(point, regions.areas[0], _PLOT, strict=True))
+            x, y = (
+                size * _share(at, whole)
+                for at, (whole,), size in zip(point, regions.areas[0], _PLOT, strict=True)
+            )
             if all(abs(x - a) > (wide + w) / 2 or abs(y - b) > 17 for a, b, w in taken):
                 taken.append((x, y, wide))
                 done.add((cut.node, cut.at))

@@ -73,11 +73,14 @@ class TreeViewer {
     Object.assign(this, { data, send });
     this.legend.innerHTML = data.legend;
     this.frame.classList.toggle("long-legend", this.legend.textContent.length > 60);
+    this.frame.classList.toggle("stepping", Boolean(data.step));
     const sameTree = before?.tree === data.tree;
     const redrawn = !sameTree || before?.svg !== data.svg;
     if (redrawn) {
       this.fillMenu(sameTree);
       this.draw(sameTree);
+      // Another picture would undo what the visitor has just opened.
+      if (this.opened === undefined) this.reportRoom();
     }
     this.labelButtons();
     this.mark();
@@ -242,6 +245,7 @@ class TreeViewer {
     if (expanded) this.frame.showPopover();
     this.labelButtons();
     this.fit();
+    this.reportRoom();
     this.buttons.expand.focus();
   }
 
@@ -261,8 +265,9 @@ class TreeViewer {
   resized() {
     if (!this.svg || !this.port.clientWidth) return;
     const [width, height] = this.measure();
-    if (width === this.room[0] && Math.abs(height - this.room[1]) < 2) return;
+    if (width === this.room[0] && (this.touched || Math.abs(height - this.room[1]) < 2)) return;
     this.fit();
+    this.reportRoom();
     this.showWithChildren(this.data.selected);
   }
 
@@ -280,17 +285,17 @@ class TreeViewer {
       const toCentre = port.x + port.width / 2 - root.x - root.width / 2;
       this.move(Math.max(this.x, Math.min(-this.x, toCentre)), 0);
     }
-    this.reportRoom(whole < this.data.smallestScale);
+    this.overflows = whole < this.data.smallestScale;
   }
 
   // Asks for another picture if this one was made for a larger or a much smaller room.
-  reportRoom(overflows) {
+  reportRoom() {
     clearTimeout(this.timer);
     const { room: assumed, cramped } = this.data;
     if (!assumed || !this.room[0]) return;
     const isSmaller = this.room.some((size, side) => size < assumed[side]);
     const isLarger = this.room.some((size, side) => size > assumed[side] + 80);
-    if ((overflows && isSmaller) || (cramped && isLarger)) {
+    if ((this.overflows && isSmaller) || (cramped && isLarger)) {
       this.timer = setTimeout(() => this.port.isConnected && this.send("room", this.room.map((size) => Math.min(size, 4000))), 60);
     }
   }

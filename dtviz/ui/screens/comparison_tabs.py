@@ -1,23 +1,20 @@
 """The tabs of the Compare page, each computed only when it is opened."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from dtviz.analysis.evaluating.comparison import importance
-from dtviz.analysis.evaluating.regions import decision_regions
 from dtviz.dataset.encoding import Dataset
 from dtviz.dataset.notices import Notice
 from dtviz.errors import DataError
-from dtviz.render.charts.comparison import importance_bars, mistakes, region_map
+from dtviz.render.charts.comparison import importance_bars, mistakes
 from dtviz.render.panels import table_html
 from dtviz.render.scoreboard import method_sentence, scoreboard
 from dtviz.table.formats import Reading
 from dtviz.ui import session
 from dtviz.ui.screens.comparison import Board
-from dtviz.ui.session import chart, remembered, say, working, workspace
+from dtviz.ui.session import chart, say, workspace
 from dtviz.ui.widgets.downloads import rows_grid
 from dtviz.ui.widgets.new_files import read_with_controls
 from dtviz.ui.widgets.uploads import uploader

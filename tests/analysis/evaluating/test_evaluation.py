@@ -5,7 +5,6 @@ import pytest
 import dtviz
 from dtviz.analysis.evaluating import metrics
 from dtviz.analysis.evaluating.evaluation import cross_validate
-from dtviz.analysis.evaluating.regions import decision_regions
 from tests.made_up import mixed
 
 reference = pytest.importorskip("sklearn.metrics")

@@ -27,16 +27,13 @@ VIEWS = [
             "open.data.format.title": True,
         },
     ),
-    ("tree", {"detailed": True, "open.node.rows": True}),
-    ("tree", {"stepping": True}),
+    ("tree", {"detailed": True, "regions": True, "up": "", "open.node.rows": True}),
+    ("tree", {"stepping": True, "regions": True, "direction.tree": "right"}),
     ("tree", {"stepping": True, "guess_first": True}),
     ("gains", {"open.working.show": True, "open.check.title": True}),
     ("gains", {"measure.gain": "gini", "measure.gain_ratio": "gini", "gini_form": "against_rest"}),
     ("thresholds", {}),
-    *(
-        ("compare", {"compare.tab": tab})
-        for tab in ("mistakes", "importance", "disagreements", "regions")
-    ),
+    *(("compare", {"compare.tab": tab}) for tab in ("mistakes", "importance", "disagreements")),
     *(
         ("prune", {f"pruning.{a}": kind for a in ("id3", "c45", "cart")})
         for kind in ("error", "holdout")

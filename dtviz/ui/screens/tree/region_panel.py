@@ -23,15 +23,19 @@ def region_panel(
     if not (names := fitted.memo.get("axes", lambda: possible_axes(tree))):
         st.info(say("regions.no_axes"))
         return
+    above_the_menus = st.container(gap=None)
     across, up = _pick_axes(names, is_line=len(tree.asked) == 1 and not tree.schema.classes)
     sample, selected = fitted.memo.get("sample", lambda: Sample.of(fit)), tree.nearest(work.node)
     try:
-        regions = decision_regions(fit, across, up, selected=selected, is_split=is_split, sample=sample)
+        regions = decision_regions(
+            fit, across, up, selected=selected, is_split=is_split, sample=sample
+        )
     except DataError as error:
         show_error(error.message)
         return
     figure = region_map(regions, work.language, selected)
-    chart(figure, "regions", lambda node: on_select(tree.path(node)))
+    with above_the_menus:
+        chart(figure, "regions", lambda node: on_select(tree.path(node)))
     notes = []
     if others := regions.other_features:
         named = others[:_MOST_NAMED] + ["…"] * (len(others) > _MOST_NAMED)
@@ -40,12 +44,12 @@ def region_panel(
         notes.append(say("regions.off_the_chart"))
     if not regions.is_complete:
         notes.append(say("regions.incomplete"))
-    st.caption(" ".join(notes) or say("regions.hint"))
+    above_the_menus.caption(" ".join(notes) or say("regions.hint"))
 
 
 def _pick_axes(names: list[str], is_line: bool) -> tuple[str, str | None]:
     """The empty name stands for the target, which leaves one feature."""
-    short = briefly(names, 170)
+    short, target = briefly(names, 170), plain("regions.target")
     with st.container(horizontal=True, wrap=False):
         binding = remembered("across", names[0], names)
         across = st.selectbox(say("regions.across"), names, format_func=short, **binding)
@@ -53,7 +57,7 @@ def _pick_axes(names: list[str], is_line: bool) -> tuple[str, str | None]:
         up = st.selectbox(
             say("regions.up"),
             others,
-            format_func=lambda name: short(name) if name else plain("regions.target"),
+            format_func=lambda name: short(name) if name else target,
             **remembered("up", "" if is_line else others[0], others),
         )
     return across, up or None
