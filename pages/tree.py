@@ -24,7 +24,13 @@ with st.container(gap=None):
             detailed = st.toggle(say("app.histograms"), **remembered("detailed", False))
             if work.table.sample:
                 own = say("picture.own_table")
-                st.button(own, icon=":material/upload:", type="primary", on_click=go_to_data, args=("upload",))
+                st.button(
+                    own,
+                    icon=":material/upload:",
+                    type="primary",
+                    on_click=go_to_data,
+                    args=("upload",),
+                )
     held_out = st.container(key="held_out", gap=None)
 
 left, right = st.columns([5, 4] if with_regions else [2, 1], gap="small")

@@ -30,6 +30,7 @@ from dtviz.ui.widgets.components import component
 MAIN = "tree"
 # What a window of 1440 × 900 leaves. The browser reports the real room if that would differ.
 WIDE, HALF, THIRD = Room(700, 690), Room(600, 520), Room(340, 500)
+_OVERVIEW = 0.55
 _BUTTONS = ("in", "out", "fit", "down", "right", "expand", "collapse", "undecided", "find")
 
 
@@ -108,6 +109,10 @@ class TreePicture:
             else legend_html(legend.of_classes_in(view), language),
             "searches": [] if self.shared_legend or self.step else search.menu(view, language),
             "folded": is_folded,
+            # Top-down at the visitor's wish, a wide tree opens as an overview to zoom into.
+            "smallestScale": SMALLEST_SCALE
+            if layout.direction == "right" or not (histograms or self.direction)
+            else _OVERVIEW,
             # More room would give a better picture.
             "cramped": is_folded or layout.direction == "right" or self.grown is not None,
             "labels": {name: plain(f"picture.{name}") for name in _BUTTONS},
@@ -126,7 +131,6 @@ class TreePicture:
             "step": self.step and {"path": path_text(self.step[0]), "made": self.step[1]},
             "height": self.height,
             "room": list(self._room),
-            "smallestScale": SMALLEST_SCALE,
         }
         component("tree", "tree_component.js")(
             key=self.key, data=data, on_event_change=self._on_event
