@@ -20,11 +20,12 @@ class Format(NamedTuple):
 
     decimal: str = "."
     unit: str = ""  # a word after each number, such as kg
-    percent: str = "points"  # 5% is 5 "points", or 0.05 as "shares"; "stored" goes by the file
-    # A workbook stores 5% as 0.05. Among percentages, a bare number up to this is such a share.
+    percent: str = "points"  # 5% is 5 in "points", 0.05 in "shares"; "stored": as its file has it
+    # A workbook stores 5% as 0.05. In a column of percentages, a number without % is read as such
+    # a share if it is at most this limit.
     share_limit: float = 0.0
-    least_percent: float = 0.0  # a little below the training percentages
-    largest_share: float = 0.0  # a little above them, taken as shares
+    least_percent: float = 0.0  # a little below the smallest training percentage
+    largest_share: float = 0.0  # a little above the largest one, written as a share
     clock: bool = False  # the numbers are seconds, written like 8:30
     single: bool = False  # the numbers have 32 bits
     day_first: bool | None = None  # None if no cell showed whether 03/04/2024 is in April
@@ -196,6 +197,7 @@ _FIELDS = (
 # What each # stands for, by the order of the year (Y), the month's name (b) and the numbers.
 _ORDERS = {"Y##": "md", "##Y": "md", "###": "mdy", "Y#": "m", "#bY": "d", "b#Y": "d", "Yb#": "d"}
 _ORDERS |= {"#b#": "dy", "b##": "dy", "bY": ""}
+_PLAIN_DATE = re.compile(r"(?a)(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?: (\d\d?):(\d\d)(?::(\d\d))?)?")
 _NO_DATE = re.compile(r"[%#]|^(0\.0+|00\.0)\.00$|^0+[ ,]+0|^0000(\.0+|[-/]0)$")  # as 1.2.10
 
 
@@ -214,6 +216,9 @@ def date_readings(text: str, form: Format) -> tuple[dt.datetime | None, dt.datet
     """The date if the month comes first, and if the day does; None where it is none."""
     if not 5 <= len(text) <= 60:
         return None, None
+    if plain := _PLAIN_DATE.fullmatch(text):  # the commonest form, without the slow strptime
+        first, second, year, *time = map(int, plain.groups("0"))
+        return _moment(year, first, second, *time), _moment(year, second, first, *time)
     if re.match(r"\d{4}-\d\d-\d\d", text):
         with suppress(ValueError, OverflowError):
             return (moment := _in_utc(dt.datetime.fromisoformat(text))), moment
@@ -228,6 +233,13 @@ def date_readings(text: str, form: Format) -> tuple[dt.datetime | None, dt.datet
     first, second = (int(number) for number in re.findall(r"\d+", text)[:2])
     month_first = _parse_date(text, pattern, form) if first <= 12 else None
     return month_first, _parse_date(text, swapped, form) if second <= 12 else None
+
+
+def _moment(year: int, month: int, *rest: Any) -> dt.datetime | None:
+    try:
+        return dt.datetime(year, month, *rest) if month <= 12 else None
+    except ValueError:
+        return None
 
 
 def tidy_date(text: str) -> str:

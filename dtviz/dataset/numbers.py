@@ -137,7 +137,7 @@ def _described(form: Format, read: dict[str, float], shapes: Counter[str], odd: 
 def percent_rule(bare: NDArray[Any]) -> str:
     """Among numbers such as 0.05 and 0.2, 5% is 0.05. Among 5 and 20, or alone, it is 5.
 
-    Numbers near 1 could be either, so there it is whatever its file stores.
+    Among numbers near 1 it could be either, so it is read as its file stores it.
     """
     sizes = np.abs(bare)
     count, above_one, above_three = (np.count_nonzero(sizes > bound) for bound in (0, 1, 3))
@@ -145,7 +145,7 @@ def percent_rule(bare: NDArray[Any]) -> str:
 
 
 def with_shares(form: Format, values: NDArray[Any], stored_as_shares: bool) -> Format:
-    """For a column of percentages: how to know the same values when they come as 0.05."""
+    """Notes the range of a column of percentages, to recognise 0.05 as 5% in new rows."""
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     if form.percent != "points" or not len(sizes):
         return form

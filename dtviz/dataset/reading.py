@@ -32,7 +32,7 @@ def read_column(
     if column.kind == "categorical":
         return _codes(series, column, unseen)
     parsed = (_dates if column.kind == "date" else _numbers)(series, column, certainty)
-    # What reads the whole file another way is on offer; what would change a column's kind is not.
+    # The kind of a trained column cannot change, so these findings offer no other reading.
     findings = [finding._replace(undo="") for finding in parsed.findings]
     if parsed.unreadable:
         count = sum(parsed.unreadable.values())
@@ -51,7 +51,7 @@ def read_column(
 
 def order_finding(example: str, form: cells.Format) -> Finding:
     day_first = cells.puts_day_first(example, form)
-    read_as, other = ("day_first", "month_first")[:: 1 if day_first else -1]
+    read_as, other = ("day_first", "month_first") if day_first else ("month_first", "day_first")
     return Finding(read_as, [example], 0, other, {"day_first": not day_first})
 
 

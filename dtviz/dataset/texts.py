@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from dtviz.dataset.cells import SPACES, Format
 from dtviz.dataset.notices import Finding
 
-# How far a format is settled. The cells decide a "guess", overrule what was "trained" only if
-# they leave no doubt, and never overrule what is "sure".
+# Whether a column's cells may change its format. A "guess" follows most of the cells. A "trained"
+# format changes only if no cell supports it and some contradict it. A "sure" one never changes.
 Certainty = Literal["guess", "trained", "sure"]
 
 _ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #NV #WERT!"

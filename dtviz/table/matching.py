@@ -14,9 +14,9 @@ from dtviz.dataset.frames import as_frame
 from dtviz.dataset.schema import Schema
 from dtviz.limits import check_shape
 from dtviz.table.columns.raw import RawColumn, as_rows, text_frame
-from dtviz.table.formats import Contents, Options, Reading, Source
+from dtviz.table.formats import Source
+from dtviz.table.formats.contents import TOP_ROWS, Contents, Options, Reading
 from dtviz.table.formats.dialects import NO_SEPARATOR
-from dtviz.table.grid import TOP_ROWS, Grid
 from dtviz.table.layout.body import Expected, filled_rows
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
@@ -56,7 +56,7 @@ def read_rows(upload: Upload, schema: Schema) -> FileRows:
         contents = undivided if _header_line(undivided, names) else contents
     words = {label(category) for column in columns for category in column.categories}
     expected = Expected(_header_line(contents, names), words)
-    found = upload.columns(contents, expected)
+    found = upload.find_columns(contents, expected)
     check_shape(len(found.columns[0].values), len(found.columns))
     rows = as_rows(found.columns, {})
     return FileRows(rows.frame, rows.sure, found.notices, tuple(found.columns), found.reading)
@@ -64,7 +64,7 @@ def read_rows(upload: Upload, schema: Schema) -> FileRows:
 
 def _header_line(contents: Contents, names: list[str]) -> int | None:
     """The line near the top that holds most of the names, if any holds one."""
-    if not isinstance(grid := contents.cells, Grid):
+    if (grid := contents.grid) is None:
         return None
     wanted, top = set(map(name_key, names)), filled_rows(grid)[:TOP_ROWS]
     counts = [len(wanted.intersection(map(name_key, row))) for row in grid.rows(top)]
@@ -72,5 +72,5 @@ def _header_line(contents: Contents, names: list[str]) -> int | None:
 
 
 def _is_divided(contents: Contents, names: list[str]) -> bool:
-    grid, line = contents.cells, _header_line(contents, names)
-    return isinstance(grid, Grid) and bool((grid.widths[grid.lines == line] > 1).any())
+    grid, line = contents.grid, _header_line(contents, names)
+    return grid is not None and bool((grid.widths[grid.lines == line] > 1).any())

@@ -1,9 +1,10 @@
 """The tables that come with dtviz, as listed in ``data/samples.toml``."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 from dtviz.dataset.schema import Task
 from dtviz.errors import DataError
@@ -11,58 +12,44 @@ from dtviz.i18n import Message
 from dtviz.paths import APP_ROOT
 from dtviz.table.columns.assembly import Choices
 from dtviz.table.columns.raw import ColumnRules, RawColumn, texts_of
-from dtviz.table.reading import read_table
+from dtviz.table.formats import Options
 from dtviz.table.table import Table
+from dtviz.table.upload import Upload
 
 _FOLDER = APP_ROOT / "data"
 
 
 @dataclass(frozen=True)
 class Sample:
+    """The fields from ``target`` on are the keys of an entry in ``samples.toml``."""
+
     name: str
+    file: str
     title: Message
     teaches: Message
     source: Message
     licence: Message
-    language: str  # of its cells
-    translation: str | None  # the same table in the other language
-    algorithm: str
-    file: str
     target: str
-    task: Task
-    left_out: tuple[str, ...] = ()
-    amounts: tuple[str, ...] = ()  # small whole numbers that are not codes
+    algorithm: str
+    task: Task = "classification"
+    language: str = "en"  # of its cells
+    translation: str | None = None  # the same table in the other language
+    left_out: Sequence[str] = ()
+    amounts: Sequence[str] = ()  # small whole numbers that are not codes
     numbered: str | None = None  # the name of a first column that numbers the rows
     count: str | None = None
     orders: Mapping[str, list[str]] = field(default_factory=dict)
 
 
-def _catalogue() -> dict[str, Sample]:
-    samples = {}
-    for name, entry in tomllib.loads((_FOLDER / "samples.toml").read_text("utf-8")).items():
-        key = name.replace(".", "_").replace("-", "_")
-        samples[name] = Sample(
-            name=name,
-            title=Message(f"samples.title.{key}"),
-            teaches=Message(f"samples.teaches.{key}"),
-            source=Message(f"samples.source.{entry['source']}"),
-            licence=Message(f"samples.licence.{entry['licence']}"),
-            language=entry.get("language", "en"),
-            translation=entry.get("translation"),
-            algorithm=entry["algorithm"],
-            file=entry.get("file", f"{name}.csv"),
-            target=entry["target"],
-            task=entry.get("task", "classification"),
-            left_out=tuple(entry.get("left_out", ())),
-            amounts=tuple(entry.get("amounts", ())),
-            numbered=entry.get("numbered"),
-            count=entry.get("count"),
-            orders=entry.get("orders", {}),
-        )
-    return samples
+def _sample(name: str, source: str, licence: str, file: str = "", **entry: Any) -> Sample:
+    key = name.replace(".", "_").replace("-", "_")
+    codes = f"title.{key}", f"teaches.{key}", f"source.{source}", f"licence.{licence}"
+    title, teaches, credit, terms = (Message(f"samples.{code}") for code in codes)
+    return Sample(name, file or f"{name}.csv", title, teaches, credit, terms, **entry)
 
 
-SAMPLES = _catalogue()
+_ENTRIES = tomllib.loads((_FOLDER / "samples.toml").read_text("utf-8"))
+SAMPLES = {name: _sample(name, **entry) for name, entry in _ENTRIES.items()}
 
 
 @cache
@@ -71,8 +58,8 @@ def load_sample(name: str) -> Table:
     if name not in SAMPLES:
         raise DataError("table.error.sample", name=name, names=list(SAMPLES))
     sample = SAMPLES[name]
-    table = read_table(_FOLDER / sample.file, encoding="utf-8", header=1, separator=",")
-    raw = list(table.raw)
+    upload = Upload.of(_FOLDER / sample.file, Options(encoding="utf-8", header=1, separator=","))
+    raw = list(upload.find_columns(upload.open()).columns)
     rules = {column: ColumnRules("numeric") for column in sample.amounts}
     rules |= {column: ColumnRules(order=tuple(order)) for column, order in sample.orders.items()}
     if sample.numbered:

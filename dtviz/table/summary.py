@@ -31,21 +31,20 @@ def summarise(table: Table) -> pd.DataFrame:
     """
     roles = dict.fromkeys(table.left_out, "left_out") | {table.target: "target"}
     roles |= {name: role for role, name in table.parts.weighting.items()}
-    rows = []
-    for name, series in table.frame.items():
-        kind = table.columns[str(name)].kind
+    frame, rows = table.frame, []
+    for name, column in table.columns.items():
+        series = frame[name]
         is_known = series.notna().to_numpy()
-        known = _numbers(series)[is_known]
         if table.count in (None, name):
-            values, counts = np.unique(known, return_counts=True)
+            values, counts = np.unique(_numbers(series)[is_known], return_counts=True)
             missing = 1 - is_known.mean()
         else:
-            values, places = np.unique(known, return_inverse=True)
+            values, places = np.unique(_numbers(series)[is_known], return_inverse=True)
             counts = np.bincount(places, table.cases[is_known]).astype(np.intp)
             missing = table.cases[~is_known].sum() / max(table.cases.sum(), 1)
-        is_unordered = kind == "categorical" and not table.columns[str(name)].ordered
+        is_unordered = column.kind == "categorical" and not column.ordered
         bars = _commonest(counts) if is_unordered else _histogram(values, counts)
-        rows.append((kind, roles.get(str(name), "feature"), missing, len(values), bars))
+        rows.append((column.kind, roles.get(name, "feature"), missing, len(values), bars))
     return pd.DataFrame(
         rows,
         index=pd.Index(list(table.columns), name="column"),
@@ -62,10 +61,10 @@ def conversions(table: Table, name: str, most: int) -> list[tuple[str, Any]]:
     pairs = dict(zip(cells, pd.Series(typed.values[:_TOP]).tolist(), strict=True))
 
     def changes(cell: str) -> int:
-        if pd.isna(value := pairs[cell]):
+        if (value := pairs[cell]) != value:  # NaN or NaT
             return 1
         if typed.kind == "date":
-            return 2 + (value.day != value.month)
+            return 2 if value.day == value.month else 3
         return 2 * len(set(cell.strip()) - set(label(value)) - {"0", "."})
 
     filled = [cell for cell in pairs if cell.strip()]
@@ -131,16 +130,17 @@ def _histogram(values: NDArray[Any], counts: NDArray[np.intp]) -> list[int]:
     low, high = float(finite[0]), float(finite[-1])
     steps = np.arange(1, BARS) / BARS
     edges = low * (1 - steps) + high * steps  # high - low could overflow
-    bars = np.bincount(np.searchsorted(edges, values, side="right"), counts, BARS)
-    return [int(bar) for bar in bars]
+    return [int(part.sum()) for part in np.split(counts, np.searchsorted(values, edges))]
 
 
 def _gives_away(series: "pd.Series[Any]", target: NDArray[Any], classes: bool) -> bool:
     """Whether this column alone tells the target of every row in which it has a value."""
     known = series.notna().to_numpy()
-    if known.mean() < 0.9:
+    if np.count_nonzero(known) < 0.9 * len(known):
         return False
-    values, target = _numbers(series)[known], target[known]
+    values, target = (
+        (_numbers(series), target) if known.all() else (_numbers(series)[known], target[known])
+    )
     if target.min() == target.max():
         return False
     # The first rows usually settle it, which spares sorting the rest.

@@ -50,7 +50,7 @@ class Table:
         """If the largest sheet of a workbook holds no usable table, the others are tried."""
         contents = upload.open()
         try:
-            found = upload.columns(contents)
+            found = upload.find_columns(contents)
             return cls(
                 found.columns, choices, upload.name, None, found.reading, found.notices, "", upload
             )
@@ -86,7 +86,7 @@ class Table:
         columns: Iterable[Column] = (),
     ) -> "Table":
         """A typed frame exactly as it is. ``columns`` adds their formats."""
-        known, frame = {column.name: column for column in columns}, as_frame(frame)
+        known, frame = {column.name: column for column in columns}, as_frame(frame).copy()
         raw = [RawColumn.of(name, frame[name], known.get(name)) for name in frame.columns]
         used = dict.fromkeys(left_out, False)
         return cls(raw, Choices.settled(frame.columns, target=target, task=task, used=used), name)
@@ -246,7 +246,7 @@ class Table:
             raise DataError("table.error.target_left_out", column=column)
         if not used and self.features == [column]:
             raise DataError("table.error.no_features")
-        # A feature that was kept for being the only one stays when another joins it.
+        # A doubtful feature is kept if it is the only one. It must not vanish when another is added.
         reasons = {**self.choices.settled_reasons, **dict.fromkeys(self.features)}
         table = self._choose(
             used={**self.choices.used, column: used},
@@ -294,13 +294,13 @@ class Table:
             settled_reasons=dict.fromkeys(self.features) | settled,
             weighting={**self.choices.weighting, **self.parts.weighting},
         ).renamed(names)
-        if self.is_typed:  # nothing is settled, so that it reads as the same cells would if pasted
+        if self.is_typed:  # everything is guessed again, as if the cells had been pasted
             raw, choices = edited, replace(choices, settled_task=None, settled_reasons={})
         edits = editing.digest([new for new in raw if new not in self.raw], self.edits)
         return Table(raw, choices, self.name, None, self.reading, notices, edits, self.upload)
 
     def _choose(self, **changes: Any) -> "Table":
-        """One choice must not move the target, even if that was only a guess."""
+        """The target stays as it is, even if it was only a guess."""
         return replace(self, choices=replace(self.choices, **{"target": self.target, **changes}))
 
     def __repr__(self) -> str:

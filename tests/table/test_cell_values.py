@@ -1,10 +1,13 @@
 """How cells become numbers, dates and categories, and what is said when they could be either."""
 
+import datetime as dt
 import math
+import random
 
 import pandas as pd
 import pytest
 
+from dtviz.dataset.cells import Format, date_readings
 from dtviz.table.columns.roles import guess_task
 from dtviz.table.reading import read_table
 
@@ -88,6 +91,20 @@ def test_dates(cell):
         None,
         pd.Timestamp(2024, 3, 16),
     ]
+
+
+def test_plain_dates_read_as_strptime_reads_them():
+    def parsed(text, pattern):
+        try:
+            return dt.datetime.strptime(text, pattern)
+        except ValueError:
+            return None
+
+    draw = random.Random(0).randrange
+    for _ in range(2000):
+        text = f"{draw(33)}/{draw(15):02}/{draw(1999, 2005)} {draw(26)}:{draw(63):02}:{draw(63):02}"
+        expected = parsed(text, "%m/%d/%Y %H:%M:%S"), parsed(text, "%d/%m/%Y %H:%M:%S")
+        assert date_readings(text, Format()) == expected
 
 
 @pytest.mark.parametrize("cell", ["20240316", "45367"])

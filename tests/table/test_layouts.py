@@ -160,6 +160,7 @@ def test_short_row_is_named():
         (gzip.compress(CLEAN.encode()), {}, "Unpack it"),
         (b"<!DOCTYPE html>\n<p>a,b\n1,2", {}, "not a table"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", {}, "not a table"),
+        (CLEAN.replace("Rain,70", "Ra\0in,70").encode(), {}, "Line 5 holds a NUL"),
         (b"PK\x03\x04 cut short", {}, "damaged"),
         (b"PAR1\0 cut short", {}, "damaged"),
         (b'[{"a": 1},\n {"a": }]', {}, "line 2"),

@@ -4,6 +4,7 @@ import ast
 import inspect
 import re
 from functools import cache
+from typing import NamedTuple
 
 from dtviz.dataset import cells
 
@@ -126,19 +127,25 @@ LEGEND = """\
 def cell_readers(code: str) -> tuple[str, str]:
     """The imports of ``dataset/cells.py``, and those of its definitions that ``code`` needs."""
     imports, definitions = _definitions()
-    needed: list[int] = []
-    while more := [
-        place
-        for place, (names, _) in enumerate(definitions)
-        if place not in needed and names & set(re.findall(r"\w+", code))
-    ]:
-        needed += more
-        code = "".join(definitions[place][1] for place in more)
-    return imports, "\n\n".join(definitions[place][1] for place in sorted(needed))
+    needed, words = set[int](), _words(code)
+    while more := {n for n, one in enumerate(definitions) if one.names & words} - needed:
+        needed |= more
+        words = set().union(*(definitions[n].words for n in more))
+    return imports, "\n\n".join(definitions[n].source for n in sorted(needed))
+
+
+class _Definition(NamedTuple):
+    names: set[str]  # that it defines
+    words: set[str]  # in its source, and so every name that it uses
+    source: str
+
+
+def _words(code: str) -> set[str]:
+    return set(re.findall(r"[A-Za-z_]\w*", code))
 
 
 @cache
-def _definitions() -> tuple[str, list[tuple[set[str], str]]]:
+def _definitions() -> tuple[str, list[_Definition]]:
     lines, imports, definitions = inspect.getsource(cells).splitlines(keepends=True), "", []
     for statement in ast.parse("".join(lines)).body[1:]:
         first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
@@ -146,7 +153,7 @@ def _definitions() -> tuple[str, list[tuple[set[str], str]]]:
         if isinstance(statement, ast.Import | ast.ImportFrom):
             imports += source
         elif isinstance(statement, ast.FunctionDef | ast.ClassDef):
-            definitions.append(({statement.name}, source))
+            definitions.append(_Definition({statement.name}, _words(source), source))
         else:
-            definitions.append((set(re.findall(r"\w+", source.split("=")[0])), source))
+            definitions.append(_Definition(_words(source.split("=")[0]), _words(source), source))
     return imports, definitions

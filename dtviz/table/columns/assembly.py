@@ -179,10 +179,10 @@ def _reason(raw: RawColumn, raws: Sequence[RawColumn], choices: Choices) -> Reas
         return choices.settled_reasons[raw.name]
     if raw.role:
         return None if raw.role == "target" else "left_out"
-    # Judged as first read, so that changing a column's kind never changes its role,
+    # The role goes by the guessed kind, so that choosing another kind does not change it.
     column = type_column(raw, ColumnRules())
     reason = roles.reason_to_leave_out(column, raw.unnamed and raw is raws[0], raw is raws[-1])
-    # unless what looked like scattered words turns out to be quantities.
+    # But words that were left out as unique are useful once they are read as numbers or dates.
     is_quantity = choices.rules_of(raw.name).kind in ("numeric", "date")
     return None if reason == "unique" and is_quantity else reason
 

@@ -29,7 +29,7 @@ def as_categories(raw: RawColumn, rules: ColumnRules, of_numbers: bool = False) 
     if of_numbers:
         words = pc.replace_substring_regex(words, r"^(-?\d+)\.0+$", r"\1")
     suspects = set(words.filter(pc.is_in(words, _SUSPECTS)).to_pylist())
-    # Beside a plus, a minus is an answer.
+    # In a column that has +, a - is a category and not a gap.
     usual = (
         MISSING_AMONG_NUMBERS
         if of_numbers

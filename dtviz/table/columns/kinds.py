@@ -15,7 +15,7 @@ from dtviz.dataset.dates import iso_dates, parse_dates
 from dtviz.dataset.notices import Finding, a_few
 from dtviz.dataset.reading import order_finding
 from dtviz.dataset.schema import Kind
-from dtviz.dataset.texts import Certainty, Parsed, Texts
+from dtviz.dataset.texts import HEAD, Certainty, Parsed, Texts
 from dtviz.errors import DataError
 from dtviz.table.columns.categories import as_categories
 from dtviz.table.columns.raw import ColumnRules, RawColumn, Typed
@@ -45,7 +45,7 @@ def type_columns(
     else:
         with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow works without Python's lock
             typed = list(pool.map(type_column, columns, own))
-    # Where a column cannot settle 1,234 or 03/04/2024, the others may.
+    # If a column does not show how to read 1,234 or 03/04/2024, the other columns may.
     marks = {c.format.decimal for c in typed if c.kind == "numeric" and c.proven}
     orders = {c.format.day_first for c in typed if c.kind == "date" and c.proven}
     continental = marks == {","} or (continental and not marks)
@@ -53,23 +53,24 @@ def type_columns(
     def settled(raw: RawColumn, rules: ColumnRules, column: Typed) -> Typed:
         example = column.ambiguous
         if column.kind == "numeric" and not (column.proven or rules.decimal):
-            if re.match(r"\W*[$£¥]\W*\d+,", example or ""):  # $1,234 is never a dollar and a bit
+            if re.match(r"\W*[$£¥]\W*\d+,", example or ""):  # in $1,234 it marks thousands
                 return column
             has_comma = "," in cells.in_ascii(example or "")
             decimal = "," if marks == {","} or (continental and has_comma) else "."
             if decimal != column.format.decimal:
                 column = type_column(raw, rules._replace(decimal=decimal))
             if example and marks != {"."} and not (marks == {","} and has_comma):
-                read_as, other = ("decimal", "thousands")[
-                    :: 1 if has_comma == (decimal == ",") else -1
-                ]
+                is_decimal = has_comma == (decimal == ",")
+                read_as, other = (
+                    ("decimal", "thousands") if is_decimal else ("thousands", "decimal")
+                )
                 change = {"decimal": "." if decimal == "," else ","}
-                return column.telling(Finding(read_as, [example], 0, other, change))
+                return column.with_findings(Finding(read_as, [example], 0, other, change))
         elif column.kind == "date" and example and rules.day_first is None:
             usual = continental or cells.puts_day_first(example, column.format)
             day_first = next(iter(orders)) if len(orders) == 1 else usual
             column = type_column(raw, rules._replace(day_first=day_first))
-            return column.telling(order_finding(example, column.format))
+            return column.with_findings(order_finding(example, column.format))
         return column
 
     return list(map(settled, columns, own, typed))
@@ -97,7 +98,7 @@ def _read(raw: RawColumn, rules: ColumnRules) -> Typed:
         examples = a_few(parsed.unreadable, 3)
         raise DataError(f"table.error.not_{rules.kind}", column=raw.name, examples=examples)
     merged = _merged(raw.text, parsed)
-    return _accept(raw, rules, parsed).telling(Finding("rounded", merged) if merged else None)
+    return _accept(raw, rules, parsed).with_findings(Finding("rounded", merged) if merged else None)
 
 
 def _stored(raw: RawColumn, rules: ColumnRules) -> Typed:
@@ -153,11 +154,13 @@ def _guess(raw: RawColumn, rules: ColumnRules) -> Typed:
             doubt = Finding(*found, 0, undo, {"kind": kind})
         elif not _is_scale(parsed):
             return _accept(raw, rules, parsed)
-    return as_categories(raw, rules).telling(doubt)
+    return as_categories(raw, rules).with_findings(doubt)
 
 
 def _attempt(texts: Texts, rules: ColumnRules) -> Parsed | None:
     """The column as numbers or as dates, whichever more of its cells are."""
+    if len(texts) <= HEAD and not re.search(r"(?i)\d|inf|∞", " ".join(texts.head)):
+        return None
     if plain := numbers.plain_numbers(texts, *_expected("numeric", rules)):
         return plain if not pd.isna(plain.values).all() else None
     if dates := iso_dates(texts, _expected("date", rules)[0]):
@@ -168,7 +171,7 @@ def _attempt(texts: Texts, rules: ColumnRules) -> Parsed | None:
     if dates and dates.share >= 0.5:
         return dates
     parsed = _parse(texts, "numeric", rules)
-    # A few values with a unit, such as 36 months and 60 months, do well as categories.
+    # A few values with a unit, such as 36 months and 60 months, stay categories.
     return None if parsed.format.unit and texts.filled.sum() <= 5 else parsed
 
 
@@ -181,7 +184,7 @@ def _reason_for_categories(texts: Texts, parsed: Parsed) -> tuple[str, list[str]
         return "too_long", merged
     if not numbers.are_whole(np.nan_to_num(parsed.values)):
         return None
-    # Two digits, as in 07, are more often an hour or a month.
+    # A code has three digits or more, since 07 is more often an hour or a month.
     codes = texts.from_zero.filter(pc.match_substring_regex(texts.from_zero, r"^0\d\d+$"))
     is_code = len(codes) and texts.is_mostly(r"^\d+$", ENOUGH)
     return ("zeros", [pc.min(codes).as_py()]) if is_code else None

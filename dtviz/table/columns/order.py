@@ -34,7 +34,9 @@ def in_order(column: Typed, order: Sequence[str]) -> Typed:
     others = [category for category in own if category not in steps]
     values = pd.Categorical(column.values).set_categories([*steps, *others], ordered=True)
     column = replace(column, values=values, codes=values.codes)
-    return column.telling(Finding("not_in_order", list(map(label, others))) if others else None)
+    return column.with_findings(
+        Finding("not_in_order", list(map(label, others))) if others else None
+    )
 
 
 def check_order(column: Typed, order: Sequence[str]) -> None:
@@ -51,7 +53,7 @@ def with_known_scale(column: Typed) -> Typed:
     if order is None:
         return column
     finding = Finding("scale", [" < ".join(order)], 0, "no_order", {"order": ()})
-    return in_order(column, order).telling(finding)
+    return in_order(column, order).with_findings(finding)
 
 
 def likely_order(column: Column) -> list[str]:

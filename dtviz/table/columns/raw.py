@@ -61,11 +61,11 @@ class RawColumn:
         held = "categories" if column and column.kind == "categorical" else frames.holds(series)
         if held == "categories":
             is_ordered = frames.is_ordered(series) or bool(column and column.ordered)
-            values = frames.categorical(*frames.factorise(series)).copy()
+            values = frames.categorical(*frames.factorise(series))
             order = tuple(map(label, values.categories.tolist())) if is_ordered else None
             rules = ColumnRules("categorical", order=order)
             return cls(name, values, rules, column.format if column else Format())
-        stored = frames.stored_values(series, held).copy()
+        stored = frames.stored_values(series, held)
         if held == "numbers" and series.dtype.kind != "f" and frames.too_long(series, stored):
             return cls(name, texts_of(series.tolist()))
         rules = ColumnRules("date") if held == "dates" else ColumnRules("numeric", ".")
@@ -107,8 +107,8 @@ class Typed:
     values: Any  # a NumPy array of numbers or times, a pandas.Categorical, or names as plain text
     format: Format
     findings: Sequence[Finding] = ()
-    proven: bool = False  # see Parsed
-    ambiguous: str | None = None
+    proven: bool = False  # its own cells show the decimal mark or the day order
+    ambiguous: str | None = None  # a cell that reads two ways, if nothing shows which
     codes: Any = None  # of each row's category, -1 for a gap
 
     @cached_property
@@ -132,7 +132,7 @@ class Typed:
             return int(np.count_nonzero(np.bincount(known)))
         return len(known) if (known[1:] > known[:-1]).all() else len(pd.unique(known))
 
-    def telling(self, *findings: Finding | None) -> "Typed":
+    def with_findings(self, *findings: Finding | None) -> "Typed":
         return replace(self, findings=(*self.findings, *filter(None, findings)))
 
 
@@ -158,7 +158,7 @@ def text_frame(columns: Sequence[RawColumn]) -> pd.DataFrame:
 
 
 def as_rows(columns: Sequence[RawColumn], chosen: Mapping[str, ColumnRules]) -> Rows:
-    """For a model to read in its own way, but for what the file declares or the user has chosen."""
+    """Rows for a model to read by its own formats, except where the file or the user says how."""
     settled = ("decimal", "day_first", "first_year", "percent", "stored_as_shares")
     rules = {raw.name: chosen.get(raw.name, ColumnRules()).over(raw.declared) for raw in columns}
     sure = {name: {k: v for k, v in rules[name].given.items() if k in settled} for name in rules}

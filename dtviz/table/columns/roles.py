@@ -40,7 +40,7 @@ _TARGET_NAMES = (
     },
     {"class", "species", "diagnosis", "decision", "类别", "類別"},
 )
-# As often features as targets, so they lose to a last column called y.
+# These are features as often as targets, so a last column called y comes before them.
 _PRICES = {"price", "saleprice", "价格", "房价"}
 _LIKELY_NAMES = {"default", "defaulted", *_PRICES}
 _POSSIBLE_NAMES = {"type", "result", "status", "category", "grade", "quality", "response", "结果"}
@@ -68,7 +68,7 @@ _PERSONAL = re.compile(
 
 
 def guess_task(series: "pd.Series[Any]") -> Task:
-    """Classes are words, two values, or whole numbers that repeat: a few, or under such a name."""
+    """Classes are words, two values, or a few repeated whole numbers (more if it is named class)."""
     if (held := frames.holds(series)) != "numbers":
         return "classification" if held == "categories" else "regression"
     known = frames.stored_values(series.dropna(), held)
@@ -122,7 +122,7 @@ def reason_to_leave_out(column: Typed, is_row_label: bool, is_last: bool) -> Rea
             is_amount = is_last or has_unit(column) or is_target_name(column.name)
             return "identifier" if not is_amount and _numbers_the_rows(column) else None
     is_words = column.kind == "categorical"
-    # Many people share a name, and a tree that asked for it would only list them.
+    # People's names repeat, but a split on them would only list the people.
     if is_words and _PERSONAL.fullmatch(column.name[:100]) and column.n_distinct > 50:
         return "identifier"
     values, share = column.n_distinct, column.n_distinct / len(known)
@@ -138,7 +138,7 @@ def reason_to_leave_out(column: Typed, is_row_label: bool, is_last: bool) -> Rea
 
 
 def _numbers_the_rows(column: Typed) -> bool:
-    """Whether whole numbers were handed out, one to a row, rather than measured."""
+    """Whether whole numbers are identifiers, one for each row, rather than measurements."""
     known = column.known
     rows, low, high = len(known), float(known.min()), float(known.max())
     if rows < 20 or low < 0 or high - low + 1 < NEARLY_ALL * rows:
@@ -147,7 +147,7 @@ def _numbers_the_rows(column: Typed) -> bool:
         return False
     is_rising = (known[1:] > known[:-1]).mean() >= NEARLY_ALL and high - low <= 20 * rows
     is_long = len(f"{low:.0f}") == len(f"{high:.0f}") >= 9 or (low >= 1e5 and high < 1.1 * low)
-    # Measurements spread over this range would repeat at least so often by chance.
+    # Measurements spread over this range would have at least this many repeats by chance.
     span = high - low + 1
     by_chance = rows + span * math.expm1(-rows / span)
     return bool(is_rising or is_long or by_chance > 10 * (repeats + 1))
@@ -162,7 +162,7 @@ def likely_targets(
     usable = [c for c in few if reasons[c.name] is None]
     last = {bare_name(c.name) for c in possible[-1:]} & {"y"}
     stem = {bare_name(PurePath(file_name).stem)}
-    # A price among the features of a yes or no is not the target, and nor is a price band.
+    # A price is no likely target if the last column has two classes, or if it is in categories.
     binary = [c.name for c in reversed(usable) if c.kind == "categorical" and c.n_distinct == 2]
     ends_in_answer = bool(usable) and usable[-1].name in binary
     priced = usable[:1] if ends_in_answer else usable

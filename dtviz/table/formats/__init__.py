@@ -1,86 +1,52 @@
 """Takes a path, bytes or a file, tells its format from its content, and gets the cells out."""
 
+import codecs
 import os
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from dtviz.dataset.notices import Notice, shorten
+import pyarrow as pa
+
+from dtviz.dataset.notices import Notice, shorten, undo_by
 from dtviz.errors import DataError
+from dtviz.i18n import Message
 from dtviz.limits import MEGABYTE, check_upload, limits
-from dtviz.table.columns.raw import RawColumn, named
-from dtviz.table.formats import arff, records, statistics, workbooks
-from dtviz.table.formats.decoding import to_utf8
-from dtviz.table.formats.delimited import read_delimited
-from dtviz.table.formats.parquet import read_parquet
-from dtviz.table.grid import Grid
+from dtviz.table.formats import arff, delimited, parquet, records, statistics, workbooks
+from dtviz.table.formats.contents import Contents, Options, Reading
+
+__all__ = ["Options", "Reading", "Source", "load", "open_contents"]
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
 
 _ARCHIVE = (b"\x1f\x8b", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")
-_OLD_LINE_END = re.compile(rb"\r[^\n]")
 _DOCUMENT = re.compile(rb"\s*(<!doctype|<html|<\?xml|<table[ >]|%PDF-|\{\\rtf)", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Options:
-    """How to read a file: the options of ``read_table``. None is for a guess."""
-
-    sheet: str | int | None = None
-    encoding: str | None = None
-    header: int | bool | None = None
-    separator: str | None = None
-    day_first: bool | None = None
-    keep_rows: bool = False  # totals and notes are taken as data
-    labels: bytes | None = field(default=None, repr=False)  # a SAS catalog
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a file was read. All but ``format`` and ``sheets`` are options of ``read_table``."""
-
-    format: str | None = None  # text, markdown, xlsx, xls, ods, arff, parquet, json, spss, …
-    encoding: str | None = None
-    separator: str | None = None  # " " stands for any run of spaces
-    header: int | bool | None = None  # its row number from 1, or False if there is none
-    sheet: str | None = None
-    sheets: tuple[str, ...] | None = None
-
-
-@dataclass(frozen=True)
-class Contents:
-    cells: Grid | list[RawColumn]  # columns, where the format itself names them
-    reading: Reading
-    notices: list[Notice]
-    other_sheets: tuple[str, ...] = ()  # that hold a table, the largest first
+_CHINESE = "gb18030"  # a few Chinese characters are easily taken for accented letters
 
 
 def load(source: Source, limited: bool = True) -> tuple[bytes, str | None, bool]:
     """The bytes, the file's name if it has one, and whether they came as text (now UTF-8)."""
-    most = limits().upload_mb * MEGABYTE + 1 if limited else -1
-    content: str | bytes
-    if isinstance(source, bytes | bytearray | memoryview):
-        content = bytes(source)
-    elif isinstance(source, str | os.PathLike):
+    if isinstance(source, str | os.PathLike):
         try:
-            with Path(source).expanduser().open("rb") as file:
-                check_upload(os.fstat(file.fileno()).st_size * limited)
-                return load(file, limited)
-        except DataError:
-            raise
+            file = Path(source).expanduser().open("rb")
         except (OSError, ValueError, RuntimeError) as error:
             exists = isinstance(error, OSError) and not isinstance(error, FileNotFoundError)
             code = "table.error.cannot_open" if exists else "table.error.no_file"
             raise DataError(code, path=shorten(os.fspath(source), 200)) from None
-    else:
-        if hasattr(source, "seekable") and source.seekable():
-            source.seek(0)  # an upload may have been read before
-        try:
-            content = source.read(most)
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise DataError("table.error.encoding", encoding=error.encoding, line=line) from None
+        with file:
+            return load(file, limited)
+    if isinstance(source, bytes | bytearray | memoryview):
+        check_upload(len(source) * limited)
+        return bytes(source), None, False
+    if hasattr(source, "seekable") and source.seekable():
+        source.seek(0)  # an upload may have been read before
+    try:
+        content = source.read(limits().upload_mb * MEGABYTE + 1 if limited else -1)
+    except UnicodeDecodeError as error:
+        raise _wrong_encoding(error, error.encoding) from None
     data = content.encode(errors="replace") if isinstance(content, str) else content
     check_upload(len(data) * limited)
     name = getattr(source, "name", None)
@@ -91,45 +57,99 @@ def open_contents(data: bytes, options: Options) -> Contents:
     if not data:
         raise DataError("table.error.empty")
     if workbooks.is_workbook(data):
-        sheet = workbooks.read_workbook(data, options.sheet)
-        reading = Reading(sheet.format, sheet=sheet.name, sheets=sheet.all_names)
-        return Contents(sheet.grid, reading, sheet.notices, sheet.others)
+        with _refused_as("workbook"):
+            return workbooks.read_workbook(data, options.sheet)
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data):
-        return _named(read_parquet(data), Reading("parquet"), [])
+        with _refused_as("parquet"):
+            return parquet.read_parquet(data)
     if program := statistics.program_of(data):
-        columns, notices = statistics.read_statistics(
-            data, program, options.encoding, options.labels
-        )
-        return _named(columns, Reading(program), notices)
+        with _refused_as("statistics"):
+            return statistics.read_statistics(data, program, options)
     if data.startswith(_ARCHIVE):
         raise DataError("table.error.archive")
 
-    data, used = to_utf8(data, options.encoding)
-    guessed = options.encoding is None and not used.startswith("utf")
-    notices = [Notice("table.notice.encoding", encoding=used)] if guessed else []
-    data = _unwrap(data)
-    if _DOCUMENT.match(data) or b"\0" in data:
-        raise DataError("table.error.not_a_table")
-    if options.separator is None and records.is_json(data):
-        return _named(records.read_json(data), Reading("json", used), notices)
-    if arff.is_arff(data):
-        return _named(arff.read_arff(data.decode()), Reading("arff", used), notices)
-    grid, form, separator = read_delimited(data, options.separator)
-    return Contents(grid, Reading(form, used, separator), notices)
+    text, encoding = _to_utf8(data, options.encoding or _detect_encoding(data))
+    contents = _open_text(text, options.separator)
+    is_guess = options.encoding is None and not encoding.startswith("utf")
+    notices = [_encoding_notice(data, encoding)] if is_guess else []
+    return contents._replace(reading=replace(contents.reading, encoding=encoding), notices=notices)
 
 
-def _unwrap(data: bytes) -> bytes:
-    """Mends old line endings, and removes a Markdown fence around pasted text."""
-    if _OLD_LINE_END.search(data, 0, 100_000):
+def _open_text(data: bytes, separator: str | None) -> Contents:
+    if re.search(rb"\r[^\n]", data[:100_000]):  # the line ends of old Macs
         data = re.sub(rb"\r{0,2}\n|\r", b"\n", data)
     data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS
-    if b"```" in data[:1000]:
+    if b"```" in data[:1000]:  # a Markdown fence around pasted text
         data = re.sub(rb"(?m)^```\w*[ \r]*$", b"", data)
-    return data
+    if _DOCUMENT.match(data):
+        raise DataError("table.error.not_a_table")
+    if (place := data.find(b"\0")) >= 0:
+        raise DataError("table.error.nul", line=data.count(b"\n", 0, place) + 1)
+    if separator is None and records.is_json(data):
+        with _refused_as("json_shape"):
+            return records.read_json(data)
+    if arff.is_arff(data):
+        return arff.read_arff(data.decode())
+    return delimited.read_delimited(data, separator)
 
 
-def _named(columns: list[RawColumn], reading: Reading, notices: list[Notice]) -> Contents:
-    if not columns or not len(columns[0].values):
-        raise DataError("table.error.no_rows")
-    columns, renamed = named(columns)
-    return Contents(columns, reading, notices + renamed)
+@contextmanager
+def _refused_as(code: str) -> Iterator[None]:
+    """A damaged file can fail anywhere in its reader."""
+    try:
+        yield
+    except (DataError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in calamine is not an Exception
+        raise DataError(f"table.error.{code}") from error
+
+
+def _detect_encoding(data: bytes) -> str:
+    import chardet
+
+    # ASCII says nothing about the encoding, so the window reaches well past the first other byte.
+    other = None if data.isascii() else re.search(rb"[\x80-\xff]", data)
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=other.start() + 1_000_000 if other else 10_000,
+        prefer_superset=bool(other),
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
+        raise DataError("table.error.not_a_table")
+    return "utf-8" if encoding == "ascii" else encoding
+
+
+def _to_utf8(data: bytes, encoding: str) -> tuple[bytes, str]:
+    """The text as UTF-8, which is what Arrow reads, and the usual name of its encoding."""
+    try:
+        if (name := codecs.lookup(encoding).name) != "utf-8" or not _is_utf8(data):
+            data = data.decode(name).encode()
+        return data.removeprefix(codecs.BOM_UTF8), name
+    except UnicodeDecodeError as error:
+        raise _wrong_encoding(error, encoding) from None
+    except (LookupError, ValueError):
+        raise DataError("table.error.unknown_encoding", encoding=encoding) from None
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Arrow checks several times faster than Python decodes."""
+    ends = pa.array([0, len(data)]).buffers()[1]
+    with suppress(pa.ArrowInvalid):
+        pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(data)).validate(full=True)
+        return True
+    return False
+
+
+def _wrong_encoding(error: UnicodeDecodeError, encoding: str) -> DataError:
+    line = error.object.count(b"\n", 0, error.start) + 1
+    return DataError("table.error.encoding", encoding=encoding, line=line)
+
+
+def _encoding_notice(data: bytes, encoding: str) -> Notice:
+    could_be_chinese = encoding != _CHINESE and "\ufffd" not in data.decode(_CHINESE, "replace")
+    other = undo_by(
+        Message("table.undo.encoding", encoding=_CHINESE), "with_options", encoding=_CHINESE
+    )
+    return Notice("table.notice.encoding", other if could_be_chinese else None, encoding=encoding)

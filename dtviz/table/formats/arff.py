@@ -1,10 +1,9 @@
 """Reads Weka's ARFF files, which declare each column's kind and categories."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,60 +12,43 @@ from dtviz.dataset.texts import Texts
 from dtviz.errors import DataError
 from dtviz.limits import check_shape
 from dtviz.table.columns.raw import ColumnRules, RawColumn
-from dtviz.table.grid import TOP_ROWS
+from dtviz.table.formats.contents import TOP_ROWS, Contents, Reading
 
 _START = re.compile(rb"(?:\s*+%[^\n]*+)*+\s*@(relation|attribute)\s", re.IGNORECASE)
-# As in Weka, spaces, tabs and commas all part words, and % begins a comment.
+# As in Weka, spaces, tabs and commas all separate words, and % begins a comment.
 _WORD = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|%.*|[{}]|[^ \t\r,{}%'"]+|['"]""")
-_FIELDS = {
-    "yyyy": "%Y",
-    "yy": "%y",
-    "MMMM": "%B",
-    "MMM": "%b",
-    "MM": "%m",
-    "M": "%m",
-    "dd": "%d",
-    "d": "%d",
-}
-_FIELDS |= {
-    "HH": "%H",
-    "H": "%H",
-    "hh": "%I",
-    "h": "%I",
-    "mm": "%M",
-    "ss": "%S",
-    "SSS": "%f",
-    "a": "%p",
-    "Z": "%z",
-}
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_KINDS = {kind: kind for kind in ("numeric", "date", "string", "relational")}
+_KINDS |= {"{": "nominal", "real": "numeric", "integer": "numeric"}
+# Java's fields of a date, each with its letter in strptime.
+_FIELDS = "yyyy:Y yy:y MMMM:B MMM:b MM:m M:m dd:d d:d HH:H H:H hh:I h:I mm:M ss:S SSS:f a:p Z:z"
 
 
-@dataclass
-class _Attribute:
+class _Attribute(NamedTuple):
     name: str
     kind: str  # numeric, nominal, date, string or relational
     details: list[str]  # its categories, or the pattern of its dates
-    cells: list[str | None] = field(default_factory=list)
 
-    def add(self, word: str | None) -> None:
-        """None is a value that a sparse row leaves out: 0, or the first category."""
+    def cell(self, word: str | None) -> str | None:
+        """A sparse row leaves out 0 and the first category, which come here as None."""
         if word is None:
-            cell = self.details[0] if self.kind == "nominal" else "0" * (self.kind == "numeric")
-        else:
-            cell = _text(word)
-        if word != "?" and self.kind == "numeric":
-            float(cell)  # refuses what is no number
-        elif word != "?" and self.kind == "nominal" and cell not in self.details:
+            return self.details[0] if self.kind == "nominal" else "0" * (self.kind == "numeric")
+        if word == "?":
+            return None
+        if self.kind == "numeric":
+            float(_text(word))  # refuses what is no number
+        elif self.kind == "nominal" and _text(word) not in self.details:
             raise ValueError("not a declared category")
-        self.cells.append(None if word == "?" else cell)
+        return _text(word)
 
 
 def is_arff(data: bytes) -> bool:
     return bool(_START.match(data))
 
 
-def read_arff(text: str) -> list[RawColumn]:
+def read_arff(text: str) -> Contents:
+    width = len(re.findall(r"(?i)@attribute\s", text))
+    check_shape(len(re.findall(r"\n[^%@\r\n]", text)), width, TOP_ROWS)
     line = 0
 
     def lines() -> Iterator[list[str]]:
@@ -75,29 +57,15 @@ def read_arff(text: str) -> list[RawColumn]:
             if words := [word for word in _WORD.findall(content) if word[0] != "%"]:
                 yield words
 
-    rest, weights = lines(), list[float]()
     try:
-        attributes = list(_attributes(rest))
-        check_shape(len(re.findall(r"(?m)^[^%@\r\n]", text)), len(attributes), TOP_ROWS)
-        for words in rest:
-            has_weight = len(words) > 3 and words[-3::2] == ["{", "}"]
-            weights.append(float(words[-2]) if has_weight else 1.0)
-            cells: list[str | None] = list(words[:-3] if has_weight else words)
-            if words[0] == "{":
-                given = dict(zip(cells[1:-1:2], cells[2:-1:2], strict=True))
-                cells = [given.pop(str(position), None) for position in range(len(attributes))]
-                cells += given
-            for attribute, cell in zip(attributes, cells, strict=True):
-                attribute.add(cell)
-    except DataError:
-        raise
-    except (ValueError, IndexError) as error:
+        attributes = list(_attributes(rest := lines()))
+        rows = [_row(words, attributes) for words in rest]
+    except (ValueError, LookupError) as error:
         raise DataError("table.error.arff", line=line) from error
-    columns = list(map(_column, attributes))
-    if set(weights) - {1.0}:
-        stored = np.array(weights)
-        columns.insert(0, RawColumn("weight", stored, ColumnRules("numeric", "."), role="weight"))
-    return columns
+    columns = list(map(_column, attributes, zip(*(cells for cells, _ in rows), strict=True)))
+    if (weights := np.array([weight for _, weight in rows])).size and (weights != 1).any():
+        columns.insert(0, RawColumn("weight", weights, ColumnRules("numeric", "."), role="weight"))
+    return Contents(Reading("arff"), columns)
 
 
 def _text(word: str) -> str:
@@ -115,10 +83,7 @@ def _attributes(lines: Iterator[list[str]]) -> Iterator[_Attribute]:
             return
         depth -= keyword == "@end"
         if keyword == "@attribute":
-            kind = words[1].lower()
-            kind = {"{": "nominal", "real": "numeric", "integer": "numeric"}.get(kind, kind)
-            if kind not in ("numeric", "nominal", "date", "string", "relational"):
-                break
+            kind = _KINDS[words[1].lower()]
             details = words[2 : words.index("}")] if kind == "nominal" else words[2:]
             if not depth:
                 yield _Attribute(_text(words[0]), kind, list(dict.fromkeys(map(_text, details))))
@@ -128,34 +93,33 @@ def _attributes(lines: Iterator[list[str]]) -> Iterator[_Attribute]:
     raise ValueError("not a declaration")
 
 
-def _column(attribute: _Attribute) -> RawColumn:
-    name, cells = attribute.name, attribute.cells
-    if attribute.kind == "nominal":
-        return RawColumn.of(name, pd.Series(cells, dtype=pd.CategoricalDtype(attribute.details)))
-    if attribute.kind != "date":
-        rules = (
-            ColumnRules("numeric", ".")
-            if attribute.kind == "numeric"
-            else ColumnRules("categorical")
-        )
+def _row(words: list[str], attributes: list[_Attribute]) -> tuple[list[str | None], float]:
+    """Its cells, and the weight that may follow them in braces."""
+    has_weight = len(words) > 3 and words[-3::2] == ["{", "}"]
+    cells: list[str | None] = list(words[:-3] if has_weight else words)
+    if words[0] == "{":  # a sparse row: pairs of a position and a value
+        given = dict(zip(cells[1:-1:2], cells[2:-1:2], strict=True))
+        cells = [*(given.pop(str(position), None) for position in range(len(attributes))), *given]
+    row = [attribute.cell(cell) for attribute, cell in zip(attributes, cells, strict=True)]
+    return row, float(words[-2]) if has_weight else 1.0
+
+
+def _column(attribute: _Attribute, cells: Sequence[str | None]) -> RawColumn:
+    name, kind, details = attribute
+    if kind == "nominal":
+        return RawColumn.of(name, pd.Series(list(cells), dtype=pd.CategoricalDtype(details)))
+    if kind != "date":
+        rules = ColumnRules("numeric", ".") if kind == "numeric" else ColumnRules("categorical")
         return RawColumn(name, Texts.of(cells), rules)
-    # Its pattern is Java's. Where that has no match in strptime, the cells are guessed as in CSV.
+    letters = dict(pair.split(":") for pair in _FIELDS.split())
     pattern = re.sub(
         r"'([^']*)'|([A-Za-z])\2*",
-        lambda m: m[1] or _FIELDS.get(m[0], "%!"),
-        " ".join(attribute.details),
+        lambda m: m[1] or "%" + letters.get(m[0], "!"),
+        " ".join(details),
     )
     with suppress(ValueError, re.error):
-        moments = pd.to_datetime(pd.Series(cells), format=pattern or "ISO8601", utc=True)
-        return (
-            RawColumn.of(name, moments)
-            if "%y" not in pattern
-            else RawColumn.of(name, _in_the_past(moments))
-        )
-    return RawColumn(name, Texts.of(cells))
-
-
-def _in_the_past(moments: "pd.Series[Any]") -> "pd.Series[Any]":
-    """As in Weka, a year of two digits is at most twenty years ahead."""
-    is_late = moments.dt.year > pd.Timestamp.now().year + 20
-    return moments.mask(is_late, moments - pd.DateOffset(years=100))
+        moments = pd.to_datetime(pd.Series(list(cells)), format=pattern or "ISO8601", utc=True)
+        # As in Weka, a year of two digits is at most twenty years ahead.
+        is_late = (moments.dt.year > pd.Timestamp.now().year + 20) & ("%y" in pattern)
+        return RawColumn.of(name, moments.mask(is_late, moments - pd.DateOffset(years=100)))
+    return RawColumn(name, Texts.of(cells))  # strptime lacks a field, so they are read as in CSV

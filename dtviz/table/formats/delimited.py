@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ from dtviz.errors import DataError
 from dtviz.limits import check_shape
 from dtviz.table.columns.raw import ColumnRules
 from dtviz.table.formats import dialects
+from dtviz.table.formats.contents import TOP_ROWS, Contents, Grid, Reading
 from dtviz.table.formats.dialects import NO_SEPARATOR, Dialect
-from dtviz.table.grid import TOP_ROWS, Grid
 
 _SAMPLE_BYTES = 20_000
 _MOST_CHECKED = 2_000  # rows of several lines
@@ -23,8 +24,7 @@ _QUOTES_WORDS = re.compile(rb'"[^\n]*"\r?\n(?:[^"\n]*\n){0,20}[^"\n]*"')  # in t
 _SEPARATOR_LINE = re.compile(rb'(?i)"?sep=([^\n"]|[\xc0-\xff][\x80-\xbf]+)"?[,;\t \r]*\n')
 
 
-def read_delimited(data: bytes, separator: str | None) -> tuple[Grid, str, str | None]:
-    """From UTF-8: the grid, "text" or "markdown", and the separator."""
+def read_delimited(data: bytes, separator: str | None) -> Contents:
     if separator is not None and (len(separator) != 1 or separator in "\"'\\\r\n"):
         raise DataError("table.error.separator", separator=separator)
     if declared := _SEPARATOR_LINE.match(data):
@@ -32,33 +32,29 @@ def read_delimited(data: bytes, separator: str | None) -> tuple[Grid, str, str |
     top = data[: min(data.find(b"\n", _SAMPLE_BYTES) + 1 or len(data), 50 * _SAMPLE_BYTES)]
     sample = "\n".join(re.split(r"\r\n?|\n", top.decode(errors="ignore").lstrip("\r\n"))[:TOP_ROWS])
     if separator in (None, "|") and dialects.is_markdown(sample):
+        reading, dialect = Reading("markdown", separator="|"), Dialect(NO_SEPARATOR, quote="")
         data = dialects.markdown_as_csv(data.decode()).encode()
-        width = max(line.count(b"\x1f") for line in data.split(b"\n", TOP_ROWS)[:TOP_ROWS]) + 1
-        return _grid(data, Dialect(NO_SEPARATOR, quote=""), width), "markdown", "|"
-    found = dialect = dialects.find_dialect(sample, separator)
-    widths = dialect.widths(sample)
-    check_shape(0, max(widths, default=1))
+        widths = [line.count(b"\x1f") + 1 for line in data.split(b"\n", TOP_ROWS)[:TOP_ROWS]]
+    else:
+        dialect = dialects.find_dialect(sample, separator)
+        reading = Reading("text", separator=dialect.separator.strip(NO_SEPARATOR) or None)
+        widths = dialect.widths(sample) or [1]
+    check_shape(0, max(widths))
     if dialect.between:
-        data, dialect = (
-            dialect.as_csv(data.decode()).encode(),
-            replace(dialect, separator=NO_SEPARATOR),
-        )
-    grid = _grid(data, dialect, max(widths, key=widths.__getitem__, default=1))
-    return grid, "text", None if found.separator == NO_SEPARATOR else found.separator
+        data = dialect.as_csv(data.decode()).encode()
+        dialect = replace(dialect, separator=NO_SEPARATOR)
+    return Contents(reading, grid=_grid(data, dialect, mode(widths)))
 
 
 def _grid(data: bytes, dialect: Dialect, width: int) -> Grid:
     """``width`` is the usual number of cells in a row."""
-    # Quotes in the header alone leave every row on one line.
-    quote = dialect.quote.encode()
-    is_quoted = bool(quote) and data.find(quote, max(data.find(b"\n"), 0)) >= 0
-    is_quoted = is_quoted or (bool(quote) and data[: data.find(b"\n")].count(quote) % 2 == 1)
     data += b"" if data.endswith(b"\n") else b"\n"
-    dialect = replace(dialect, spans_lines=is_quoted)
+    quote, first_end = dialect.quote.encode(), data.index(b"\n")
     blocks = np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**18 + 1)
-    lines = sum(
-        int(np.count_nonzero(block == ord("\n"))) for block in blocks
-    )  # bytes.count is slower
+    lines = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)  # beats bytes.count
+    # Closed quotes in the header alone leave every row on one line, which Arrow reads faster.
+    is_quoted = quote and (data.find(quote, first_end) >= 0 or data.count(quote, 0, first_end) % 2)
+    dialect = replace(dialect, spans_lines=bool(is_quoted))
     # A quoted cell may take many lines, but hardly ten in every row.
     check_shape(lines // (10 if is_quoted else 1), width, TOP_ROWS)
     try:
@@ -133,7 +129,7 @@ def _read_ragged(data: bytes, dialect: Dialect, width: int) -> tuple[list[Any], 
 
 
 def _with_true_lines(grid: Grid, dialect: Dialect) -> Grid:
-    """Where cells span lines. That may be the work of a stray quote, which is refused."""
+    """Numbers the rows where cells span lines. If a stray quote joined them, it is refused."""
     breaks = sum(np.asarray(pc.count_substring(column, "\n"), np.int64) for column in grid.columns)
     breaks = np.asarray(breaks)
     lines = grid.lines + np.cumsum(breaks) - breaks

@@ -15,7 +15,7 @@ _TO_ASCII = str.maketrans("；，'\"", "\x1d\x1eqq")  # the sniffer knows only A
 @dataclass(frozen=True)
 class Dialect:
     separator: str
-    between: str = ""  # a regular expression for what parts the cells, if not just the separator
+    between: str = ""  # a regular expression for what lies between cells, if not just the separator
     quote: str = '"'
     escape: str = ""
     spans_lines: bool = True  # whether a cell may
@@ -33,10 +33,10 @@ class Dialect:
         quote, escaped = self.quote, r"|\\." if self.escape else ""
         return f"{quote}(?:[^{quote}{re.escape(self.escape)}]++|{quote * 2}{escaped})*+{quote}"
 
-    def widths(self, text: str) -> Counter[int]:
-        """How many of the lines have each number of cells."""
+    def widths(self, text: str) -> list[int]:
+        """How many cells each line has."""
         plain = re.sub(f"(?m)(^|{NO_SEPARATOR}){self.quoted}", r"\1q", self.as_csv(text))
-        return Counter(line.count(NO_SEPARATOR) + 1 for line in plain.split("\n") if line.strip())
+        return [line.count(NO_SEPARATOR) + 1 for line in plain.split("\n") if line.strip()]
 
 
 def find_dialect(sample: str, separator: str | None) -> Dialect:
@@ -49,8 +49,8 @@ def find_dialect(sample: str, separator: str | None) -> Dialect:
     if separator in (None, SPACE):
         spaces = _with_quoting(SPACE, text)
         rivals += [spaces, replace(spaces, between=r"[^\S\n]{2,}+|\t")]  # a cell may hold one space
-    # Titles and faulty rows make a true separator look uneven, so a rival must be perfect
-    # unless the first choice splits next to nothing.
+    # Titles and faulty rows have other widths even with the right separator. So another dialect
+    # wins only if it gives every row one width, or if the first fits less than half of the rows.
     evenness = _evenness(best, text)
     for rival in rivals:
         if evenness < 1 and ((score := _evenness(rival, text)) == 1 or evenness < 0.5 < score):
@@ -87,7 +87,7 @@ def _with_quoting(separator: str, text: str) -> Dialect:
 
 def _evenness(dialect: Dialect, text: str) -> float:
     """The share of rows that have the commonest number of cells, if that is at least two."""
-    widths = dialect.widths(text)
+    widths = Counter(dialect.widths(text))
     return max((n for width, n in widths.items() if width > 1), default=0) / max(widths.total(), 1)
 
 

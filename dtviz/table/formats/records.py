@@ -13,6 +13,7 @@ import pandas as pd
 from dtviz.errors import DataError
 from dtviz.limits import check_shape, limits
 from dtviz.table.columns.raw import ColumnRules, RawColumn, text_of, texts_of
+from dtviz.table.formats.contents import Contents, Reading
 
 _START = re.compile(rb'\s*+(//.*+\s*+)?(\[\s*[\[{\]]|\{\s*["}])')
 _GAP = re.compile(r"[\s,]*")
@@ -23,18 +24,14 @@ def is_json(data: bytes) -> bool:
     return bool(_START.match(data))
 
 
-def read_json(data: bytes) -> list[RawColumn]:
+def read_json(data: bytes) -> Contents:
     _check_size(data)
     try:
         documents = list(_documents(data.decode()))
-        frame = _frame(documents[0] if len(documents) == 1 else documents)
-        return [_column(text_of(name), cells.tolist()) for name, cells in frame.items()]
     except json.JSONDecodeError as error:
         raise DataError("table.error.json", line=error.lineno, column=error.colno) from None
-    except DataError:
-        raise
-    except (RecursionError, ValueError, OverflowError):
-        raise DataError("table.error.json_shape") from None
+    frame = _frame(documents[0] if len(documents) == 1 else documents)
+    return Contents(Reading("json"), [_column(text_of(n), c.tolist()) for n, c in frame.items()])
 
 
 def _check_size(data: bytes) -> None:
@@ -66,15 +63,11 @@ def _documents(text: str) -> Iterator[Any]:
         keys.update(record)
         return record
 
-    decoder, position = json.JSONDecoder(object_hook=counted, parse_int=_whole), 0
+    # As integers, long whole numbers beside a gap would be rounded by pandas.
+    decoder, position = json.JSONDecoder(object_hook=counted, parse_int=Decimal), 0
     while (gap := _GAP.match(text, position)) and gap.end() < len(text):
         document, position = decoder.raw_decode(text, gap.end())
         yield document
-
-
-def _whole(digits: str) -> int | Decimal:
-    """Beside a gap, pandas would round a long whole number."""
-    return int(digits) if len(digits) < 16 else Decimal(digits)
 
 
 def _all(kind: type, values: Iterable[Any]) -> bool:
@@ -82,27 +75,23 @@ def _all(kind: type, values: Iterable[Any]) -> bool:
 
 
 def _frame(document: Any) -> pd.DataFrame:
+    if isinstance(document, list) and _all(dict, document):
+        order = {key: place for place, key in enumerate(dict.fromkeys(chain(*document)))}
+        check_shape(len(document), len(order))
+        frame = pd.json_normalize(document)
+        # pandas puts the nested names last, where the target is looked for.
+        return frame[sorted(frame, key=lambda n: order.get(n, order.get(str(n).split(".")[0], 0)))]
     if isinstance(document, list):
-        if _all(dict, document):
-            check_shape(len(document), len(set(chain(*document))))
-            # pandas would put the nested names last, where the target is looked for.
-            order = {key: place for place, key in enumerate(dict.fromkeys(chain(*document)))}
-            frame = pd.json_normalize(document)
-            return frame[
-                sorted(frame.columns, key=lambda n: order.get(n, order.get(n.split(".")[0], 0)))
-            ]
-        if _all(list, document) and _all(str, document[0]):
-            return _frame({"columns": document[0], "data": document[1:]})
-        raise DataError("table.error.json_shape")
+        if not (_all(list, document) and _all(str, document[0])):
+            raise DataError("table.error.json_shape")
+        document = {"columns": document[0], "data": document[1:]}
     names, rows = document.get("columns"), document.get("data")
     if isinstance(names, list) and isinstance(rows, list) and _all(list, rows):
         if any(len(row) != len(names) for row in rows):
             raise DataError("table.error.json_shape")
         return pd.DataFrame(rows, columns=list(map(text_of, names)), dtype=object)
     values = list(document.values())
-    if lists := [
-        value for value in values if isinstance(value, list) and value and _all(dict, value)
-    ]:
+    if lists := [v for v in values if isinstance(v, list) and v and _all(dict, v)]:
         return _frame(max(lists, key=len))  # records inside an envelope
     if values and _all(list, values):
         return pd.DataFrame(document, dtype=object)

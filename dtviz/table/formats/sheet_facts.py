@@ -1,10 +1,9 @@
-"""What calamine does not tell of a sheet: its reach, its percentages and its empty formulas."""
+"""What calamine does not tell of a sheet: its size, percentages and unevaluated formulas."""
 
 import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
@@ -29,9 +28,12 @@ def _is_percent(pattern: str) -> bool:
 
 
 def of_xlsx(archive: zipfile.ZipFile) -> list[SheetFacts]:
-    def elements(ending: str, path: str) -> list[dict[str, str]]:
+    def member(ending: str) -> bytes:
         names = [name for name in archive.namelist() if name.lower().endswith(ending)]
-        found = ElementTree.fromstring(archive.read(names[0])).iterfind(path) if names else ()
+        return archive.read(names[0]) if names else b"<none/>"
+
+    def elements(ending: str, path: str) -> list[dict[str, str]]:
+        found = ElementTree.fromstring(member(ending)).iterfind(path)
         return [{key.split("}")[-1]: value for key, value in e.items()} for e in found]
 
     own = elements("styles.xml", "{*}numFmts/*")
@@ -39,29 +41,22 @@ def of_xlsx(archive: zipfile.ZipFile) -> list[SheetFacts]:
     styles = elements("styles.xml", "{*}cellXfs/*")
     numbers = "|".join(str(n) for n, style in enumerate(styles) if style.get("numFmtId") in percent)
     styled = re.compile(rf'<(?:\w+:)?c(?=[^>]* s="(?:{numbers})")[^>]* r="([A-Z]+)[^>/]*>'.encode())
-    parts = {
-        link["Id"]: link["Target"].lower().lstrip("/")
-        for link in elements("workbook.xml.rels", "*")
-    }
+    parts = {link["Id"]: link["Target"] for link in elements("workbook.xml.rels", "*")}
     sheets = []
     for sheet in elements("workbook.xml", "{*}sheets/*"):
-        sheets.append(facts := SheetFacts())
-        rows, columns, results = 0, 0, Counter[bytes]()
-        for name in archive.namelist():
-            for piece in (
-                _pieces(archive, name) if name.lower().endswith(parts.get(sheet["id"], "?")) else ()
-            ):
-                # The size that a sheet states for itself is often wrong.
-                if cells := _XLSX_CELL.findall(piece):
-                    rows = max(rows, *map(int, {digits for _, digits in cells}))
-                    columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
-                for letters, count in Counter(styled.findall(piece) if numbers else ()).items():
-                    facts.percentages[_column_number(letters) - 1] += count
-                results.update(_XLSX_FORMULA.findall(piece) if b"<f" in piece else ())
-        _check_reach(rows, columns)
+        xml = member(parts.get(sheet["id"], "?").lower().lstrip("/"))
+        rows, letters = 0, {b"A"}
+        for cell in _XLSX_CELL.finditer(xml):  # the size that a sheet declares is often wrong
+            rows = max(rows, int(cell[2]))
+            letters.add(cell[1])
+        _check_size(rows, max(map(_column_number, letters)))
+        percentages = Counter(
+            _column_number(c) - 1 for c in (styled.findall(xml) if numbers else ())
+        )
+        results = Counter(_XLSX_FORMULA.findall(xml) if b"<f" in xml else ())
         # Some programs write 0 for every formula, and leave the computing to the spreadsheet.
         is_blank = results.keys() == {b"0"} and results.total() > 2
-        facts.uncomputed = results[b"0" if is_blank else b""]
+        sheets.append(SheetFacts(percentages, results[b"0" if is_blank else b""]))
     return sheets
 
 
@@ -71,27 +66,25 @@ def _column_number(letters: bytes) -> int:
 
 def of_ods(archive: zipfile.ZipFile) -> list[SheetFacts]:
     sheets = [SheetFacts()]
-    row = rows = column = height = reach = 0
-    for piece in _pieces(archive, "content.xml"):
-        for tag, attributes in _ODS_TAG.findall(piece):
-            # One tag can stand for a million rows.
-            repeat = int(found[1]) if (found := _ODS_REPEAT.search(attributes)) else 1
-            if tag == b"table":
-                sheets.append(SheetFacts())
-                row = 0
-            elif tag == b"table-row":
-                row, column, rows = row + repeat, 0, repeat
-            else:
-                column += repeat
-                if b"value" in attributes:
-                    height, reach = max(height, row), max(reach, column)
-                elif b":formula=" in attributes:
-                    sheets[-1].uncomputed += 1
-                if b'"percentage"' in attributes and repeat <= 2**14:
-                    sheets[-1].percentages.update(
-                        dict.fromkeys(range(column - repeat, column), rows)
-                    )
-    _check_reach(height, reach)
+    row = rows = column = height = width = 0
+    for found in _ODS_TAG.finditer(archive.read("content.xml")):
+        tag, attributes = found.groups(b"")
+        # One tag can stand for a million rows.
+        repeat = int(times[1]) if (times := _ODS_REPEAT.search(attributes)) else 1
+        if tag == b"table":
+            sheets.append(SheetFacts())
+            row = 0
+        elif tag == b"table-row":
+            row, column, rows = row + repeat, 0, repeat
+        else:
+            column += repeat
+            if b"value" in attributes:
+                height, width = max(height, row), max(width, column)
+            elif b":formula=" in attributes:
+                sheets[-1].uncomputed += 1
+            if b'"percentage"' in attributes and repeat <= 2**14:
+                sheets[-1].percentages.update(dict.fromkeys(range(column - repeat, column), rows))
+    _check_size(height, width)
     return sheets[1:]
 
 
@@ -112,17 +105,6 @@ def of_xls(data: bytes, position: int) -> SheetFacts:
         return SheetFacts(Counter(n for n, c in cells if c.xf_index in styles and c.value != ""))
 
 
-def _check_reach(rows: int, columns: int) -> None:
+def _check_size(rows: int, columns: int) -> None:
     if rows * columns * _CELL_BYTES > limits().unpacked_mb * MEGABYTE:
         raise DataError("table.limit.range", rows=rows, columns=columns)
-
-
-def _pieces(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
-    """A member of the archive in pieces that end with a row, or at least with a tag."""
-    rest = b""
-    with archive.open(name) as member:
-        while piece := member.read(4 * MEGABYTE):
-            piece = rest[-MEGABYTE:] + piece
-            whole, end, rest = piece.rpartition(b"row>" if b"row>" in piece[-MEGABYTE:] else b">")
-            yield whole + end
-    yield rest

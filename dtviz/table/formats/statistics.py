@@ -12,9 +12,9 @@ from dtviz.dataset.cells import Format, label
 from dtviz.dataset.notices import Notice, quoted
 from dtviz.dataset.schema import Column
 from dtviz.dataset.texts import Texts
-from dtviz.errors import DataError
 from dtviz.limits import check_shape, check_unpacked, limits
 from dtviz.table.columns.raw import ColumnRules, RawColumn
+from dtviz.table.formats.contents import Contents, Options, Reading
 
 # By how a file begins, and the name of pyreadstat's reader.
 _PROGRAMS = {
@@ -31,47 +31,31 @@ def program_of(data: bytes) -> str | None:
     return next((name for name, start in _PROGRAMS.items() if re.match(start, data)), None)
 
 
-def read_statistics(
-    data: bytes, program: str, encoding: str | None, catalog: bytes | None
-) -> tuple[list[RawColumn], list[Notice]]:
-    """SAS keeps its labels in a file of their own, the ``catalog``."""
+def read_statistics(data: bytes, program: str, options: Options) -> Contents:
     import pyreadstat
 
     read = getattr(pyreadstat, f"read_{program}")
-    options = {"encoding": encoding} if encoding and program != "por" else {}
-    try:
-        _, about = read(io.BytesIO(data), metadataonly=True, **options)
-        rows, width = about.number_rows or 0, about.number_columns
-        check_shape(rows, width)
-        check_unpacked(
-            rows * sum(max(size or 0, 8) for size in about.variable_storage_width.values())
-        )
-        most = min(limits().rows, limits().cells // max(width, 1)) + 1
-        frame, about = read(io.BytesIO(data), row_limit=0 if rows else most, **options)
-        labels = about.variable_value_labels
-        if catalog:
-            sets = pyreadstat.read_sas7bcat(io.BytesIO(catalog), **options)[1].value_labels
-            labels = {n: sets[s] for n, s in about.variable_to_label.items() if s in sets}
-    except DataError:
-        raise
-    except Exception as error:  # a damaged file can fail anywhere in the reader
-        raise DataError("table.error.statistics") from error
-    frame = frame.astype(
-        {
-            n: "float32"
-            for n, t in about.readstat_variable_types.items()
-            if t == "float" and frame[n].dtype.kind == "f"
-        }
-    )
-    columns = [
-        _column(str(name), cells, labels.get(name) or {}, about.variable_measure.get(name))
-        for name, cells in frame.items()
-    ]
-    # SAS's own formats, such as BEST12., have a width. Those that hold labels have none.
-    formats = about.original_variable_types if program == "sas7bdat" and not catalog else {}
-    coded = [n for n, f in formats.items() if re.fullmatch(r"(?!BEST|\$\.?$)\D+", f or "0")]
-    coded = [name for name in coded if frames.holds(frame[name]) in ("numbers", "categories")]
-    return columns, [Notice("table.notice.catalog", columns=quoted(coded))] if coded else []
+    how = {"encoding": options.encoding} if options.encoding and program != "por" else {}
+    _, about = read(io.BytesIO(data), metadataonly=True, **how)
+    rows, width = about.number_rows or 0, about.number_columns
+    check_shape(rows, width)
+    check_unpacked(rows * sum(max(size or 0, 8) for size in about.variable_storage_width.values()))
+    most = min(limits().rows, limits().cells // max(width, 1)) + 1
+    frame, about = read(io.BytesIO(data), row_limit=0 if rows else most, **how)
+    labels, columns, coded = about.variable_value_labels, [], []
+    if options.labels:  # SAS keeps its labels in a file of their own
+        sets = pyreadstat.read_sas7bcat(io.BytesIO(options.labels), **how)[1].value_labels
+        labels = {n: sets[s] for n, s in about.variable_to_label.items() if s in sets}
+    for name, cells in frame.items():
+        if about.readstat_variable_types[name] == "float" and cells.dtype.kind == "f":
+            cells = cells.astype("float32")
+        columns.append(_column(name, cells, labels.get(name) or {}, about.variable_measure[name]))
+        # SAS's own formats, such as BEST12., have a width. Those that hold labels have none.
+        has_labels = re.fullmatch(r"(?!BEST|\$\.?$)\D+", about.original_variable_types[name] or "")
+        coded += [name] if has_labels and frames.holds(cells) in ("numbers", "categories") else []
+    lacks_labels = program == "sas7bdat" and coded and not options.labels
+    notices = [Notice("table.notice.catalog", columns=quoted(coded))] if lacks_labels else []
+    return Contents(Reading(program), columns, notices=notices)
 
 
 def _column(

@@ -4,28 +4,19 @@ import datetime as dt
 import io
 import re
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from dtviz.dataset.cells import label
-from dtviz.dataset.notices import Notice, a_few
+from dtviz.dataset.notices import Notice, a_few, undo_by
 from dtviz.errors import DataError
+from dtviz.i18n import Message
 from dtviz.limits import check_shape, check_unpacked, limits
 from dtviz.table.columns.raw import ColumnRules, texts_of
 from dtviz.table.formats import sheet_facts
-from dtviz.table.grid import TOP_ROWS, Grid
-
-
-class Sheet(NamedTuple):
-    grid: Grid
-    format: str
-    name: str
-    all_names: tuple[str, ...]
-    others: tuple[str, ...]  # if none was asked for, the other sheets with a table, largest first
-    notices: list[Notice]
+from dtviz.table.formats.contents import TOP_ROWS, Contents, Grid, Reading
 
 
 def is_workbook(data: bytes) -> bool:
@@ -33,58 +24,52 @@ def is_workbook(data: bytes) -> bool:
 
 
 def sheet_names(data: bytes) -> tuple[str, ...]:
-    with _damage_reported():
-        return tuple(sheet.name for sheet in _open(data)[1])
+    """Empty if the file is no workbook or cannot be opened."""
+    with suppress(Exception):
+        return tuple(_open(data)[1]) if is_workbook(data) else ()
+    return ()
 
 
-def read_workbook(data: bytes, sheet: str | int | None) -> Sheet:
+def read_workbook(data: bytes, sheet: str | int | None) -> Contents:
     """The sheet asked for, or else the visible one with the largest table."""
-    from python_calamine import SheetVisibleEnum
-
-    with _damage_reported():
-        kind, facts = _inspect_archive(data) if data.startswith(b"PK") else ("xls", [])
-        book, found = _open(data)
-        names = [s.name for s in found]
-        wanted = [s.name for s in found if s.visible == SheetVisibleEnum.Visible] or names
-        if sheet is not None:
-            wanted = [n for place, n in enumerate(names) if sheet in (n, place)][:1]
-            if not wanted:
-                raise DataError("table.error.sheet", sheet=str(sheet), sheets=a_few(names, 10))
-        chosen, sizes = None, dict[str, tuple[float, bool]]()
-        for name in wanted:
-            loaded = book.get_sheet_by_name(name, load_merged_cells=kind != "ods")
-            sizes[name] = _size(loaded), loaded.height > 0
-            chosen = loaded if chosen is None or sizes[name] > sizes[chosen.name] else chosen
-        if chosen is None or chosen.start is None:
-            raise DataError("table.error.empty")
-        ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
-        others = tuple(name for name in ranked[1:] if sizes[name][0] >= 4)
-        place = book.sheet_names.index(chosen.name)
-        own = facts[place] if facts else sheet_facts.of_xls(data, place)
-        grid = _grid(chosen, kind == "ods", own)
+    kind, facts = _inspect_archive(data) if data.startswith(b"PK") else ("xls", [])
+    book, is_visible = _open(data)
+    names = tuple(is_visible)
+    wanted = [name for name in names if is_visible[name]] or names
+    if sheet is not None:
+        wanted = [name for place, name in enumerate(names) if sheet in (name, place)][:1]
+        if not wanted:
+            raise DataError("table.error.sheet", sheet=str(sheet), sheets=a_few(names, 10))
+    chosen, sizes = None, dict[str, tuple[float, bool]]()
+    for name in wanted:  # only the largest so far stays in memory
+        loaded = book.get_sheet_by_name(name, load_merged_cells=kind != "ods")
+        sizes[name] = _size(loaded), loaded.height > 0
+        chosen = loaded if chosen is None or sizes[name] > sizes[chosen.name] else chosen
+    if chosen is None or chosen.start is None:
+        raise DataError("table.error.empty")
+    others = [n for n in sorted(sizes, key=sizes.__getitem__, reverse=True)[1:] if sizes[n][0] >= 4]
+    place = book.sheet_names.index(chosen.name)
+    own = facts[place] if facts else sheet_facts.of_xls(data, place)
     notices = [Notice("table.notice.formulas", count=own.uncomputed)] if own.uncomputed else []
-    return Sheet(grid, kind, chosen.name, tuple(names), others, notices)
+    if sheet is None and len(names) > 1:
+        labels = {name: Message("table.undo.sheet", sheet=name) for name in others[:3]}
+        buttons = (undo_by(labels[name], "with_options", sheet=name) for name in labels)
+        listed = a_few(names, 10)
+        notices.append(Notice("table.notice.sheet", *buttons, sheet=chosen.name, sheets=listed))
+    reading = Reading(kind, sheet=chosen.name, sheets=names)
+    return Contents(reading, (), _grid(chosen, kind == "ods", own), notices, others)
 
 
-def _open(data: bytes) -> tuple[Any, list[Any]]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum
-
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    return book, [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-
-
-@contextmanager
-def _damage_reported() -> Iterator[None]:
-    from python_calamine import PasswordError
+def _open(data: bytes) -> tuple[Any, dict[str, bool]]:
+    """The workbook, and whether each of its sheets of cells is visible."""
+    from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        yield
-    except (DataError, KeyboardInterrupt, SystemExit):
-        raise
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError:
         raise DataError("table.error.password") from None
-    except BaseException as error:  # a panic in calamine is not an Exception
-        raise DataError("table.error.workbook") from error
+    sheets = (sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
+    return book, {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
 
 
 def _inspect_archive(data: bytes) -> tuple[str, list[sheet_facts.SheetFacts]]:
@@ -106,7 +91,7 @@ def _size(sheet: Any) -> float:
 
 
 def _duration(cell: Any) -> Any:
-    """From ods, one of a day or more comes as text."""
+    """From an ods file, a duration of a day or more comes as text such as PT26H00M15S."""
     found = isinstance(cell, str) and re.fullmatch(r"PT(\d{1,6})H(\d\d)M([\d.]+)S", cell)
     if not found:
         return cell
@@ -135,6 +120,5 @@ def _grid(sheet: Any, is_ods: bool, facts: sheet_facts.SheetFacts) -> Grid:
         elif any(number % 1 for number in numbers):
             declared[position] = ColumnRules(decimal=".")
     texts = [texts_of(cells).cells for cells in columns]
-    return Grid(
-        texts, top + 1 + np.arange(sheet.height), np.full(sheet.height, sheet.width), declared
-    )
+    lines = top + 1 + np.arange(sheet.height)
+    return Grid(texts, lines, np.full(sheet.height, sheet.width), declared)

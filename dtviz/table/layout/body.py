@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +15,8 @@ from dtviz.dataset.texts import MISSING_AMONG_NUMBERS, Texts
 from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.kernels import Longs
-from dtviz.table.columns.raw import ColumnRules, RawColumn, named
-from dtviz.table.grid import TOP_ROWS, Grid, select
+from dtviz.table.columns.raw import ColumnRules, RawColumn
+from dtviz.table.formats.contents import TOP_ROWS, Grid, Options, select
 from dtviz.table.layout import orange
 from dtviz.table.layout.header import Row, TopRows, filled, first_cell, is_value
 from dtviz.table.layout.non_data_rows import has_second_heading, other_rows
@@ -29,21 +29,14 @@ class Expected(NamedTuple):
     words: Collection[str]  # its categories
 
 
-@dataclass(frozen=True)
-class Body:
-    columns: list[RawColumn]
-    header: int | bool  # its line, or False
-    notices: list[Notice]
-
-
 def find_body(
-    grid: Grid, header: int | bool | None, keep_rows: bool, expected: Expected | None = None
-) -> Body:
-    """``keep_rows`` takes totals and notes as data."""
+    grid: Grid, options: Options, notices: list[Notice], expected: Expected | None = None
+) -> tuple[list[RawColumn], int | bool]:
+    """The columns, and the line of their header or False. Each guess is added to ``notices``."""
     rows = filled_rows(grid)
     if not len(rows):
         raise DataError("table.error.empty")
-    header = expected.header if header is None and expected else header
+    header = expected.header if options.header is None and expected else options.header
     top = TopRows(grid.rows(rows[:TOP_ROWS]))
     declarations = grid.rows(np.arange(rows[0] + 1, min(rows[0] + 3, len(grid.lines))))
     is_orange = header is not False and len(rows) > 3 and orange.are_declarations(*declarations)
@@ -53,7 +46,6 @@ def find_body(
     first_line = int(grid.lines[rows[start]])
     could_be_header = filled(top.rows[0]) > 1 and grid.widths[rows[0]] == grid.widths[rows[start]]
     top = TopRows(grid.rows(rows[start : start + TOP_ROWS])) if start else top
-    notices = []
     if start and is_guessed:
         undo = _again("first_row", header=int(grid.lines[rows[0]])) if could_be_header else None
         notices.append(Notice("table.notice.titles", undo, count=start, line=first_line))
@@ -64,7 +56,7 @@ def find_body(
     is_orange = is_orange and not start
     body = rows[rows > rows[0] + 2] if is_orange else rows[start + bool(header) :]
     width = int(grid.widths[rows[start]]) if header else _commonest(grid.widths[body])
-    if not (keep_rows or is_orange) and len(body):
+    if not (options.keep_rows or is_orange) and len(body):
         skipped = other_rows(grid, body, top, names, expected.words if expected else None)
         if len(skipped) and len(skipped) < len(body):
             body = np.delete(body, np.searchsorted(body, skipped))
@@ -75,14 +67,15 @@ def find_body(
         raise DataError("table.error.no_rows")
 
     if expected:  # a row of nothing but separators is a row with every value missing
-        body = np.union1d(
-            body, grid.all_gaps[(grid.all_gaps > body[0]) & (grid.all_gaps < body[-1])]
-        )
+        gaps = grid.rows_of_gaps()
+        body = np.union1d(body, gaps[(gaps > body[0]) & (gaps < body[-1])])
 
     cells = [select(column, body) for column in grid.columns]
     if names and _has_row_labels(grid, body, cells, width):
         names, width = ["", *names[:-1]], width + 1
         notices.append(Notice("table.notice.row_labels"))
+    if names:  # NumPy writes a # before its header
+        names = [re.sub(r"^#\s+(?=\S+$)", "", names[0]), *names[1:]]
     notices += _check_widths(grid, body, cells, names, width)
     columns = [
         RawColumn(names[p] if names else "", Texts(cells[p]), grid.declared.get(p, ColumnRules()))
@@ -90,9 +83,8 @@ def find_body(
     ]
     if is_orange:
         columns = list(map(orange.declared, columns, *declarations))
-    # Where columns are matched by place, an empty one still holds the place of those after it.
-    columns, renamed = _name(columns, bool(names), expected is not None and not expected.header)
-    return Body(columns, first_line if header else False, notices + renamed)
+    by_place = expected is not None and not expected.header
+    return _without_margins(columns, bool(names), by_place), first_line if header else False
 
 
 def _again(label: str, **changes: Any) -> Undo:
@@ -190,18 +182,11 @@ def _check_widths(
     return [Notice("table.notice.short_rows", count=len(short), lines=a_few(short))]
 
 
-def _name(
-    columns: list[RawColumn], has_header: bool, keep_empty: bool
-) -> tuple[list[RawColumn], list[Notice]]:
-    kept = [
-        p
-        for p, raw in enumerate(columns)
-        if raw.name or keep_empty or not _is_empty(raw.text.cells)
-    ]
-    if not kept:
-        raise DataError("table.error.no_rows")
+def _without_margins(columns: list[RawColumn], has_header: bool, by_place: bool) -> list[RawColumn]:
+    """Drops the empty columns that have no name, unless columns are matched ``by_place``."""
+    kept = {
+        p: c for p, c in enumerate(columns) if c.name or by_place or not _is_empty(c.text.cells)
+    }
     if not has_header:
-        return [replace(columns[p], name=f"column_{p - kept[0] + 1}") for p in kept], []
-    first, *others = (columns[position] for position in kept)
-    bare = re.sub(r"^#\s+(?=\S+$)", "", first.name)  # NumPy writes a # before its header
-    return named([replace(first, name=bare), *others])
+        return [replace(raw, name=f"column_{p - min(kept) + 1}") for p, raw in kept.items()]
+    return list(kept.values())

@@ -84,7 +84,7 @@ class TopRows:
     def usual(self) -> int:
         """How many cells a row of the table fills."""
         counts = sorted(map(filled, self.rows))
-        # High in the order, since titles may outnumber the rows of a small table.
+        # The upper quartile and not the median, since a small table may have fewer rows than titles.
         return counts[min(len(counts) * 3 // 4, len(counts) - 1)]
 
     def start(self) -> int:
@@ -93,7 +93,7 @@ class TopRows:
         while position < len(self.rows) - 1 and self._is_title(position):
             position += 1
         if self.evidence(position).is_data:
-            # With no header below them, thin rows may just be data with gaps.
+            # With no header below them, rows with few cells may just be data with gaps.
             while position and self._is_thin_data(position - 1):
                 position -= 1
         return position
@@ -107,7 +107,7 @@ class TopRows:
         if is_comment(row) and (count < self.usual or is_comment(following)):
             return first_cell(row) not in ("#", "%") and not self._is_thin_data(position)
         labelled = is_comment(row) or first_cell(row).endswith((":", "："))
-        # Lines such as "Exported, 2024-03-01" give way to a fuller row of names below them.
+        # A line such as "Exported, 2024-03-01" is a title if a fuller row of names follows it.
         for below in range(position + 1, min(position + 12, len(self.rows))):
             if labelled or filled(self.rows[below]) > count:
                 found = self.evidence(below)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from dtviz.dataset.cells import SPACES, number_readings
 from dtviz.kernels import Longs
-from dtviz.table.grid import TOP_ROWS, Grid, select
+from dtviz.table.formats.contents import TOP_ROWS, Grid, select
 from dtviz.table.layout.header import Row, TopRows, filled, first_cell, is_comment, is_value
 
 BOTTOM_ROWS = 30

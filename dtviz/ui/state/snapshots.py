@@ -102,6 +102,10 @@ def digest_of(data: bytes) -> str:
 
 
 def _compressed(data: bytes) -> Blob:
+    if len(data) > 2 * KEPT_MB * MEGABYTE:  # a few pieces show whether the whole could fit
+        pieces = b"".join(data[at : at + 2**14] for at in range(0, len(data), len(data) // 16))
+        if len(zlib.compress(pieces, 4)) / len(pieces) * len(data) > 1.25 * KEPT_MB * MEGABYTE:
+            return Blob(digest_of(data), None)
     compressor, packed = zlib.compressobj(4), bytearray()
     for start in range(0, len(data), MEGABYTE):
         packed += compressor.compress(data[start : start + MEGABYTE])

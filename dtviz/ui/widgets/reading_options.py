@@ -1,13 +1,11 @@
 """The controls for how a file is read, the same for a table, a test file and a file to predict."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from dtviz.dataset.notices import Notice
-from dtviz.errors import DataError
 from dtviz.render.text_layout import shorten_all, width
 from dtviz.table.formats import Reading, statistics, workbooks
 from dtviz.table.upload import Upload
@@ -47,7 +45,7 @@ def reading_options(
         menu = {"format_func": labels.__getitem__} | menu
         st.selectbox(label, labels, None, placeholder=auto, **binding, **menu)
 
-    sheets = used.sheets if used else _sheets_of(upload)
+    sheets = used.sheets if used else workbooks.sheet_names(upload.data)
     is_text = not sheets if used is None else used.format in ("text", "markdown")
     with section:
         with st.container(horizontal=True):
@@ -84,12 +82,6 @@ def menu_of(names: Sequence[str], least: int, most: int) -> dict[str, Any]:
 
 def day_orders() -> dict[bool, str]:
     return {True: plain("data.format.day"), False: plain("data.format.month")}
-
-
-def _sheets_of(upload: Upload) -> tuple[str, ...]:
-    with suppress(DataError):
-        return workbooks.sheet_names(upload.data) if workbooks.is_workbook(upload.data) else ()
-    return ()
 
 
 def show_notices(notices: Sequence[Notice], key: str, take: Callable[[Any], object]) -> None:
