@@ -246,7 +246,7 @@ class Table:
             raise DataError("table.error.target_left_out", column=column)
         if not used and self.features == [column]:
             raise DataError("table.error.no_features")
-        # A doubtful feature is kept if it is the only one. It must not vanish when another is added.
+        # A doubtful feature is kept if it is the only one. It stays when another is added.
         reasons = {**self.choices.settled_reasons, **dict.fromkeys(self.features)}
         table = self._choose(
             used={**self.choices.used, column: used},

@@ -75,7 +75,7 @@ def test_homework(visit):
 def test_analysis(visit):
     analyst = visit("/data")
     analyst.upload("export.csv", csv_bytes(customers()))
-    analyst.sees("Left out for naming or numbering the rows: “Customer ID”, “Name”")
+    analyst.sees("Left out because the values only identify the rows: “Customer ID”, “Name”")
     analyst.press("See the tree")
     analyst.type("Max leaves", "6", analyst.sidebar)
     analyst.sees("Held-out accuracy")

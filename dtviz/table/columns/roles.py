@@ -68,7 +68,7 @@ _PERSONAL = re.compile(
 
 
 def guess_task(series: "pd.Series[Any]") -> Task:
-    """Classes are words, two values, or a few repeated whole numbers (more if it is named class)."""
+    """Classes are words, two values, or a few repeated whole numbers (more if named class)."""
     if (held := frames.holds(series)) != "numbers":
         return "classification" if held == "categories" else "regression"
     known = frames.stored_values(series.dropna(), held)

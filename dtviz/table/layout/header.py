@@ -84,7 +84,7 @@ class TopRows:
     def usual(self) -> int:
         """How many cells a row of the table fills."""
         counts = sorted(map(filled, self.rows))
-        # The upper quartile and not the median, since a small table may have fewer rows than titles.
+        # The upper quartile, since titles may outnumber the rows of a small table.
         return counts[min(len(counts) * 3 // 4, len(counts) - 1)]
 
     def start(self) -> int:
