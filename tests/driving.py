@@ -25,7 +25,7 @@ _QUIET = [
 # True once the script has ended and the page has stopped changing.
 _SETTLED = """() => {
     const busy = '[data-test-script-state=running], [data-test-script-state=rerunRequested],'
-        + '[data-stale=true], [data-testid=stSkeleton], [data-testid=stSpinner],'
+        + '[data-stale=true], [data-testid=stSkeleton], [data-testid=stSpinner], [data-resizing],'
         + '[data-restoring] .st-key-browser_tab';
     if (!document.querySelector('[data-testid=stSidebar], [data-testid=stAlert]')
         || document.querySelector(busy)) {

@@ -33,7 +33,7 @@ function comesBefore(one, other) {
 
 class TreeViewer {
   constructor(root, page) {
-    Object.assign(this, { root, page, pointers: new Map() });
+    Object.assign(this, { root, page, host: root.host ?? root, pointers: new Map() });
     for (const name of ["frame", "port", "legend", "tools"]) this[name] = root.querySelector(`.${name}`);
     this.menu = this.tools.querySelector("select");
     this.menu.onchange = () => this.find();
@@ -70,6 +70,7 @@ class TreeViewer {
 
   update(data, send = () => {}) {
     const before = this.data;
+    if (String(before?.room) !== String(data.room)) this.host.removeAttribute("data-resizing");
     Object.assign(this, { data, send });
     this.legend.innerHTML = data.legend;
     this.frame.classList.toggle("long-legend", this.legend.textContent.length > 60);
@@ -293,11 +294,12 @@ class TreeViewer {
     clearTimeout(this.timer);
     const { room: assumed, cramped } = this.data;
     if (!assumed || !this.room[0]) return;
-    const isSmaller = this.room.some((size, side) => size < assumed[side]);
-    const isLarger = this.room.some((size, side) => size > assumed[side] + 80);
-    if ((this.overflows && isSmaller) || (cramped && isLarger)) {
-      this.timer = setTimeout(() => this.port.isConnected && this.send("room", this.room.map((size) => Math.min(size, 4000))), 60);
-    }
+    const room = this.room.map((size) => Math.min(Math.max(size, 200), 4000));
+    const isSmaller = room.some((size, side) => size < assumed[side]);
+    const isLarger = room.some((size, side) => size > assumed[side] + 80);
+    const isWanted = (this.overflows && isSmaller) || (cramped && isLarger);
+    this.host.toggleAttribute("data-resizing", Boolean(isWanted));
+    if (isWanted) this.timer = setTimeout(() => this.port.isConnected && this.send("room", room), 60);
   }
 
   zoom(factor, point) {

@@ -133,17 +133,21 @@ class TreePicture:
             "room": list(self._room),
         }
         component("tree", "tree_component.js")(
-            key=self.key, data=data, on_event_change=self._on_event
+            key=self.key, data=data, on_event_change=self._on_event, on_room_change=self._on_room
         )
+
+    def _on_room(self) -> None:
+        match st.session_state.get(self.key, {}).get("room"):
+            case [int(wide), int(high), _]:
+                room = Room(*(min(max(size, 200), 4000) for size in (wide, high)))
+                st.session_state[f"room.{self.key}"] = room
+                self.fitted.foldings.pop(self.key, None)
 
     def _on_event(self) -> None:
         # The key is gone if the page was left at the same moment.
         event = st.session_state.get(self.key, {}).get("event") or {}
         action, value, foldings = event.get("action"), event.get("value"), self.fitted.foldings
-        if action == "room" and (room := _room_from(value)):
-            st.session_state[f"room.{self.key}"] = room
-            foldings.pop(self.key, None)
-        elif action == "direction":
+        if action == "direction":
             workspace().setter(f"direction.{self.key}")(value)
         elif action == "find":
             wanted = search.nodes_to_open(self._tree, str(value))[: self._room.n_lines]
@@ -158,13 +162,6 @@ class TreePicture:
             if self.on_select and action != "more":
                 self.on_select(box.path)
                 st.rerun()
-
-
-def _room_from(value: object) -> Room | None:
-    match value:
-        case [int(wide), int(high)]:
-            return Room(min(max(wide, 200), 4000), min(max(high, 200), 4000))
-    return None
 
 
 def png_button(label: str, svg: str, file_name: str) -> None:
