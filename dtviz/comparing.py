@@ -1,6 +1,5 @@
 """``compare``: several ways of fitting one table, side by side."""
 
-import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,6 +14,7 @@ from dtviz.dataset.encoding import encode_like
 from dtviz.dataset.frames import Frame
 from dtviz.dataset.schema import Task
 from dtviz.errors import DataError, require
+from dtviz.kernels import clock
 from dtviz.learn.fitting import learn_as_told
 from dtviz.learn.options import resolve
 from dtviz.learn.recipes import RECIPES
@@ -51,9 +51,9 @@ def compare(
         algorithm = given.pop("algorithm", name if name in RECIPES else "cart")
         resolved = resolve(dataset, algorithm, given.pop("preset", preset), given)
         try:
-            start = time.perf_counter()
+            start = clock()
             fit = learn_as_told(dataset, resolved)
-            seconds = time.perf_counter() - start
+            seconds = max(clock() - start, 0.0)
             evaluation = score_on(fit, held_out) if held_out else cross_validate(fit, folds=folds)
         except DataError as error:  # one that outgrows a limit should not take the others with it
             failures[name], failure = error.message, error

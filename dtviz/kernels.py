@@ -8,9 +8,10 @@ from the same code. ``DTVIZ_COMPILE=always`` or ``never`` takes the choice away.
 import hashlib
 import os
 import threading
+import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -38,7 +39,8 @@ _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 _compiled: dict[Callable[..., Any], Any] = {}
 _steps: Counter[Callable[..., Any]] = Counter()
 _local = threading.local()
-_lock = threading.Lock()
+_lock, _loading_lock = threading.Lock(), threading.Lock()
+_seconds_loading = 0.0
 
 
 def kernel(function: Function) -> Function:
@@ -65,15 +67,30 @@ def runner(function: Function, steps: int) -> Function:
 def _call(compiled: Any, *arguments: Any) -> Any:
     """The first call loads or compiles the kernel, and survives a damaged cache or a full disk."""
     if not compiled.signatures:
-        try:
-            return compiled(*arguments)
-        except Exception as error:
-            if compiled.signatures and not isinstance(error, OSError):
-                raise  # the kernel itself has failed
-            for file in _cache_files(compiled):
-                with suppress(OSError):
-                    file.unlink()
+        types = tuple(map(compiled.typeof_pyval, arguments))
+        with _loading_lock, _not_timed():
+            try:
+                compiled.compile(types)
+            except Exception:
+                for file in _cache_files(compiled):
+                    with suppress(OSError):
+                        file.unlink()
     return compiled(*arguments)
+
+
+def clock() -> float:
+    """Seconds on a clock that stops while kernels are loaded or compiled, for timing a fit."""
+    return time.perf_counter() - _seconds_loading
+
+
+@contextmanager
+def _not_timed() -> Iterator[None]:
+    global _seconds_loading
+    start = time.perf_counter()
+    try:
+        yield
+    finally:
+        _seconds_loading += time.perf_counter() - start
 
 
 def _cache_files(compiled: Any) -> list[Path]:
@@ -95,10 +112,11 @@ def compile_in_this_thread() -> None:
 
 def _compile(function: Callable[..., Any]) -> Any:
     """Numba's version of the function, which compiles or loads when it is first called."""
-    import numba
-    from numba.extending import register_jitable
-
     with _lock:
+        with _not_timed():
+            import numba
+            from numba.extending import register_jitable
+
         while _unregistered:
             callee, options = _unregistered.pop()
             register_jitable(**_OPTIONS, **options)(callee)

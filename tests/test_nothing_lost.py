@@ -117,3 +117,15 @@ def test_a_truncated_compile_cache_is_compiled_again(tmp_path):
         (file,) = tmp_path.rglob(f"*.{suffix}")
         assert file.stat().st_size > 100
         os.truncate(file, 100)
+
+
+def test_the_time_of_a_fit_leaves_out_the_loading_of_kernels(tmp_path):
+    (script := tmp_path / "timed.py").write_text(
+        "import time\nfrom dtviz.kernels import clock, runner\n"
+        "def double(number):\n    return 2 * number\n"
+        "start, wall = clock(), time.perf_counter()\n"
+        "runner(double, 1)(21)\n"
+        "print((clock() - start) / (time.perf_counter() - wall))\n"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "DTVIZ_COMPILE": "always"}
+    assert 0 <= float(subprocess.check_output([sys.executable, script], env=environment)) < 0.5

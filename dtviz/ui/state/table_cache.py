@@ -1,11 +1,10 @@
 """One table with everything that has been computed from it.
 
-What is worked out from a fit is kept with that fit, and fits are kept with their table, so nothing
-can outlive what it was worked out from.
+A result is stored with its fit, and a fit with its table. So when the table or the fit is replaced,
+no old result can be shown.
 """
 
 import math
-import time
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,7 +14,7 @@ import pandas as pd
 from dtviz.analysis.evaluating.evaluation import Evaluation, cross_validate
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.dataset.encoding import Dataset, encode_like
-from dtviz.kernels import Floats
+from dtviz.kernels import Floats, clock
 from dtviz.learn.fitting import Fit, learn
 from dtviz.learn.progress import Progress
 from dtviz.limits import MEGABYTE, limits
@@ -36,9 +35,9 @@ _COLUMNS = 3  # of the Compare page, whose fits must all stay
 @dataclass(eq=False)
 class Fitted:
     fit: Fit
-    seconds: float = math.nan  # unknown for a tree that was only cut from another
+    seconds: float = math.nan  # unknown for a tree that was pruned from another
     memo: Memo = field(default_factory=lambda: Memo(12))
-    # What may be as large as the tree or the table is kept only until the next such thing.
+    # For results that may be as large as the tree or the table, so only two are kept.
     bulky: Memo = field(default_factory=lambda: Memo(2))
     explanations: Memo = field(default_factory=lambda: Memo(2))
     scores: Memo = field(default_factory=lambda: Memo(1))
@@ -86,8 +85,8 @@ class TableCache:
 
     def fitted(self, settings: Settings, progress: Progress | None = None) -> Fitted:
         def compute() -> Fitted:
-            start = time.perf_counter()
+            start = clock()
             fit = learn(self.dataset, settings.resolve(self.dataset), progress)
-            return Fitted(fit, time.perf_counter() - start)
+            return Fitted(fit, max(clock() - start, 0.0))
 
         return self.fits.get(settings, compute)
