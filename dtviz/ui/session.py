@@ -1,4 +1,4 @@
-"""A page's way to the visitor's workspace, language and widgets."""
+"""Gives a page the visitor's workspace, messages in their language, and common widgets."""
 
 import threading
 import time
@@ -21,7 +21,7 @@ from dtviz.ui.state.workspace import Workspace
 
 Option = TypeVar("Option")
 
-_PATIENCE = 0.3  # seconds between signs of progress
+_PROGRESS_INTERVAL = 0.3  # seconds
 _this_run = threading.local()
 
 
@@ -52,17 +52,17 @@ def bound(
 ) -> dict[str, Any]:
     """The arguments that make a widget show ``value``, and report a new one to ``change``.
 
-    The workspace holds the truth, so a widget can vanish with its page and lose nothing.
+    The value is stored in the workspace, so nothing is lost when the widget leaves the page.
     """
-    key = f"{name}:{workspace().language}"  # the browser knows an option by its label
+    key = f"{name}:{workspace().language}"  # the browser identifies an option by its label
     st.session_state[key] = value
     return {"key": key, "on_change": guarded(lambda: change(st.session_state[key]), toast=toast)}
 
 
 def guarded(action: Callable[[], object], *, toast: bool = False) -> Callable[[], None]:
-    """A callback whose refusal becomes a message, with everything left as it was.
+    """A callback that shows a ``DataError`` as a message, and then changes nothing.
 
-    The message stands at the top of the page, or as a ``toast`` moves nothing on it.
+    The message is at the top of the page. A ``toast`` floats above it, so the page does not move.
     """
 
     def run() -> None:
@@ -89,7 +89,7 @@ def switch(label: str, names: dict[Option, str], **binding: Any) -> Option:
 
 
 def briefly(names: Sequence[str], most: float) -> Callable[[str], str]:
-    """Labels for a menu so many pixels wide."""
+    """Shortened labels for a menu that is ``most`` pixels wide."""
     return dict(zip(names, shorten_all(names, 14, most), strict=True)).__getitem__
 
 
@@ -108,7 +108,7 @@ def working(code: str, needed: bool = True) -> Iterator[Progress | None]:
 
     def progress(done: float) -> None:
         nonlocal last
-        if time.monotonic() - last > _PATIENCE:
+        if time.monotonic() - last > _PROGRESS_INTERVAL:
             bar.progress(min(done, 1.0))
             last = time.monotonic()
 
@@ -120,7 +120,7 @@ def working(code: str, needed: bool = True) -> Iterator[Progress | None]:
 
 
 def fitted(settings: Settings | None = None) -> Fitted:
-    """The tree in use, or one by other settings."""
+    """The tree in use, or the tree for other settings."""
     work = workspace()
     with working("app.growing", (settings or work.settings) not in work.cache.fits) as progress:
         return work.cache.fitted(settings, progress) if settings else work.fitted(progress)

@@ -37,8 +37,8 @@ def run() -> None:
 
 
 def _navigate() -> StreamlitPage:
-    """Draws what all pages share. Drawn from app.py, it stays in place when the page changes."""
-    # Said first, or the browser would fetch the page's own icon from Google.
+    """Draws what all pages share. It stays in place when the page changes."""
+    # This comes first, or the browser would fetch the page's own icon from Google.
     st.set_page_config(page_icon=asset("icon.svg"), layout="wide")
     try:
         visitors.check_in()
@@ -85,7 +85,7 @@ def enter(name: str) -> Workspace:
 
 
 def _turn_away(error: DataError) -> NoReturn:
-    """Without the part that keeps the visitor's work, so that what their browser holds stays."""
+    """Shows only the error. Nothing is sent to the tab's storage, so the work there is safe."""
     language = language_of(st.query_params.get("lang") or st.context.locale)
     st.navigation(every_page(language), position="hidden")
     st.error(error.message.text(language, escape_for_page), icon=":material/error:")
@@ -94,7 +94,7 @@ def _turn_away(error: DataError) -> NoReturn:
 
 
 def _open_link(query: dict[str, str]) -> Workspace:
-    """Only a visit's first address counts. The Back button must not undo the work since."""
+    """The address is read once a visit, so that the Back button does not undo later work."""
     language = language_of(query.get("lang") or st.context.locale)
     sample = SAMPLES[_FIRST_SAMPLES.get(language, "watermelon-3.0-en")]
     work = Workspace(load_sample(sample.name), sample.algorithm, language)

@@ -52,7 +52,7 @@ def test_from_the_columns_to_a_link_by_keys_alone(visit):
     assert "6 features" in visitor.sidebar.inner_text()
     tab_to(visitor, "Thresholds")
     keys(visitor, "Enter")
-    tab_to(visitor, "Move the cut")
+    tab_to(visitor, "Move the threshold")
     keys(visitor, "ArrowRight")
     tab_to(visitor, "Split here instead")
     keys(visitor, "Enter")

@@ -26,7 +26,7 @@ from dtviz.tree.routing import rows_at
 
 @dataclass(frozen=True)
 class FeatureScore:
-    """One feature's best split at a node, and how it fared."""
+    """One feature's best split at a node, and why it won or lost."""
 
     gain: float  # after the MDL correction, if there is one
     split_info: float

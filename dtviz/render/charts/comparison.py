@@ -18,7 +18,9 @@ _MOST_FEATURES = 15
 
 def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
     """The confusion matrix, or predicted against actual for a numeric target."""
-    guessed, true = (translate(language, f"score.{side}") for side in ("predicted", "actual"))
+    predicted_title, actual_title = (
+        translate(language, f"score.{side}") for side in ("predicted", "actual")
+    )
     actual, predicted = evaluation.actual, evaluation.predicted
     if not (classes := evaluation.rows.schema.class_names):
         shown, ends = style.some_of(len(actual), 1500), [float(actual.min()), float(actual.max())]
@@ -27,7 +29,7 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
         dots["marker"] = {"color": ACCENT, "size": 6, "opacity": 0.5}
         perfect: Spec = {"type": "scatter", "mode": "lines", "x": ends, "y": ends}
         perfect |= {"line": {"color": MUTED, "dash": "dash"}, "hoverinfo": "skip"}
-        return figure([perfect, dots], 320, xaxis=axis(true), yaxis=axis(guessed))
+        return figure([perfect, dots], 320, xaxis=axis(actual_title), yaxis=axis(predicted_title))
 
     counts = confusion(actual, predicted, len(classes))
     kept = np.sort(np.argsort(-counts[: len(classes)].sum(axis=1), kind="stable")[:_MOST_CLASSES])
@@ -51,9 +53,9 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
         [cells],
         min(200 + 28 * len(kept), 760),
         xaxis=name_axis(
-            names, 90, title=guessed, tickangle=-90 if sum(map(len, names)) > 24 else 0
+            names, 90, title=predicted_title, tickangle=-90 if sum(map(len, names)) > 24 else 0
         ),
-        yaxis=name_axis(actual_names, 90, title=true, autorange="reversed"),
+        yaxis=name_axis(actual_names, 90, title=actual_title, autorange="reversed"),
     )
 
 

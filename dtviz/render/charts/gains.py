@@ -7,7 +7,7 @@ import numpy as np
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import Measure, RankedFeature, leading, own_measure, ranking
 from dtviz.i18n import translate
-from dtviz.render.charts.style import Figure, Spec, axis, bar_rows, escaped, figure, upright_line
+from dtviz.render.charts.style import Figure, Spec, axis, bar_rows, escaped, figure, vertical_line
 from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED
 from dtviz.render.text_layout import width
 from dtviz.tree.numbers import score
@@ -37,19 +37,19 @@ def gain_bars(
     traces = [bars | {"x": lengths.tolist(), "marker": {"color": colours}, "showlegend": False}]
     layout: Spec = {}
     if measure.name == "gain" and any(one.penalty for one in ranked):
-        paid = ([one.gain + one.penalty for one in ranked] - lengths).clip(0)
+        subtracted = ([one.gain + one.penalty for one in ranked] - lengths).clip(0)
         hatched = {"color": "rgba(0,0,0,0)", "line": {"color": MUTED, "width": 1}}
         hatched["pattern"] = {"shape": "/", "fgcolor": MUTED, "size": 5}
         name = translate(language, "gains.penalty")
-        traces.append(bars | {"x": paid.tolist(), "marker": hatched, "name": name})
-        lengths, layout["showlegend"] = lengths + paid, True
+        traces.append(bars | {"x": subtracted.tolist(), "marker": hatched, "name": name})
+        lengths, layout["showlegend"] = lengths + subtracted, True
     traces[-1] |= {"text": labels, "textposition": "outside", "cliponaxis": False}
     if measure.name == "gain" and (average := why.average_gain) is not None:
         name = translate(language, "gains.average", value=score(average))
-        line = upright_line(average, MUTED, "dash") | {"layer": "below"}
+        line = vertical_line(average, MUTED, "dash") | {"layer": "below"}
         layout |= {"shapes": [line | {"name": name, "showlegend": True}], "showlegend": True}
     longest = float(lengths.max()) or 1.0
-    # Labels stand past the ends of their bars, and even a narrow chart must have room for them.
+    # Labels come after the ends of their bars, and even a narrow chart must have room for them.
     overhang = max(
         width(re.sub("</?b>", "", label), 12) - 100 * (1 - float(length) / longest)
         for label, length in zip(labels, lengths, strict=True)
@@ -72,7 +72,7 @@ def gain_bars(
 
 
 def _label(why: Explanation, measure: Measure, one: RankedFeature, language: str) -> str:
-    """The score, and a word on how the feature fared."""
+    """The score, and a short note on why the feature won or lost."""
     parts = [f"<b>✓ {one.text}</b>" if one.chosen else one.text]
     tag = None
     if measure.name == "gini" and one.known_share:

@@ -2,7 +2,7 @@
 
 from dtviz.analysis.evaluating.pruning_curve import PruningCurve
 from dtviz.i18n import translate
-from dtviz.render.charts.style import Figure, Spec, axis, figure, upright_line
+from dtviz.render.charts.style import Figure, Spec, axis, figure, vertical_line
 from dtviz.render.palette import ACCENT, MUTED, class_colour, translucent
 
 
@@ -42,7 +42,7 @@ def error_curve(curve: PruningCurve, language: str = "en", step: int | None = No
     if steps["leaves"].max() <= 12:
         across["dtick"] = "1"
     title = translate(language, "prune.squared_error" if regression else "prune.error_rate")
-    at = [] if step is None else [upright_line(int(steps["leaves"][step]), MUTED, "dash")]
+    at = [] if step is None else [vertical_line(int(steps["leaves"][step]), MUTED, "dash")]
     return figure(
         [training, held_out, star],
         380,

@@ -37,12 +37,12 @@ def figure(traces: Sequence[Spec], height: int, right: float = 8, **layout: Any)
     return go.Figure({"data": list(traces), "layout": base | layout}, _validate=False)
 
 
-def _room_for(upright_axis: Spec) -> float:
-    if "ticklabelposition" in upright_axis:
+def _room_for(y_axis: Spec) -> float:
+    if "ticklabelposition" in y_axis:
         return 8
-    ticks = upright_axis.get("ticktext", ["0.00"])
+    ticks = y_axis.get("ticktext", ["0.00"])
     widest = max(width(html.unescape(tick), 13) for tick in ticks)
-    return widest + (52 if upright_axis["title"]["text"] else 28)
+    return widest + (52 if y_axis["title"]["text"] else 28)
 
 
 def escaped(text: str, most: float = 600) -> str:
@@ -73,9 +73,9 @@ def name_axis(names: Sequence[str], most: float = 190, **settings: Any) -> Spec:
 
 
 def bar_rows(names: Sequence[str], thickness: int, gap: int) -> tuple[int, Spec]:
-    """The height and layout for a row of bars to each name, the first on top.
+    """The height and layout for one row of bars for each name, the first on top.
 
-    Long names stand above their bars, for which they would leave no room on a phone.
+    Long names go above their bars. Beside them, they would leave no room on a phone.
     """
     place: Spec = {"range": [len(names) - 0.5, -0.5]}
     if max(width(name[:40], 13) for name in names) > _LONGEST_BESIDE:
@@ -97,7 +97,7 @@ def hatching(index: int) -> Spec:
     return {"shape": shape, "fillmode": "overlay", "fgcolor": "white", "size": 6, "solidity": 0.2}
 
 
-def upright_line(at: float, colour: str, dash: str = "solid") -> Spec:
+def vertical_line(at: float, colour: str, dash: str = "solid") -> Spec:
     line = {"color": colour, "width": 2, "dash": dash}
     return {"type": "line", "x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1, "line": line}
 
@@ -107,15 +107,15 @@ def some_of(count: int, most: int) -> Longs:
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
 
-def thinned(across: Floats, heights: Floats, stretches: int) -> Longs:
-    """The highest and lowest point of each stretch of a curve, so that no peak is lost."""
-    if len(heights) <= 4 * stretches:
+def thinned(across: Floats, heights: Floats, segments: int) -> Longs:
+    """The highest and lowest point of each segment of a curve, so that no peak is lost."""
+    if len(heights) <= 4 * segments:
         return np.arange(len(heights))
-    # Stretches of equal count and of equal width: the first for where rows crowd, the second
+    # Segments of equal count and of equal width: the first for where rows crowd, the second
     # for the tails.
-    finite, steps = across[np.isfinite(across)], np.linspace(0, 1, stretches)
+    finite, steps = across[np.isfinite(across)], np.linspace(0, 1, segments)
     by_width = np.searchsorted(across, finite[0] * (1 - steps) + finite[-1] * steps)
-    edges = np.unique([0, *by_width, *some_of(len(heights), stretches), len(heights)])
+    edges = np.unique([0, *by_width, *some_of(len(heights), segments), len(heights)])
     kept = {0, len(heights) - 1}
     for start, end in zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True):
         kept |= {start + int(heights[start:end].argmax()), start + int(heights[start:end].argmin())}

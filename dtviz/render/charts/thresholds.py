@@ -1,4 +1,4 @@
-"""Gain against every candidate cut of a numeric feature, over the rows on the same axis."""
+"""Gain against every candidate threshold of a numeric feature, over the rows on the same axis."""
 
 import numpy as np
 import pandas as pd
@@ -34,7 +34,7 @@ def cut_texts(why: Explanation, feature: str, cuts: pd.DataFrame) -> list[str]:
 def gain_curve(
     why: Explanation, feature: str, language: str = "en", at: SplitTable | None = None
 ) -> Figure:
-    """``at`` is the cut to draw, if not the best. A point's custom data begins with its row of
+    """``at`` is the split to draw, if not the best. A point's custom data begins with its row of
     ``why.curve``."""
     column, curve = _column(why, feature), why.curve(feature)
     cuts = curve.iloc[drawn_cuts(curve)]
@@ -97,7 +97,7 @@ def gain_curve(
         xaxis=style.feature_axis(column, _title(why, feature), anchor="y2", showgrid=True),
         yaxis=axis(measure, domain=[0.42, 1], range=[0, 1.22 * (cuts["gain"].max() or 1)]),
         yaxis2=rows_axis | {"domain": [0, 0.35]},
-        shapes=[style.upright_line(on_axis(column, bound.value), MUTED, "dash")] if bound else [],
+        shapes=[style.vertical_line(on_axis(column, bound.value), MUTED, "dash")] if bound else [],
         annotations=notes,
     )
 
@@ -154,7 +154,7 @@ def _classes(why: Explanation, column: Column, _: object, language: str) -> tupl
 def _targets(
     why: Explanation, column: Column, at: SplitTable | None, language: str
 ) -> tuple[list[Spec], Spec]:
-    """The target against the feature, with the mean on each side of the cut."""
+    """The target against the feature, with the mean on each side of the threshold."""
     cells, targets, _ = why.values(column.name)
     shown, few = style.some_of(len(cells), 1000), len(cells) < 200
     scatter: Spec = {"type": "scatter", "mode": "markers", "yaxis": "y2", "showlegend": False}

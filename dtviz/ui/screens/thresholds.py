@@ -1,4 +1,4 @@
-"""The parts of the Thresholds page: the curve, and the cut that the visitor moves along it."""
+"""The parts of the Thresholds page: the gain curve, and a threshold to move along it."""
 
 import numpy as np
 import streamlit as st
@@ -19,7 +19,7 @@ from dtviz.ui.widgets.own_split import take_button
 
 
 def heading(why: Explanation) -> str | None:
-    """Lets the visitor pick a numeric feature, and returns it if it can be cut here."""
+    """Lets the visitor pick a numeric feature, and returns it if it has thresholds here."""
     work, columns = workspace(), why.fit.tree.schema.features
     names = [column.name for column in columns if column.kind != "categorical"]
     if not names:
@@ -73,7 +73,7 @@ def _summary(why: Explanation, feature: str) -> Message:
 
 
 def cut_card(why: Explanation, feature: str) -> SplitTable | None:
-    """The slider, and both sides of the cut that it stands at."""
+    """The slider, and both branches at its threshold."""
     work, cuts, at = workspace(), why.curve(feature), _position(why, feature)
     options = np.union1d(drawn_cuts(cuts), [at]).tolist()
     texts = dict(zip(options, cut_texts(why, feature, cuts.iloc[options]), strict=True))

@@ -1,4 +1,4 @@
-"""Hands a visitor's work to their browser's tab, and takes it back when the server has lost it."""
+"""Stores a visitor's work in their browser tab, and restores it when the server has lost it."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ def _keeping() -> _Keeping:
 
 def mount(work: Workspace, page: str, query: str) -> None:
     keeping, snapshot = _keeping(), snapshots.Snapshot("", {}, is_whole=False)
-    with suppress(DataError):  # what cannot be saved is not kept, and leaving then asks first
+    with suppress(DataError):  # if the work cannot be saved, the browser warns before leaving
         snapshot = keeping.packer.snapshot(work)
     visitors.note_kept(snapshot.is_whole)
     data = {
@@ -57,7 +57,7 @@ def mount(work: Workspace, page: str, query: str) -> None:
 def _on_message() -> None:
     keeping, message = _keeping(), st.session_state.get(_KEY, {}).get("message")
     action = message.get("action") if isinstance(message, dict) else None
-    keeping.turn += 1  # so that the browser hears an answer even if nothing has changed
+    keeping.turn += 1  # so that the browser gets a reply even if nothing has changed
     if action == "resend":
         keeping.sent = set()
     elif action == "no_room":
@@ -95,7 +95,7 @@ def _restore(work: Workspace, state: str, blobs: dict[str, str], is_behind_a_lin
         work.language = language
         work.notices.append(Message("keep.behind"))
     else:
-        st.session_state.pop("refusal", None)  # of an address that no longer counts
+        st.session_state.pop("refusal", None)  # about the address, which the restored work replaces
 
 
 def resume_with(work: Workspace, upload: Upload) -> bool:

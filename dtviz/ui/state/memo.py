@@ -9,7 +9,7 @@ Value = TypeVar("Value")
 
 
 class Memo:
-    """Keeps the results last used. A refusal is kept too, since it may have been slow to come."""
+    """Keeps the results last used. A ``DataError`` is kept too, since it may have taken long."""
 
     def __init__(self, size: int) -> None:
         self.size = size

@@ -4,11 +4,13 @@ import ctypes
 import gc
 import sys
 from contextlib import suppress
+from functools import _lru_cache_wrapper
 
 import psutil
 import pyarrow as pa
 
 from dtviz.limits import MEGABYTE
+from dtviz.table.samples import load_sample
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 _ARROW_POOL = pa.default_memory_pool()  # Arrow's C++ code goes on using this one
@@ -35,14 +37,22 @@ def release(*, no_visitors: bool) -> None:
     """
     if no_visitors:
         gc.unfreeze()
-        # Python returns small objects' memory a megabyte at a time, and only if all of it is free.
-        # This cache holds a few attribute names in every such megabyte.
-        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+        _empty_caches()
     gc.collect()
     if no_visitors:
         gc.freeze()
     _ARROW_POOL.release_unused()
     _glibc("malloc_trim", 0)
+
+
+def _empty_caches() -> None:
+    """Python returns the memory of small objects a megabyte at a time, and only when all of it is
+    free. A few cached objects, made at different times, can therefore hold a great deal."""
+    load_sample.cache_clear()  # pandas notes every view that is taken of a table
+    for found in gc.get_objects():
+        if type(found) is _lru_cache_wrapper and found.cache_info().maxsize is not None:
+            found.cache_clear()
+    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
 
 
 def _glibc(function: str, *arguments: int) -> None:

@@ -1,4 +1,4 @@
-"""A workspace in the form that the browser keeps, and back.
+"""Converts a workspace to the text that the browser stores, and back.
 
 The state is small and changes with every click. The files and cells that it names are large, and
 are compressed and sent only once.
@@ -26,7 +26,7 @@ from dtviz.ui.state.workspace import Workspace
 
 KEPT_MB = 3.5  # once compressed; a tab's storage holds five million characters
 _ROOM = int(KEPT_MB * MEGABYTE * 4 / 3)
-_MOST_CELLS = 3_000_000  # more would hardly fit, and take seconds to find that out
+_MOST_CELLS = 3_000_000  # a larger table rarely fits, and compressing it takes seconds
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class _Visitor:
     session: "weakref.ref[Any]"
     thread: "weakref.ref[threading.Thread]"  # of their latest run
     seen: float
-    claim: int = _BYTES_A_VISITOR
+    reserved: int = _BYTES_A_VISITOR  # the memory that their work may come to need
     is_kept: bool = True  # their browser has all their work
     left: float | None = None
 
@@ -52,7 +52,7 @@ def check_in() -> None:
         raise refusal
     if not (found := _session()):
         return
-    _watch()
+    _start_watching()
     work = st.session_state.get("workspace")
     with _lock:
         if work is None:
@@ -62,7 +62,7 @@ def check_in() -> None:
         visitor.is_kept = earlier is None or earlier.is_kept
         if work:
             files = sum(len(file.data) for file in (work.test_file, work.new_rows) if file)
-            visitor.claim += _BYTES_A_CELL * work.table.size + _BYTES_A_BYTE * files
+            visitor.reserved += _BYTES_A_CELL * work.table.size + _BYTES_A_BYTE * files
 
 
 def turn_away(error: FullError) -> None:
@@ -81,7 +81,7 @@ def make_room_for(data: bytes) -> None:
         with _lock:
             _make_room(needed := _BYTES_A_BYTE * len(data), found.id)
             if visitor := _visitors.get(found.id):
-                visitor.claim += needed
+                visitor.reserved += needed
                 visitor.seen, visitor.thread = (
                     time.monotonic(),
                     weakref.ref(threading.current_thread()),
@@ -104,30 +104,30 @@ def _session() -> Any:
 
 
 def _is_over(needed: int) -> bool:
-    claimed = _memory["idle"] + sum(visitor.claim for visitor in _visitors.values())
-    return max(claimed, process_memory.in_use()) + needed > limits().memory_mb * MEGABYTE
+    reserved = _memory["idle"] + sum(visitor.reserved for visitor in _visitors.values())
+    return max(reserved, process_memory.in_use()) + needed > limits().memory_mb * MEGABYTE
 
 
 def _make_room(needed: int, own: str) -> None:
-    """Someone who is alone on the server is bounded by the limits on a table instead."""
+    """A visitor who is alone is never refused: the limits on a table bound their memory."""
     if _is_over(needed):
-        _sweep(is_full=True, spared=own)
+        _drop_absent_and_idle(is_full=True, protected=own)
         if _is_over(needed) and _visitors.keys() - {own}:
             raise FullError("app.full")
 
 
-def _sweep(is_full: bool, spared: str = "") -> None:
+def _drop_absent_and_idle(is_full: bool, protected: str = "") -> None:
     now, dropped = time.monotonic(), False
     for key, visitor in list(_visitors.items()):
         thread, session = visitor.thread(), visitor.session()
-        if key == spared or (thread and thread.is_alive()):
+        if key == protected or (thread and thread.is_alive()):
             visitor.seen = now
             continue
         is_there = runtime.get_instance().is_active_session(key)
         visitor.left = None if is_there else visitor.left or now
-        # Someone whose browser lacks their work is waited for as long as Streamlit waits.
-        patience = _GONE if visitor.is_kept else st.get_option("server.disconnectedSessionTTL")
-        has_left = visitor.left is not None and (is_full or now - visitor.left >= patience)
+        # If their work is only on the server, it stays for as long as Streamlit keeps the session.
+        wait = _GONE if visitor.is_kept else st.get_option("server.disconnectedSessionTTL")
+        has_left = visitor.left is not None and (is_full or now - visitor.left >= wait)
         is_idle = now - visitor.seen >= (_IDLE_WHEN_FULL if is_full else _IDLE)
         if session is None or has_left or (is_idle and visitor.is_kept):
             _drop(key, session)
@@ -165,7 +165,7 @@ def _release_memory() -> None:
 
 
 @cache
-def _watch() -> None:
+def _start_watching() -> None:
     def rounds() -> None:
         had_visitors = False
         while True:
@@ -174,7 +174,7 @@ def _watch() -> None:
                 if had_visitors and not _visitors:  # by now their sessions have been closed
                     _release_memory()
                 had_visitors = bool(_visitors)
-                _sweep(_is_over(0))
+                _drop_absent_and_idle(_is_over(0))
 
     process_memory.set_up_allocators()
     _release_memory()

@@ -60,7 +60,7 @@ class Workspace:
         self.view: dict[str, Any] = {}  # choices made on the pages, which a link carries
         self.columns: Mapping[int, Settings] = {}  # of the Compare page, those set by hand
         self.others: Mapping[str, Settings] = {}  # what the other algorithms were last set to
-        self.displaced: str | None = None  # an algorithm that had to give way to a numeric target
+        self.displaced: str | None = None  # the algorithm that CART replaced for a numeric target
         self.test_file: Upload | None = None  # to score on, instead of folds
         self.new_rows: Upload | None = None  # to predict
         self.lesson: str | None = None
@@ -74,7 +74,7 @@ class Workspace:
 
     @contextmanager
     def change(self) -> Iterator[None]:
-        """Whatever happens inside is one step for Undo, or if it fails, nothing."""
+        """The changes inside are one step for Undo. If one fails, all are taken back."""
         before, is_inner, self._changing = self._step(), self._changing, True
         try:
             yield
@@ -98,13 +98,13 @@ class Workspace:
             self._go_to(self.later.pop())
 
     def open(self, table: Table, algorithm: str | None = None) -> None:
-        """Starts afresh with another table."""
+        """Starts again with another table."""
         cache, wanted = TableCache(table), algorithm or self.displaced or self.settings.algorithm
         with self.change():
             self.cache = cache
             self.picked_algorithm &= algorithm is None
             self._clear()
-            self._suit(Settings(wanted))
+            self._apply_settings(Settings(wanted))
 
     def revise(self, table: Table, renamed: Mapping[str, str] | None = None) -> None:
         """Takes a changed form of the same table, and keeps what still fits it."""
@@ -117,10 +117,10 @@ class Workspace:
             if (table.target, table.task) != (target, self.table.task):
                 settings, self.node = settings.with_overrides({}).without("min_gain"), ()
                 self.lesson, self.columns, self.others = None, {}, {}
-            if names:  # the tree is the same in all but its words
+            if names:  # only the names in the tree change
                 self._shown, self._override_rules = None, {}
             self.cache, count = TableCache(table), len(self.settings.overrides)
-            self._suit(
+            self._apply_settings(
                 settings.with_renamed(names).with_algorithm(self.displaced or settings.algorithm)
             )
             self._tell_dropped(count - len(self.settings.overrides))
@@ -131,7 +131,7 @@ class Workspace:
             }
 
     def configure(self, settings: Settings, fit: Fit | None = None) -> None:
-        """``fit`` is what these settings give, if that is at hand already."""
+        """``fit`` is what these settings give, if it has been computed already."""
         with self.change():
             if settings.algorithm != self.settings.algorithm:
                 self.picked_algorithm, self.displaced = True, None
@@ -165,7 +165,7 @@ class Workspace:
             self.new_rows = upload
 
     def fitted(self, progress: Progress | None = None) -> Fitted:
-        """The tree in use. The overrides and the selection are brought into line with it."""
+        """The tree in use. Overrides and a selection that do not apply to it are dropped."""
         while True:
             fitted = self.cache.fitted(self.settings, progress)
             if fitted.fit is self._shown or not self._drop_unfit_overrides(fitted.fit):
@@ -236,14 +236,14 @@ class Workspace:
         )
         self._override_rules = {}
 
-    def _suit(self, settings: Settings) -> None:
+    def _apply_settings(self, settings: Settings) -> None:
         self.settings = settings.suited_to(self.cache.dataset)
         self.displaced = (
             settings.algorithm if settings.algorithm != self.settings.algorithm else None
         )
 
     def _drop_unfit_overrides(self, fit: Fit) -> bool:
-        """Also those whose path now leads to other rows than those they were chosen for."""
+        """Also drops those whose path now leads to other rows than those they were chosen for."""
         unfit, kept = fit.unfit_overrides, {}
         for path, choice in self.settings.overrides:
             if path not in unfit:
@@ -281,10 +281,10 @@ def _rule(node: Node) -> list[str]:
 
 
 def _common_path(before: Tree, after: Tree, path: Path) -> Path:
-    """As much of a path as asks the same questions in both trees."""
+    """The start of a path, as far as both trees have the same splits along it."""
     old, new = before.lineage(before.nearest(path)), after.lineage(after.nearest(path))
     for depth, (one, other) in enumerate(zip(old[1:], new[1:], strict=False)):
-        asked = Node(before, one).condition, Node(after, other).condition
-        if len({condition.text() for condition in asked if condition}) > 1:
+        conditions = Node(before, one).condition, Node(after, other).condition
+        if len({condition.text() for condition in conditions if condition}) > 1:
             return path[:depth]
     return path[: len(old) - 1]

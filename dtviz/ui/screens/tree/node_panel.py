@@ -1,4 +1,4 @@
-"""The selected node: the way to it, what it holds, and why it is as it is."""
+"""The selected node: its path, its rows, and why it is split or is a leaf."""
 
 from dataclasses import replace
 
