@@ -55,6 +55,7 @@ _OTHER_FORMATS = re.compile(
 )
 _READING = ("sheet", "encoding", "separator", "header", "day_first")
 _LIMITS = (*SIZE_LIMITS, "min_samples_split", "min_samples_leaf")
+_AIM = ("positive", "costs")
 _PARSING: dict[str, dict[str, Any]] = {
     "whole": {"type": int},
     "number": {"type": float},
@@ -108,7 +109,7 @@ def _check_output(given: Arguments) -> None:
 
 
 def _fit(given: Arguments) -> None:
-    options = {name: value for name in _OPTIONS if (value := getattr(given, name)) is not None}
+    options = _given(given, (*_OPTIONS, *_AIM))
     if options.get("prune") == "none":
         options["prune"] = None
     form = given.format or _format_of(given.output)
@@ -116,6 +117,16 @@ def _fit(given: Arguments) -> None:
     if form == "sql" and not given.cleaned:
         _tell(sql_cautions(model.tree, given.dialect), given.language)
     _write(given, (FORMATS[form](model, given).rstrip("\n") + "\n").encode())
+
+
+def _given(given: Arguments, names: Sequence[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(given, name)) is not None}
+
+
+def _costs(text: str) -> dict[str, float] | str:
+    """``Yes=10,Maybe=2``, or ``balanced``."""
+    pairs = re.findall(r"\s*(.+?)=([^=,]+)(?:,|$)", text)
+    return {name: float(cost) for name, cost in pairs} if pairs else text
 
 
 def _format_of(output: Path | None) -> str:
@@ -129,8 +140,7 @@ def _compare(given: Arguments) -> None:
         given.test_sheet, given.encoding, given.test_header, day_first=given.test_day_first
     )
     test = Upload.of(given.test, options) if given.test else None
-    sizes = {name: value for name in _LIMITS if (value := getattr(given, name)) is not None}
-    comparison = compare(table, preset=given.preset, test=test, **sizes)
+    comparison = compare(table, preset=given.preset, test=test, **_given(given, (*_LIMITS, *_AIM)))
     _tell([*comparison.notices, *comparison.failures.values()], language)
     header, rows_of_text = scoreboard(comparison, language)
     lines = [header, *rows_of_text]
@@ -215,6 +225,8 @@ def _parser() -> argparse.ArgumentParser:
             command.add_argument(name, action="append", default=[], metavar="COLUMN", help=purpose)
     for command in (fitting, comparing):
         command.add_argument("--preset", choices=PRESETS, default="auto")
+        command.add_argument("--positive", metavar="CLASS", help="the class of interest")
+        command.add_argument("--costs", type=_costs, help="of missing a class: Yes=10, or balanced")
         for name in _OPTIONS if command is fitting else _LIMITS:
             command.add_argument("--" + name.replace("_", "-"), **_OPTIONS[name])
     for command in (fitting, predicting, cleaning):

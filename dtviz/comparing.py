@@ -29,6 +29,8 @@ def compare(
     target: str | None = None,
     *,
     task: Task | None = None,
+    count: str | None = None,
+    weight: str | None = None,
     preset: str = "auto",
     contenders: Mapping[str, FitArguments] | None = None,
     test: Table | Frame | Source | None = None,
@@ -41,7 +43,7 @@ def compare(
     ``options`` go to all of them.
     """
     require("folds", folds, isinstance(folds, int) and folds >= 2, "whole", least=2)
-    dataset = dataset_of(data, target, task)
+    dataset = dataset_of(data, target, task, count, weight)
     held_out = None
     if test is not None:
         held_out = encode_like(rows_of(test, dataset.schema), dataset)

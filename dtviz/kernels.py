@@ -135,6 +135,12 @@ def _compile(function: Callable[..., Any]) -> Any:
 def _source_digest() -> str:
     """Stands for every kernel, and for every constant that is compiled into one."""
     package = Path(__file__).parent
-    patterns = ("kernels.py", "tree/arrays.py", "tree/routing.py", "learn/**/*.py")
+    patterns = (
+        "kernels.py",
+        "tree/arrays.py",
+        "tree/splits.py",
+        "tree/routing.py",
+        "learn/**/*.py",
+    )
     sources = [file.read_bytes() for pattern in patterns for file in sorted(package.glob(pattern))]
     return "_" + hashlib.sha256(b"".join(sources)).hexdigest()[:8]

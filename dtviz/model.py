@@ -47,15 +47,18 @@ def fit(
     algorithm: str = "cart",
     preset: str = "auto",
     task: Task | None = None,
+    count: str | None = None,
+    weight: str | None = None,
     **options: Any,
 ) -> "Model":
     """Grows and prunes a tree on a table, or on a DataFrame taken as it is.
 
-    ``algorithm`` is "id3", "c45" or "cart"; ``preset`` is "textbook", "practical", or "auto" to
-    go by the number of rows. The preset fills in the options that are left out, which are the
-    fields of ``dtviz.learn.options.Options``.
+    ``algorithm`` is "id3", "c45" or "cart"; ``preset`` is "textbook", "practical", "tuned", or
+    "auto" to go by the number of rows. The preset fills in the options that are left out, which
+    are the fields of ``dtviz.learn.options.Options``. ``count`` names a column that says how many
+    cases each row stands for, and ``weight`` one that says how much each matters.
     """
-    dataset = dataset_of(data, target, task)
+    dataset = dataset_of(data, target, task, count, weight)
     return Model.of(learn_as_told(dataset, resolve(dataset, algorithm, preset, options)))
 
 

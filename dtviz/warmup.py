@@ -45,6 +45,8 @@ def run_every_kernel() -> None:
     NodeSearch(fit, 0).cuts(len(dataset.x) - 1, fit.config)
     prune(fit, replace(fit.options, prune="error"))
     learn(dataset, replace(fit.options, prune="holdout", validation=0.3))
+    learn(dataset, resolve(dataset, "cart", "tuned", {"min_samples_leaf": 1}))
+    fit.grown.split(0).branches_of(dataset.x[fit.grown.asked[0]])
 
 
 if __name__ == "__main__":

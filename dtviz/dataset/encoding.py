@@ -13,6 +13,7 @@ from dtviz.dataset.notices import Finding, Notice, a_few, notices_of
 from dtviz.dataset.numbers import percent_rule
 from dtviz.dataset.reading import UNSEEN, read_column
 from dtviz.dataset.schema import Column, Schema, Task
+from dtviz.dataset.weights import Role, read_weights
 from dtviz.errors import DataError
 from dtviz.kernels import Floats, Ints, Longs
 from dtviz.limits import check_classes, check_shape
@@ -29,6 +30,9 @@ class Dataset:
     frame: pd.DataFrame
     notices: Sequence[Notice] = ()  # from reading held-out rows
     frame_numbers: Longs | None = None  # of the frame's rows in their file, if some were dropped
+    counts: Floats | None = None  # (rows,): how many cases each stands for, unless always one
+    weights: Floats | None = None  # (rows,): how much each of its cases matters, unless all alike
+    roles: Mapping[Role, str] = field(default_factory=dict)  # the columns that hold those two
 
     @property
     def numbers(self) -> Longs:
@@ -42,17 +46,56 @@ class Dataset:
         return len(self.y)
 
     @property
+    def n_cases(self) -> int:
+        return self.n_rows if self.counts is None else int(self.counts.sum())
+
+    @property
+    def row_counts(self) -> Floats:
+        return np.ones(self.n_rows) if self.counts is None else self.counts
+
+    @property
+    def row_weights(self) -> Floats:
+        """Of all of each row's cases together."""
+        return self.row_counts if self.weights is None else self.row_counts * self.weights
+
+    def weights_with(self, costs: Floats | None) -> Floats:
+        """``row_weights``, each times the cost of missing the row's class."""
+        if costs is None:
+            return self.row_weights
+        with_unseen: Floats = np.append(costs, costs.min())  # whose code is -1
+        return np.asarray(self.row_weights * with_unseen[self.y.astype(int)])
+
+    @property
+    def class_totals(self) -> Floats:
+        totals = np.bincount(self.y.astype(int) + 1, self.row_weights, len(self.schema.classes) + 1)
+        return totals[1:].astype(float)
+
+    @property
     def n_categories(self) -> Ints:
         """For each feature; 0 for one that is cut like a number."""
         return np.array([len(column.categories) for column in self.schema.features], np.int32)
 
     def take(self, rows: Longs) -> "Dataset":
-        x = self.x.take(rows, axis=1)
-        return replace(self, x=x, y=self.y[rows], positions=self.positions[rows])
+        counts, weights = (None if v is None else v[rows] for v in (self.counts, self.weights))
+        x, y, positions = self.x.take(rows, axis=1), self.y[rows], self.positions[rows]
+        return replace(self, x=x, y=y, positions=positions, counts=counts, weights=weights)
+
+    def with_counts(self, counts: Floats) -> "Dataset":
+        """These counts take the place of its own. A row whose count is 0 is left out."""
+        counted = replace(self, counts=counts if counts.max() > 1 else None)
+        return counted if counts.all() else counted.take(np.flatnonzero(counts))
+
+    def with_mean_weight_of_one(self) -> "Dataset":
+        if self.weights is None or (self.weights == self.weights[0]).all():
+            return replace(self, weights=None)
+        weights = self.weights / self.weights.max()
+        return replace(self, weights=weights * (self.n_cases / (weights @ self.row_counts)))
 
     def only(self, features: Sequence[int]) -> "Dataset":
         columns = tuple(self.schema.features[feature] for feature in features)
-        return replace(self, schema=Schema(columns, self.schema.target), x=self.x[list(features)])
+        return replace(
+            self, schema=replace(self.schema, features=columns), x=self.x[list(features)]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +183,24 @@ def encode_like(rows: Rows, training: Dataset) -> Dataset:
     frame = rows.frame.rename(columns={given: name for name, given in names.items()})
     x = x if x.flags.writeable else x.copy()
     positions = np.arange(len(y))
-    return _with_target(Dataset(schema, x, y, positions, frame, notices))
+    dataset = _with_target(Dataset(schema, x, y, positions, frame, notices))
+    found = cells.match_names(list(training.roles.values()), frame.columns.tolist())
+    return weighted(dataset, {role: found[n] for role, n in training.roles.items() if n in found})
+
+
+def weighted(dataset: Dataset, roles: Mapping[Role, str]) -> Dataset:
+    """With the counts and weights in these columns of its frame. Rows of no weight are left out."""
+    if not roles:
+        return dataset
+    values = {
+        role: read_weights(dataset.frame[name].iloc[dataset.positions], role, dataset.numbers)
+        for role, name in roles.items()
+    }
+    counts = values.get("count", dataset.row_counts) * (values.get("weight", 1.0) > 0)
+    if not counts.any():
+        raise DataError("weights.weight.all_zero", name=roles["weight"])
+    dataset = replace(dataset, weights=values.get("weight"), roles=roles)
+    return dataset.with_counts(counts).with_mean_weight_of_one()
 
 
 def _encode_features(

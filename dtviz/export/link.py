@@ -25,7 +25,7 @@ _BLOCK = 1 << 16
 _ROLES = ("sample", "target", "task", "left_out", "kinds", "text_classes", "weighting", "orders")
 _SETTINGS = ("algorithm", "preset", "node", "view")
 # These are always plain text. Any other value is JSON, unless it is a bare word.
-_TEXTS = ("sample", "target", "task", "algorithm", "preset", "node", "data")
+_TEXTS = ("sample", "target", "task", "algorithm", "preset", "node", "data", "positive")
 
 
 def holds_data(project: Project) -> bool:
@@ -64,6 +64,8 @@ def from_query(params: Mapping[str, str]) -> Project | None:
             table = sample_with(**RolesForm.model_validate(roles).model_dump())
         options = {name: values[name] for name in OPTION_NAMES if name in values}
         settings = {"algorithm": _usual_algorithm(table), **values, "options": options}
+        if version == 1:
+            settings = migration.settings_of_version_1(settings, len(table.frame))
         return unpack_settings(SettingsForm.model_validate(settings), table)
 
 

@@ -103,7 +103,7 @@ def unpack_settings(form: "SettingsForm", table: Table) -> Project:
 
 def _checked(table: Table, algorithm: str, preset: str, given: Mapping[str, Any]) -> dict[str, Any]:
     schema = Schema(tuple(table.columns[n] for n in table.features), table.columns[table.target])
-    options = saved_options.checked(schema, len(table.frame), algorithm, preset, given)
+    options = saved_options.checked(schema, int(table.cases.sum()), algorithm, preset, given)
     if isinstance(options.validation, Rows):
         raise DataError("export.project.validation_frame")
     return saved_options.pick(options, given)

@@ -57,7 +57,10 @@ def to_html(
     for leaf in (Node(tree, int(index)) for index in largest):
         swatch = f"<i style='background:{legend.colour(leaf)}'></i>"
         cells = [say(rule_in_words(leaf.rule)), swatch + markup(prediction_text(leaf))]
-        cells += [amount(leaf.weight), percent(1 - leaf.record["errors"] / leaf.weight)]
+        cells += [
+            amount(leaf.weight),
+            percent(leaf.class_weights.get(leaf.prediction, 0) / leaf.weight),
+        ]
         if (length := length + 1 + len(cells[0]) // 70) > _MOST_LINES and len(rules) >= 6:
             break
         rules.append(_row("td", cells[: len(header)]))

@@ -8,16 +8,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtviz.analysis.explaining.prediction import main_leaves
 from dtviz.dataset.encoding import encode_rows
 from dtviz.dataset.notices import Notice
 from dtviz.i18n import Message, translate
 from dtviz.render.wording import MOST_CATEGORIES, rule_message
 from dtviz.table.matching import FileRows
 from dtviz.table.table import Table
-from dtviz.tree.arrays import Tree, majority
+from dtviz.tree.arrays import Tree
 from dtviz.tree.node import Node
-from dtviz.tree.routing import predict_outputs
+from dtviz.tree.routing import main_leaves, predict_outputs
 
 _CELLS_AT_ONCE = 100_000
 _SPACE = r"\s\v\x1c-\x1f\x85\p{Z}"  # all that Python counts as space
@@ -38,8 +37,9 @@ def scored(
     x = x.copy()  # the kernels are compiled for an array that can be written to
     outputs, added = predict_outputs(tree, x), dict[str, Any]()
     if names := tree.schema.class_names:
-        added[title("prediction")] = np.array(names, object)[majority(outputs)]
-        added[title("probability")] = outputs.max(axis=1).round(4)
+        codes = tree.decide(outputs).astype(int)
+        added[title("prediction")] = np.array(names, object)[codes]
+        added[title("probability")] = outputs[np.arange(len(codes)), codes].round(4)
         for code, name in enumerate(names if every_class else ()):
             added[title("class", name=name)] = outputs[:, code].round(4)
     else:
@@ -47,7 +47,7 @@ def scored(
 
     leaves, lacking = main_leaves(tree, x)
     kinds, kind_of = np.unique(2 * leaves.astype(np.int64) + lacking, return_inverse=True)
-    detour = "predict.rule_blended" if tree.blends else "predict.rule_stood_in"
+    detour = "predict.rule_blended" if tree.fractional else "predict.rule_stood_in"
 
     def rule_of(kind: int) -> str:
         rule = rule_message(Node(tree, kind // 2).rule, MOST_CATEGORIES)

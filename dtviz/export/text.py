@@ -57,7 +57,7 @@ def outline_lines(tree: Tree, language: str) -> Iterator[str]:
     """One line a branch, indented by depth."""
     for index in tree.preorder():
         node = Node(tree, index)
-        parts = [condition.text()] if (condition := node.condition) else []
+        parts = [condition.text(language=language)] if (condition := node.condition) else []
         if node.is_leaf:
             parts.append(f"{prediction_text(node)} ({leaf_support(node).text(language)})")
         if parts:
@@ -84,9 +84,11 @@ def rule_lines(tree: Tree, language: str) -> Iterator[str]:
 
 
 def _key(condition: Condition) -> Any:
+    if condition.gaps or not (condition.codes or condition.low or condition.high):
+        return condition.answer()
     if len(condition.codes) == 1:
         return condition.column.categories[condition.codes[0]]
     if condition.codes:
-        return f"{{{condition.answer()}}}"
-    sign, threshold = condition.answer().split(" ", 1)
-    return sign.replace("≤", "<=").replace("≥", ">=") + threshold
+        return f"{{{', '.join(condition.labels)}}}"
+    ends = ((">", condition.low), ("<", condition.high))
+    return " and ".join(f"{sign}{'=' * end.closed}{end.text}" for sign, end in ends if end)

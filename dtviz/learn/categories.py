@@ -1,204 +1,155 @@
-"""Scores a categorical feature: one branch for each category, or CART's two groups.
+"""Splits a categorical feature: one branch for each category (ID3, C4.5), or two groups (CART)."""
 
-In a sorted list a category is a run of equal ranks. Gains here are totals, as in ``cut_scans``.
-"""
-
-import math
-
-from dtviz.kernels import Floats, Ints, Longs, kernel
-from dtviz.learn.config import VARIANCE, GrowthConfig
-from dtviz.learn.engine.buffers import Rows, Scratch
-from dtviz.learn.engine.sorting import ROW, run_end
-from dtviz.learn.impurity import class_impurity, n_log_n
+from dtviz.kernels import Record, Records, inline_kernel, kernel
+from dtviz.learn.branch_table import gain_of
+from dtviz.learn.candidates import BestSplit
+from dtviz.learn.config import GrowthConfig
+from dtviz.learn.cuts import write_gaps_alone
+from dtviz.learn.engine.buffers import KNOWN, Buffers, Context, NodeRows
+from dtviz.learn.engine.category_order import order_categories
+from dtviz.learn.engine.sorted_feature import (
+    NodeFacts,
+    SortedFeature,
+    span,
+    tabulate,
+    value_at,
+)
+from dtviz.learn.engine.sorting import count_known
+from dtviz.learn.penalties import penalty_of
+from dtviz.tree.splits import GROUPS, UNKNOWN, add_entry
 
 MOST_TRIED_IN_FULL = 12  # categories; each one more doubles the number of groupings
 
 
-@kernel
-def add_run(
-    column: Longs,
-    start: int,
-    end: int,
-    rows: Rows,
-    totals: Floats,
-    mean: float,
-    config: GrowthConfig,
-) -> float:
-    """Totals the class weights, or the deviations from ``mean``. Returns the run's weight."""
-    weight = 0.0
-    for index in range(len(totals)):
-        totals[index] = 0.0
-    for place in range(start, end):
-        row = column[place] & ROW
-        weight += rows.weights[row]
-        if config.impurity == VARIANCE:
-            totals[0] += rows.weights[row] * (rows.targets[row] - mean)
-        else:
-            totals[int(rows.targets[row])] += rows.weights[row]
-    return weight
+@inline_kernel
+def branch_for_each(
+    feature: SortedFeature, rows: NodeRows, facts: NodeFacts, context: Context
+) -> BestSplit:
+    config, buffers = context.config, context.buffers
+    count = tabulate(feature.rows, rows, facts.mean, context)
+    table, weights = buffers.table[:count], buffers.category_weights[:count]
+    gain = gain_of(table, weights, buffers.sums[KNOWN], config, buffers.logs)
+    large = 0
+    for category in range(count):
+        large += buffers.categories[category]["size"] > config.min_leaf - config.tolerance
+    allowed = large >= 2 and (config.two_branches or large == count)
+    return BestSplit(0, allowed, gain, 0.0, 0, weights, UNKNOWN)
 
 
-@kernel
-def many_branches(
-    column: Longs, rows: Rows, known: float, config: GrowthConfig, sums: Floats, logs: Floats
-) -> tuple[float, float, bool]:
-    """The gain, Σ w log w over the branch weights, and whether the branches are large enough."""
-    gain, branch_terms = class_impurity(sums[0], known, config, logs), 0.0
-    large, small, start = 0, 0, 0
-    while start < len(column):
-        end = run_end(column, start)
-        weight = add_run(column, start, end, rows, sums[1], 0.0, config)
-        gain -= class_impurity(sums[1], weight, config, logs)
-        branch_terms += n_log_n(weight, logs, config.epsilon)
-        if weight > config.min_leaf - config.tolerance:
-            large += 1
-        else:
-            small += 1
-        start = end
-    return gain, branch_terms, large >= 2 and (config.two_branches or small == 0)
-
-
-@kernel
+@inline_kernel
 def two_groups(
-    column: Longs, rows: Rows, mean: float, tolerance: float, config: GrowthConfig, scratch: Scratch
-) -> tuple[float, float, int]:
-    """The best grouping's gain and one group's weight, and its number (-1 if none is allowed).
-
-    Leaves the group of each category present in ``scratch.counts[0]``.
-    """
-    table, sizes = scratch.table, scratch.amounts[0]
-    sides, order = scratch.counts[0], scratch.counts[1]
-    totals, lefts, rights = scratch.sums[0], scratch.sums[1], scratch.sums[2]
-    count, start, known = 0, 0, 0.0
-    while start < len(column):
-        end = run_end(column, start)
-        sizes[count] = add_run(column, start, end, rows, table[count], mean, config)
-        known += sizes[count]
-        sides[count], order[count] = 0, count
-        count, start = count + 1, end
-
-    in_full = len(totals) > 2 and count <= MOST_TRIED_IN_FULL
-    if not in_full:
-        _order_categories(count, known, scratch)
-    for index in range(len(totals)):
-        lefts[index] = 0.0
-    before = 0.0
-    if config.impurity != VARIANCE:
-        before = class_impurity(totals, known, config, scratch.logs)
-    best, best_left, found, left = 0.0, 0.0, -1, 0.0
-    for step in range(1, 1 << (count - 1) if in_full else count):
-        moved = _gray_flip(step) if in_full else order[step - 1]
-        sides[moved] = 1 - sides[moved]
-        sign = 2.0 * sides[moved] - 1.0
-        left += sign * sizes[moved]
-        for index in range(len(totals)):
-            lefts[index] += sign * table[moved, index]
-            rights[index] = totals[index] - lefts[index]
-        right = known - left
-        if min(left, right) <= max(config.min_leaf - config.tolerance, 0.0):
-            continue
-        if config.impurity == VARIANCE:
-            gain = (lefts[0] - left * totals[0] / known) ** 2 * known / (left * right)
-        else:
-            gain = before - class_impurity(lefts, left, config, scratch.logs)
-            gain -= class_impurity(rights, right, config, scratch.logs)
-        if found < 0 or gain > best + tolerance:
-            best, best_left, found = gain, left, step
-
-    for place in range(count):
-        if in_full:
-            sides[place] = ((found ^ (found >> 1)) >> place) & 1
-        else:
-            sides[order[place]] = place < found
-    return best, best_left, found
+    feature: SortedFeature, rows: NodeRows, facts: NodeFacts, context: Context
+) -> BestSplit:
+    """Where gaps can be split on, they are one more category."""
+    config, buffers = context.config, context.buffers
+    count = tabulate(feature.rows, rows, facts.mean, context)
+    gain, left, grouping = _best_grouping(count, facts.tolerance, config, buffers)
+    weights = buffers.branch_weights[:2]
+    weights[0], weights[1] = left, feature.weight - left
+    penalty = penalty_of(count, False, facts.chance_gain, config)
+    n_ways = count if config.split_penalty else 0
+    return BestSplit(grouping, grouping >= 0, gain, penalty, n_ways, weights, UNKNOWN)
 
 
 @kernel
-def write_groups(
-    column: Longs, rows: Rows, cells: Floats, sides: Longs, groups: Ints, at: int
-) -> int:
-    """Stores the groups that ``two_groups`` left, the one of lower mean target first."""
-    count, start, origin = 0, 0, rows.targets[0]
-    weight, total, side_weight, side_total = 0.0, 0.0, 0.0, 0.0
-    while start < len(column):
-        end = run_end(column, start)
-        groups[at + count] = 2 * int(cells[rows.ids[column[start] & ROW]]) + sides[count]
-        for place in range(start, end):
-            row = column[place] & ROW
-            amount = rows.weights[row] * (rows.targets[row] - origin)
-            weight, total = weight + rows.weights[row], total + amount
-            side_weight += sides[count] * rows.weights[row]
-            side_total += sides[count] * amount
-        count, start = count + 1, end
-    if side_total * weight < total * side_weight:
-        for place in range(at, at + count):
-            groups[place] ^= 1
-    return count
+def _best_grouping(
+    count: int, tolerance: float, config: GrowthConfig, buffers: Buffers
+) -> tuple[float, float, int]:
+    """Moves one category at a time between the groups, and scores the table after each move.
+
+    Returns the best gain, the weight of one group, and the number of moves (-1 if none is allowed).
+    """
+    categories, table, totals = buffers.categories, buffers.two_branches, buffers.sums[KNOWN]
+    weights, in_full = buffers.branch_weights[:2], _prepare(count, buffers)
+    weights[0] = weights[1] = size = moved_size = 0.0
+    for category in range(count):
+        weights[0] += buffers.category_weights[category]
+        size += categories[category]["size"]
+    for column in range(len(totals)):
+        table[0, column], table[1, column] = totals[column], 0.0
+
+    best, best_weight, found = 0.0, 0.0, -1
+    for step in range(1, 1 << (count - 1) if in_full else count):
+        category = _gray_flip(step) if in_full else categories[step - 1]["order"]
+        sign = 1.0 if not in_full or _gray_code(step) >> category & 1 else -1.0
+        moved_size += sign * categories[category]["size"]
+        weights[0] -= sign * buffers.category_weights[category]
+        weights[1] += sign * buffers.category_weights[category]
+        for column in range(len(totals)):
+            table[1, column] += sign * buffers.table[category, column]
+            table[0, column] = totals[column] - table[1, column]
+        if min(moved_size, size - moved_size) > max(config.min_leaf - config.tolerance, 0.0):
+            gain = gain_of(table, weights, totals, config, buffers.logs)
+            if found < 0 or gain > best + tolerance:
+                best, best_weight, found = gain, weights[1], step
+    return best, best_weight, found
+
+
+@kernel
+def _prepare(count: int, buffers: Buffers) -> bool:
+    """Whether all groupings must be tried. If not, puts the categories in the order to try."""
+    if buffers.table.shape[1] > 2 and count <= MOST_TRIED_IN_FULL:
+        return True
+    order_categories(count, buffers)
+    return False
+
+
+@kernel
+def _gray_code(step: int) -> int:
+    """Goes through all groupings by moving one category at a time. Each bit is a category."""
+    return step ^ (step >> 1)
 
 
 @kernel
 def _gray_flip(step: int) -> int:
-    """Gray's code goes through all groupings by moving one category at a time: this one."""
-    moved = 0
-    while (step >> moved) & 1 == 0:
-        moved += 1
-    return moved
+    """The category that moves at this step."""
+    category = 0
+    while (step >> category) & 1 == 0:
+        category += 1
+    return category
 
 
-@kernel
-def _order_categories(count: int, known: float, scratch: Scratch) -> None:
-    """For a mean or two classes, the best grouping is a cut of this order (Breiman et al.)."""
-    table, sizes, keys = scratch.table, scratch.amounts[0], scratch.amounts[1]
-    order = scratch.counts[1]
-    if table.shape[1] > 2:
-        _principal_scores(table[:count], sizes, known, scratch.sums, keys)
-    else:
-        for category in range(count):
-            keys[category] = table[category, 0] / sizes[category]
-    gap = count  # Shell's sort; equal keys stay in category order
-    while gap > 1:
-        gap = max(gap * 5 // 11, 1)
-        for place in range(gap, count):
-            moving, at = order[place], place
-            while at >= gap:
-                other = order[at - gap]
-                if keys[other] < keys[moving] or (keys[other] == keys[moving] and other < moving):
-                    break
-                order[at] = other
-                at -= gap
-            order[at] = moving
-
-
-@kernel
-def _principal_scores(
-    table: Floats, sizes: Floats, known: float, sums: Floats, scores: Floats
+@inline_kernel
+def write_groups(
+    split: Record, grouping: int, rows: NodeRows, mean: float, context: Context, entries: Records
 ) -> None:
-    """Each category's place along the first principal component of the class shares.
+    """Stores the grouping that ``two_groups`` found."""
+    column = rows.lists[span(split["feature"], rows)]
+    column = column if context.config.split_on_gaps else column[: count_known(column)]
+    count, cells = tabulate(column, rows, mean, context), context.data.x[split["feature"]]
+    _assign_branches(count, grouping, context.buffers)
+    split["form"], categories, with_gaps = GROUPS, context.buffers.categories, 0
+    for index in range(count):  # gaps are the last category
+        with_gaps += categories[index]["branch"] == categories[count - 1]["branch"]
+    for index in range(count):
+        category = categories[index]
+        code = value_at(column, category["start"], rows.ids, cells)
+        if code == code:
+            add_entry(split, code, category["branch"], entries)
+        elif with_gaps > 1:
+            split["gap_branch"] = category["branch"]
+        else:
+            split["n_entries"] = 0
+            write_gaps_alone(split, entries)
 
-    This is the heuristic of Coppersmith, Hong and Hosking (1999), by power iteration.
-    """
-    totals, axis, following = sums[0], sums[3], sums[4]
-    for index in range(len(axis)):
-        axis[index] = math.sqrt(index + 2.0) % 1.0  # any start without a pattern will do
-    for _ in range(200):
-        centre = 0.0
-        for index in range(len(axis)):
-            centre += axis[index] * totals[index] / known
-            following[index] = 0.0
-        for category in range(len(table)):
-            score = -centre
-            for index in range(len(axis)):
-                score += axis[index] * (table[category, index] / sizes[category])
-            scores[category] = score
-            for index in range(len(axis)):
-                following[index] += score * table[category, index]
-        length, change = 0.0, 0.0
-        for index in range(len(axis)):
-            length += following[index] * following[index]
-        if length < 1e-20:
-            return
-        for index in range(len(axis)):
-            change += abs(following[index] / math.sqrt(length) - axis[index])
-            axis[index] = following[index] / math.sqrt(length)
-        if change < 1e-9:
-            return
+
+@kernel
+def _assign_branches(count: int, grouping: int, buffers: Buffers) -> None:
+    """As in rpart, the group with the lower mean target, or mean class code, comes first."""
+    categories, table, in_full = buffers.categories, buffers.table, _prepare(count, buffers)
+    for place in range(count):
+        if in_full:
+            categories[place]["branch"] = _gray_code(grouping) >> place & 1
+        else:
+            categories[categories[place]["order"]]["branch"] = place < grouping
+    weight = total = second_weight = second_total = 0.0
+    for category in range(count):
+        amount = table[category, 0] if table.shape[1] == 1 else 0.0
+        for code in range(1, table.shape[1]):
+            amount += code * table[category, code]
+        weight, total = weight + buffers.category_weights[category], total + amount
+        second_weight += categories[category]["branch"] * buffers.category_weights[category]
+        second_total += categories[category]["branch"] * amount
+    if second_total * weight < total * second_weight:
+        for category in range(count):
+            categories[category]["branch"] ^= 1

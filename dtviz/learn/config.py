@@ -19,19 +19,21 @@ class GrowthConfig(NamedTuple):
     # Selection
     by_ratio: bool = False  # the highest gain ratio wins, not the highest gain
     average_gain: bool = False  # only features of at least average gain compete
-    cut_penalty: bool = False  # MDL correction (Quinlan 1996): subtract log2(cuts) / rows
+    cut_penalty: bool = False  # C4.5's MDL correction; see penalties.py
+    split_penalty: bool = False  # the tuned preset's correction for chance; see penalties.py
 
-    # Missing cells
-    fractional: bool = True  # the row goes down every branch in part, not by surrogates
+    # Missing cells; see missing.py
+    fractional: bool = True  # the row goes down every branch in part
     max_surrogates: int = 0
-    all_surrogates: bool = False  # seek them even where no training row needs one
+    split_on_gaps: bool = False  # the rows take the branch that gains most
 
-    # Stopping
+    # Stopping. With fractional rows a node's size is its weight, and otherwise its number of rows.
     max_depth: int = NO_LIMIT
     min_split: float = 0.0
     min_leaf: float = 0.0
     min_gain: float = 0.0
     needs_gain: bool = True  # a split that gains nothing is never taken
+    max_leaves: int = NO_LIMIT  # with a limit, the leaf that gains most is split first
     # A node whose cost is no more than the price of a leaf would be pruned anyway.
     leaf_price: float = -1.0  # as a share of the root's cost until growth starts
     cost_is_impurity: bool = False

@@ -1,7 +1,8 @@
 """Entropy, Gini and variance, each times the weight of the rows measured.
 
-Kept in that form, the impurities of branches simply add up:
-weight × entropy = W log W − Σ w log w, over the class weights w.
+With p the share of each class, entropy = − Σ p log₂ p (Shannon 1948) and Gini = 1 − Σ p²
+(Breiman et al. 1984). Times the weight W, the impurities of branches simply add up:
+W × entropy = W log W − Σ w log w, and W × Gini = W − Σ w² / W, over the class weights w.
 """
 
 import math
@@ -51,6 +52,14 @@ def errors_of(totals: Floats) -> float:
         others += min(largest, totals[index])
         largest = max(largest, totals[index])
     return others
+
+
+@kernel
+def tie_tolerance(node: Record, config: GrowthConfig) -> float:
+    """Gains this close are equal. Without it, the order of the rows would pick the winner."""
+    if config.relative_tolerance:
+        return float(config.tolerance * node["impurity"] / node["weight"])
+    return config.tolerance
 
 
 @kernel

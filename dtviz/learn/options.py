@@ -1,35 +1,36 @@
 """Checks the options of a fit, fills in the preset's, and turns them into a ``GrowthConfig``."""
 
-import math
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from numbers import Integral, Real
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 
+from dtviz.dataset.cells import label
 from dtviz.dataset.encoding import Dataset, Rows
 from dtviz.dataset.frames import as_frame
 from dtviz.dataset.schema import Schema
 from dtviz.errors import DataError, one_of, require
 from dtviz.learn.config import IMPURITIES, NO_LIMIT, GrowthConfig
-from dtviz.learn.recipes import PRACTICAL_FROM, PRESETS, RECIPES, Preset, Recipe
+from dtviz.learn.overrides import Override, checked_overrides, code_of, is_number, is_whole
+from dtviz.learn.recipes import PRACTICAL_FROM, PRESETS, RECIPES, TUNED_LEAVES, Preset, Recipe
 from dtviz.table.table import Table
 from dtviz.tree.arrays import Path
 
-Override = str | tuple[str, float] | None  # a feature, a feature and its threshold, or stop
-
-PRUNING_KINDS = ("error", "cost-complexity", "holdout", "holdout-pre")
-_ERROR, _COST, _HOLDOUT = PRUNING_KINDS[:1], PRUNING_KINDS[1:2], PRUNING_KINDS[2:]
+PRUNING_KINDS = ("cross-validation", "error", "cost-complexity", "holdout", "holdout-pre")
+_TUNING, _ERROR, _COST = ((kind,) for kind in PRUNING_KINDS[:3])
+_HOLDOUT = PRUNING_KINDS[3:]
+_MOST_COST = 1e6  # and its inverse is the least
 
 
 @dataclass(frozen=True)
 class Spec:
     """The values that an option takes."""
 
-    kind: Literal["whole", "number", "switch", "choice", "validation", "overrides"]
+    kind: Literal[
+        "whole", "number", "switch", "choice", "validation", "overrides", "class", "costs"
+    ]
     least: float = 0.0
     most: float | None = None
     step: float | None = None  # of its field in the app
@@ -61,9 +62,13 @@ class Options:
     max_surrogates: int | None = _option(0, "whole", 0)
     average_gain: bool = _option(False, "switch")
     cut_penalty: bool = _option(False, "switch")
+    split_penalty: bool = _option(False, "switch")
     snap_thresholds: bool = _option(False, "switch")
     collapse: bool = _option(False, "switch")
     prune: str | None = _option(None, "choice")
+    # Cross-validation chooses either of these two that is None.
+    leaves: int | None = _option(None, "whole", 1, pruning=_TUNING)
+    shrinkage: float | None = _option(None, "number", step=10.0, pruning=_TUNING)
     confidence: float = _option(0.25, "number", 1e-9, 0.5, step=0.05, pruning=_ERROR)
     subtree_raising: bool = _option(True, "switch", pruning=_ERROR)
     cp: float = _option(0.01, "number", step=0.005, pruning=_COST)
@@ -71,6 +76,12 @@ class Options:
     validation: Rows | float | tuple[int, ...] | None = field(
         default=None, metadata={"spec": Spec("validation", 1e-9, 1 - 1e-9, 0.05, _HOLDOUT)}
     )
+    # The class of interest. None is the rarer of two.
+    positive: Any = field(default=None, metadata={"spec": Spec("class", in_app=False)})
+    costs: Mapping[Any, float] | str | None = field(
+        default=None, metadata={"spec": Spec("costs", in_app=False)}
+    )
+    drop_copies: bool = _option(False, "switch")
     overrides: Mapping[Path, Override] = field(
         default_factory=dict, metadata={"spec": Spec("overrides", in_app=False)}
     )
@@ -80,14 +91,26 @@ class Options:
     def recipe(self) -> Recipe:
         return RECIPES[self.algorithm]
 
+    def with_positive(self, dataset: Dataset) -> Dataset:
+        """With the class of interest that these options name."""
+        if self.positive is None:
+            return dataset
+        positive = dataset.schema.classes.index(self.positive)
+        return replace(dataset, schema=replace(dataset.schema, positive=positive))
+
     def config(self, n_features: int) -> GrowthConfig:
         preset: Preset = getattr(self.recipe, self.preset)
         surrogates = n_features if self.max_surrogates is None else self.max_surrogates
+        most_leaves = NO_LIMIT
+        if self.preset == "tuned" and self.max_leaves is not None:
+            most_leaves = min(max(self.max_leaves, TUNED_LEAVES), NO_LIMIT)
         return preset.config._replace(
             impurity=IMPURITIES[self.criterion],
             snap_thresholds=self.snap_thresholds,
             average_gain=self.average_gain,
             cut_penalty=self.cut_penalty,
+            split_penalty=self.split_penalty,
+            max_leaves=most_leaves,
             max_surrogates=min(surrogates, n_features - 1),
             max_depth=NO_LIMIT if self.max_depth is None else min(self.max_depth, NO_LIMIT),
             min_split=float(min(self.min_samples_split or 0, NO_LIMIT)),
@@ -114,7 +137,9 @@ def resolve(dataset: Dataset, algorithm: str, preset: str, given: Mapping[str, A
     if schema.task == "regression" and not recipe.regression:
         raise DataError("fit.needs_classes", algorithm=recipe.title, target=schema.target.name)
     if preset == "auto":
-        preset = "practical" if dataset.n_rows >= PRACTICAL_FROM else "textbook"
+        preset = _automatic(dataset.n_cases, recipe, given)
+    if getattr(recipe, preset) is None:
+        raise DataError("option.not_tuned", algorithm=recipe.title)
 
     values = {"criterion": criteria(recipe, schema)[0], **getattr(recipe, preset).options}
     if recipe.pruning and any(name in given for name in PRUNING[recipe.pruning]):
@@ -130,13 +155,28 @@ def resolve(dataset: Dataset, algorithm: str, preset: str, given: Mapping[str, A
     return Options(algorithm, preset, **values)
 
 
+def _automatic(n_cases: int, recipe: Recipe, given: Mapping[str, Any]) -> str:
+    """CART is tuned, unless it is given an option that belongs to rpart's way of working."""
+    if n_cases < PRACTICAL_FROM:
+        return "textbook"
+    own_pruning = "prune" not in given or given["prune"] in _TUNING
+    of_rpart = any(name in given for name in (*PRUNING["cost-complexity"], "max_surrogates"))
+    return "tuned" if recipe.tuned and own_pruning and not of_rpart else "practical"
+
+
+def preset_for(recipe: Recipe, preset: str) -> str:
+    """Where algorithms share a preset, one that cannot be tuned is practical."""
+    return "practical" if preset == "tuned" and not recipe.tuned else preset
+
+
 def criteria(recipe: Recipe, schema: Schema) -> tuple[str, ...]:
     return ("variance",) if schema.task == "regression" else recipe.criteria
 
 
 def pruning_kinds(recipe: Recipe) -> tuple[str, ...]:
     """Error-based pruning moves subtrees about, which surrogates could not follow."""
-    return tuple(kind for kind in PRUNING if kind != "error" or recipe.textbook.config.fractional)
+    barred = _TUNING if recipe.textbook.config.fractional else _ERROR
+    return tuple(kind for kind in PRUNING if kind not in barred)
 
 
 def choices(name: str, recipe: Recipe, schema: Schema) -> tuple[str | None, ...]:
@@ -149,8 +189,8 @@ def choices(name: str, recipe: Recipe, schema: Schema) -> tuple[str | None, ...]
 
 
 def applies(name: str, recipe: Recipe) -> bool:
-    if name in PRUNING["error"]:
-        return "error" in pruning_kinds(recipe)
+    if kinds := SPECS[name].pruning:
+        return kinds[0] in pruning_kinds(recipe)
     return name in recipe.extras or not any(name in other.extras for other in RECIPES.values())
 
 
@@ -167,39 +207,35 @@ def _checked(name: str, value: Any, recipe: Recipe, schema: Schema) -> Any:
             require(name, value, isinstance(value, bool | np.bool_), "switch")
             return bool(value)
         case "overrides":
-            require(name, value, value is None or isinstance(value, Mapping), "overrides")
-            return dict(_override(path, choice, schema) for path, choice in (value or {}).items())
+            return checked_overrides(value, schema)
+        case "class" | "costs" if value is not None:
+            if not schema.classes:
+                raise DataError("option.needs_classes", name=name, target=schema.target.name)
+            if spec.kind == "costs":
+                return _costs(value, schema)
+            return schema.classes[code_of(value, schema.target)]
         case "validation":
             return _validation(value)
-    if value is None and not spec.pruning:
+    if value is None and spec.pruning in ((), _TUNING):
         return None
     if spec.kind == "whole":
-        require(name, value, _is_whole(value) and value >= spec.least, "whole", least=spec.least)
+        require(name, value, is_whole(value) and value >= spec.least, "whole", least=spec.least)
         return int(value)
-    is_in_range = _is_number(value) and spec.least <= value <= (spec.most or sys.float_info.max)
+    is_in_range = is_number(value) and spec.least <= value <= (spec.most or sys.float_info.max)
     require(name, value, is_in_range, name if spec.most else "not_negative")
     return float(value)
 
 
-def _override(path: Any, choice: Any, schema: Schema) -> tuple[Path, Override]:
-    is_path = isinstance(path, tuple) and all(_is_whole(step) and step >= 0 for step in path)
-    require("overrides", path, is_path, "overrides")
-    path = tuple(map(int, path))
-    if choice is None:
-        return path, None
-    is_pair = isinstance(choice, tuple | list) and len(choice) == 2
-    name, threshold = choice if is_pair else (choice, None)
-    if str(name) not in schema.names:
-        raise DataError("option.override_feature", feature=str(name))
-    if threshold is None:
-        return path, str(name)
-    kind = schema.features[schema.names.index(str(name))].kind
-    if kind == "date" and not _is_number(threshold):
-        stamp = pd.to_datetime(threshold, errors="coerce")
-        threshold = math.nan if pd.isna(stamp) else stamp.timestamp()
-    if kind == "categorical" or not _is_number(threshold) or math.isnan(threshold):
-        raise DataError("option.override_threshold", feature=str(name))
-    return path, (str(name), float(threshold))
+def _costs(value: Any, schema: Schema) -> dict[Any, float] | str:
+    if isinstance(value, str) and value == "balanced":
+        return value
+    require("costs", value, isinstance(value, Mapping), "costs")
+    costs = {}
+    for name, cost in value.items():
+        if not (is_number(cost) and 1 / _MOST_COST <= cost <= _MOST_COST):
+            raise DataError("option.bad_cost", name=label(name), value=repr(cost)[:60])
+        costs[schema.classes[code_of(name, schema.target)]] = float(cost)
+    return costs
 
 
 def _validation(value: Any) -> Rows | float | tuple[int, ...] | None:
@@ -209,19 +245,11 @@ def _validation(value: Any) -> Rows | float | tuple[int, ...] | None:
         return value
     if hasattr(value, "columns"):
         return Rows(as_frame(value))
-    if _is_number(value):
+    if is_number(value):
         require("validation", value, 0 < value < 1, "validation")
         return float(value)
     value = value.tolist() if isinstance(value, np.ndarray) else value
     is_list = isinstance(value, list | tuple | range) and len(value) > 0
-    is_rows = is_list and all(_is_whole(row) and row > 0 for row in value)
+    is_rows = is_list and all(is_whole(row) and row > 0 for row in value)
     require("validation", value, is_rows, "validation")
     return tuple(sorted({int(row) for row in value}))
-
-
-def _is_whole(value: Any) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)

@@ -1,4 +1,4 @@
-"""ID3, C4.5 and CART, each a row of choices for the one grower, in two presets."""
+"""ID3, C4.5 and CART, each a row of choices for the one grower, in two or three presets."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,7 +6,8 @@ from typing import Any
 
 from dtviz.learn.config import GrowthConfig
 
-PRESETS = ("auto", "textbook", "practical")
+PRESETS = ("auto", "textbook", "practical", "tuned")
+TUNED_LEAVES = 24
 PRACTICAL_FROM = 50  # rows; below that the practical size limits leave hardly any tree
 
 
@@ -25,6 +26,7 @@ class Recipe:
     pruning: str | None = None  # its own kind
     extras: tuple[str, ...] = ()  # the options that not every algorithm has
     regression: bool = False
+    tuned: Preset | None = None
 
 
 _ZHOU = Preset(GrowthConfig(), {"min_gain": 1e-6})
@@ -63,6 +65,15 @@ _RPART = Preset(
         "prune": "cost-complexity",
     },
 )
+_TUNED = Preset(
+    _BINARY._replace(split_on_gaps=True),
+    {
+        "min_samples_leaf": 7,
+        "max_leaves": TUNED_LEAVES,
+        "split_penalty": True,
+        "prune": "cross-validation",
+    },
+)
 
 RECIPES = {
     "id3": Recipe("ID3", _ZHOU, _ZHOU, ("entropy",)),
@@ -80,7 +91,8 @@ RECIPES = {
         _RPART,
         ("gini", "entropy"),
         pruning="cost-complexity",
-        extras=("max_surrogates",),
+        extras=("max_surrogates", "split_penalty"),
         regression=True,
+        tuned=_TUNED,
     ),
 }

@@ -1,11 +1,15 @@
-"""Decides whether a node is split at all, and which feature wins it."""
+"""Decides whether a node is split at all, and which feature wins it.
+
+ID3 and CART take the highest gain. C4.5 takes the highest gain ratio, among the features whose
+gain is at least the average (Quinlan 1993, chapter 2).
+"""
 
 import math
 
-from dtviz.kernels import Flags, Record, Records, kernel
+from dtviz.kernels import Record, Records, kernel
 from dtviz.learn.candidates import Verdict
 from dtviz.learn.config import GrowthConfig
-from dtviz.learn.search import tie_tolerance
+from dtviz.learn.impurity import tie_tolerance
 from dtviz.tree.arrays import Stop
 
 
@@ -18,7 +22,7 @@ def reason_to_stop(node: Record, config: GrowthConfig) -> int:
         return Stop.PURE.value
     if node["depth"] >= config.max_depth:
         return Stop.MAX_DEPTH.value
-    if node["weight"] < max(config.min_split, 2 * config.min_leaf) - config.tolerance:
+    if node["size"] < max(config.min_split, 2 * config.min_leaf) - config.tolerance:
         return Stop.TOO_FEW_ROWS.value
     cost = node["impurity"] if config.cost_is_impurity else node["errors"]
     if cost <= config.leaf_price:
@@ -29,19 +33,22 @@ def reason_to_stop(node: Record, config: GrowthConfig) -> int:
 
 @kernel
 def choose(
-    node: Record, candidates: Records, in_average: Flags, config: GrowthConfig, tally: Record
+    node: Record, candidates: Records, features: Records, config: GrowthConfig, tally: Record
 ) -> tuple[int, int]:
     """The winning feature, or -1 and the reason to stop. Each loser is told why it lost."""
     tolerance = tie_tolerance(node, config)
     least = -math.inf
     if config.average_gain:
-        tally["average_gain"] = _average_gain(candidates, in_average)
+        tally["average_gain"] = _average_gain(candidates, features)
         least = tally["average_gain"] - config.average_slack
 
-    winner, first, best, top_gain, separable = -1, -1, 0.0, 0.0, False
+    winner, first, best, top_gain, if_none = -1, -1, 0.0, 0.0, Stop.INSEPARABLE.value
     for feature in range(len(candidates)):
         candidate = candidates[feature]
-        separable |= candidate["verdict"] != Verdict.CONSTANT.value
+        if config.split_penalty and candidate["verdict"] == Verdict.PENALTY.value:
+            if_none = Stop.CHANCE.value
+        elif candidate["verdict"] != Verdict.CONSTANT.value and if_none != Stop.CHANCE.value:
+            if_none = Stop.NO_VALID_SPLIT.value
         if candidate["verdict"] != Verdict.LOWER.value:
             continue
         if not candidate["gain"] >= least:
@@ -53,7 +60,7 @@ def choose(
             winner, best = feature, _score(candidate, config)
 
     if first < 0:
-        return -1, Stop.NO_VALID_SPLIT.value if separable else Stop.INSEPARABLE.value
+        return -1, if_none
     if winner < 0 and (config.needs_gain or config.min_gain > 0):
         return -1, Stop.NO_GAIN.value
     if top_gain < config.min_gain:
@@ -75,11 +82,14 @@ def _score(candidate: Record, config: GrowthConfig) -> float:
 
 
 @kernel
-def _average_gain(candidates: Records, in_average: Flags) -> float:
+def _average_gain(candidates: Records, features: Records) -> float:
     """The gain ratio favours lopsided splits, so Quinlan first asks for an average gain."""
     total, count = 0.0, 0
     for feature in range(len(candidates)):
-        if candidates[feature]["verdict"] == Verdict.LOWER.value and in_average[feature]:
+        if (
+            candidates[feature]["verdict"] == Verdict.LOWER.value
+            and features[feature]["in_average"]
+        ):
             total += candidates[feature]["gain"]
             count += 1
     return total / count if count else math.nan

@@ -1,149 +1,140 @@
-"""CART's answer to a missing cell: tests on other features that best mimic the split.
+"""Surrogate splits: splits on other features that send most rows the same way as the node's own.
 
-Agreement is counted in rows, among those that the split itself can place.
+CART follows the best of them when a value is missing (Breiman et al. 1984, section 5.3). Each row
+that the node's split can place votes with its weight: for the first branch, or against it.
 """
 
-import math
+from typing import NamedTuple
 
-from dtviz.kernels import Floats, Ints, Longs, Record, kernel
-from dtviz.learn.config import GrowthConfig
-from dtviz.learn.engine.buffers import Data, Output, Rows, Scratch
+from dtviz.kernels import Floats, Ints, Longs, Record, Records, inline_kernel, kernel
+from dtviz.learn.cuts import cut_to_groups, is_cut_like_a_number
+from dtviz.learn.engine.buffers import Context, Data, NodeRows, Output
+from dtviz.learn.engine.sorted_feature import cases_of, span, value_at
 from dtviz.learn.engine.sorting import RANK, ROW, count_known, run_end
 from dtviz.learn.thresholds import midpoint
-from dtviz.tree.routing import UNKNOWN
+from dtviz.tree.splits import GROUPS, ONE_CUT, UNKNOWN, add_entry, start_split
 
 
-@kernel
-def find_surrogates(
-    node: Record,
-    rows: Rows,
-    data: Data,
-    config: GrowthConfig,
-    scratch: Scratch,
-    out: Output,
-    tally: Record,
-) -> None:
-    """Stores the best few. ``scratch.branches`` holds the split's own branch for each row."""
-    size, votes, surrogates = len(rows.ids), scratch.places, scratch.surrogates
-    placed, lead, total, lead_total = 0, 0, 0.0, 0.0
-    for row in range(size):  # a row votes +1 for the first branch and -1 for the second
-        vote = 0 if scratch.branches[row] == UNKNOWN else 1 - 2 * int(scratch.branches[row])
-        votes[row] = vote
-        placed, lead = placed + abs(vote), lead + vote
-        total += abs(vote) * (rows.targets[row] - rows.targets[0])
-        lead_total += vote * (rows.targets[row] - rows.targets[0])
-    # Where all else ties, rpart sends a category to the side of the higher mean target.
-    last_resort = int(lead_total * placed < total * lead)
-    larger_side = (placed + abs(lead)) // 2
+class _Votes(NamedTuple):
+    of_row: Floats  # its weight if it takes the first branch, minus that if the second, else 0
+    total: float  # the weight of the rows that vote
+    lead: float  # of the first branch over the second
+    on_tie: int  # where all else ties, rpart takes the branch with the higher mean target
+    tolerance: float
 
-    for feature in range(len(surrogates)):
-        stand_in = surrogates[feature]
-        stand_in["agreement"] = 0.0
-        if feature != node["feature"]:
-            _best_surrogate(
-                stand_in, feature, placed, lead, last_resort, rows, data, config, votes, out, -1
-            )
 
-    node["surrogate_start"], node["surrogate_count"] = tally["surrogates"], 0
-    for _ in range(config.max_surrogates):
+@inline_kernel
+def find_surrogates(node: Record, rows: NodeRows, context: Context, out: Output) -> None:
+    """Stores the best few that do better than sending every row to the larger branch."""
+    data, buffers, tally = context.data, context.buffers, out.tallies[0]
+    votes, found = _count_votes(rows, buffers.branches, buffers.votes), buffers.surrogates
+    for index in range(len(found)):
+        start_split(found[index], index, ONE_CUT, 0)
+        found[index]["agreement"], found[index]["flipped"] = 0.0, False
+        if index == node["feature"]:
+            continue
+        if is_cut_like_a_number(index, context):
+            _best_cut(found[index], rows, votes, data)
+        else:
+            _follow_majorities(found[index], rows, votes, data, out.entries[:0])
+
+    node["first_surrogate"], node["n_surrogates"] = tally["surrogates"], 0
+    for _ in range(context.config.max_surrogates):
         best = 0
-        for feature in range(len(surrogates)):
-            if surrogates[feature]["agreement"] > surrogates[best]["agreement"]:
-                best = feature
-        if surrogates[best]["agreement"] <= larger_side:
+        for index in range(len(found)):
+            if found[index]["agreement"] > found[best]["agreement"] + votes.tolerance:
+                best = index
+        if found[best]["agreement"] <= (votes.total + abs(votes.lead)) / 2 + votes.tolerance:
             break
-        surrogates[best]["agreement"] = 0.0
-        kept = out.surrogates[tally["surrogates"]]
-        _best_surrogate(
-            kept, best, placed, lead, last_resort, rows, data, config, votes, out, tally["groups"]
-        )
-        kept["agreement"] /= placed
-        tally["groups"] += kept["group_count"]
+        out.surrogates[tally["surrogates"]] = found[best]
+        kept, found[best]["agreement"] = out.surrogates[tally["surrogates"]], 0.0
+        kept["first_entry"], kept["strict"] = tally["entries"], True
+        if not is_cut_like_a_number(best, context):
+            _follow_majorities(kept, rows, votes, data, out.entries)
+        elif data.features[best]["n_categories"]:
+            cut_to_groups(kept, data.features[best]["n_categories"], out.entries)
+        kept["agreement"] /= votes.total
+        tally["entries"] += kept["n_entries"]
         tally["surrogates"] += 1
-        node["surrogate_count"] += 1
+        node["n_surrogates"] += 1
 
 
 @kernel
-def _best_surrogate(
-    test: Record,
-    feature: int,
-    placed: int,
-    lead: int,
-    last_resort: int,
-    rows: Rows,
-    data: Data,
-    config: GrowthConfig,
-    votes: Ints,
-    out: Output,
-    store_at: int,
-) -> None:
-    """The best test on one feature. Its groups are stored unless ``store_at`` is negative."""
-    whole = rows.lists[feature * len(rows.ids) : (feature + 1) * len(rows.ids)]
-    column, cells = whole[: count_known(whole)], data.x[feature]
-    for place in range(len(column), len(whole)):
-        vote = int(votes[whole[place] & ROW])
-        placed, lead = placed - abs(vote), lead - vote
-    test["feature"], test["threshold"], test["flipped"] = feature, math.nan, False
-    test["group_start"], test["group_count"], test["agreement"] = max(store_at, 0), 0, 0.0
-    test["below"] = test["above"] = math.nan
-    if placed < 4:
-        return
-    if data.n_categories[feature]:
-        on_tie = last_resort if lead == 0 else int(lead < 0)
-        agree = _follow_majorities(
-            test, column, rows.ids, cells, votes, on_tie, out.groups, store_at
-        )
-        test["agreement"] = agree if 2 <= agree <= placed - 2 else 0
-        return
-    cut = _best_cut(test, column, votes, placed, lead)
-    if cut > 0:
-        test["below"] = cells[rows.ids[column[cut - 1] & ROW]]
-        test["above"] = cells[rows.ids[column[cut] & ROW]]
-        test["threshold"] = midpoint(test["below"], test["above"], config.strict)
+def _count_votes(rows: NodeRows, branches: Ints, votes: Floats) -> _Votes:
+    total = lead = targets = lead_targets = 0.0
+    for row in range(len(rows.ids)):
+        vote = 0.0 if branches[row] == UNKNOWN else rows.weights[row] * (1 - 2 * branches[row])
+        votes[row], total, lead = vote, total + abs(vote), lead + vote
+        targets += abs(vote) * (rows.targets[row] - rows.targets[0])
+        lead_targets += vote * (rows.targets[row] - rows.targets[0])
+    return _Votes(votes, total, lead, int(lead_targets * total < targets * lead), 1e-11 * total)
 
 
 @kernel
-def _best_cut(test: Record, column: Longs, votes: Ints, placed: int, lead: int) -> int:
-    """With m the votes below a cut less those above, (placed + |m|) / 2 rows can agree."""
-    best, found, below, seen = abs(lead), 0, 0, 0
-    for place in range(len(column) - 1):
-        vote = int(votes[column[place] & ROW])
-        below += vote
-        seen += vote & 1
+def _with_a_value(column: Longs, votes: _Votes) -> tuple[Longs, float, float]:
+    """The rows that have a value of this feature, the weight of their votes, and the lead."""
+    n_known, total, lead = count_known(column), votes.total, votes.lead
+    for place in range(n_known, len(column)):
+        vote = votes.of_row[column[place] & ROW]
+        total, lead = total - abs(vote), lead - vote
+    return column[:n_known], total, lead
+
+
+@kernel
+def _best_cut(surrogate: Record, rows: NodeRows, votes: _Votes, data: Data) -> None:
+    """With m the votes below a cut less those above it, (total + |m|) / 2 can agree."""
+    column, total, lead = _with_a_value(rows.lists[span(int(surrogate["feature"]), rows)], votes)
+    first, last, cases = 0, len(column), 0.0
+    while first < last and cases < 2:  # each side needs two rows that vote
+        row, first = column[first] & ROW, first + 1
+        cases += cases_of(row, rows.ids, data.counts) if votes.of_row[row] else 0.0
+    cases = 0.0
+    while last >= first and last > 0 and cases < 2:
+        row, last = column[last - 1] & ROW, last - 1
+        cases += cases_of(row, rows.ids, data.counts) if votes.of_row[row] else 0.0
+
+    best, cut, below = abs(lead), 0, 0.0
+    for place in range(last):
+        below += votes.of_row[column[place] & ROW]
         margin = 2 * below - lead
         if (
-            abs(margin) > best
-            and 2 <= seen <= placed - 2
+            abs(margin) > best + votes.tolerance
+            and place + 1 >= first
             and column[place] >> RANK != column[place + 1] >> RANK
         ):
-            best, found, test["flipped"] = abs(margin), place + 1, margin < 0
-    if found:
-        test["agreement"] = (placed + best) // 2
-    return found
+            best, cut, surrogate["flipped"] = abs(margin), place + 1, margin < 0
+    if cut:
+        cells = data.x[surrogate["feature"]]
+        surrogate["agreement"] = (total + best) / 2
+        surrogate["below"] = value_at(column, cut - 1, rows.ids, cells)
+        surrogate["above"] = value_at(column, cut, rows.ids, cells)
+        surrogate["threshold"] = midpoint(surrogate["below"], surrogate["above"], True)
 
 
 @kernel
 def _follow_majorities(
-    test: Record,
-    column: Longs,
-    ids: Ints,
-    cells: Floats,
-    votes: Ints,
-    on_tie: int,
-    groups: Ints,
-    store_at: int,
-) -> int:
-    agree, start = 0, 0
+    surrogate: Record, rows: NodeRows, votes: _Votes, data: Data, entries: Records
+) -> None:
+    """Each category goes the way that most of its rows go. Stores that, if given ``entries``."""
+    column, total, lead = _with_a_value(rows.lists[span(int(surrogate["feature"]), rows)], votes)
+    on_tie = votes.on_tie if abs(lead) <= votes.tolerance else int(lead < 0)
+    surrogate["form"], start = GROUPS, 0
+    margins = agreeing = disagreeing = 0.0
     while start < len(column):
-        end, seen, lead = run_end(column, start), 0, 0
+        end, margin, for_first, for_second = run_end(column, start), 0.0, 0.0, 0.0
         for place in range(start, end):
-            vote = int(votes[column[place] & ROW])
-            seen, lead = seen + abs(vote), lead + vote
-        agree += (seen + abs(lead)) // 2
-        if seen and store_at >= 0:
-            branch = on_tie if lead == 0 else int(lead < 0)
-            category = int(cells[ids[column[start] & ROW]])
-            groups[store_at + test["group_count"]] = 2 * category + branch
-            test["group_count"] += 1
+            vote = votes.of_row[column[place] & ROW]
+            cases = cases_of(column[place] & ROW, rows.ids, data.counts)
+            margin += vote
+            for_first += cases * (vote > 0)
+            for_second += cases * (vote < 0)
+        branch = on_tie if abs(margin) <= votes.tolerance else int(margin < 0)
+        margins += abs(margin)
+        agreeing += for_second if branch else for_first
+        disagreeing += for_first if branch else for_second
+        if len(entries) and for_first + for_second:
+            code = value_at(column, start, rows.ids, data.x[surrogate["feature"]])
+            add_entry(surrogate, code, branch, entries)
         start = end
-    return agree
+    # rpart asks for two rows of each kind, and so turns down a perfect surrogate.
+    surrogate["agreement"] = (total + margins) / 2 if min(agreeing, disagreeing) >= 2 else 0.0

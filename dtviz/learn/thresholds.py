@@ -2,9 +2,7 @@
 
 import math
 
-from dtviz.kernels import Floats, Ints, Record, kernel
-from dtviz.learn.config import GrowthConfig
-from dtviz.learn.engine.buffers import Data
+from dtviz.kernels import Floats, Ints, kernel
 
 
 @kernel
@@ -21,19 +19,6 @@ def midpoint(below: float, above: float, strict: bool) -> float:
 def midpoints(below: Floats, above: Floats, strict: bool, out: Floats) -> None:
     for place in range(len(out)):
         out[place] = midpoint(below[place], above[place], strict)
-
-
-@kernel
-def set_threshold(
-    candidate: Record, below: float, above: float, feature: int, data: Data, config: GrowthConfig
-) -> None:
-    threshold = midpoint(below, above, config.strict)
-    if config.snap_thresholds:
-        firsts = data.first_rows[data.first_starts[feature] : data.first_starts[feature + 1]]
-        snapped, following = snap(threshold, data.x[feature], firsts, config.epsilon)
-        if snapped < above:
-            threshold, below, above = snapped, snapped, following
-    candidate["threshold"], candidate["below"], candidate["above"] = threshold, below, above
 
 
 @kernel

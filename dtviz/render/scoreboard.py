@@ -19,30 +19,35 @@ def held_out_sentence(evaluation: Evaluation) -> Message:
         value=evaluation.score_text(metric, evaluation.scores[metric]),
         baseline=evaluation.score_text(metric, evaluation.baseline),
         guess=label(classes[int(guess)]) if classes else quantity(guess, evaluation.baseline),
+        name=label(classes[evaluation.tree.schema.positive or 0]) if classes else "",
+        share=percent(evaluation.scores.get("auc", 0)),
     )
 
 
 def rare_class_sentence(evaluation: Evaluation) -> Message | None:
-    """Accuracy says little where always guessing the common class is mostly right."""
-    if evaluation.rare_class is None:
+    """How many rows of the class of interest the tree's answers find, where that matters."""
+    code = evaluation.tree.schema.positive
+    if code is None or evaluation.headline == "accuracy" or evaluation.method == "leave_one_out":
         return None
-    code, rows, called, right = evaluation.rare_class
-    name = evaluation.rows.schema.class_names[code]
+    table, name = evaluation.confusion, evaluation.rows.schema.class_names[code]
+    rows, called, right = table[code].sum(), table[:, code].sum(), table[code, code]
+    if not rows:
+        return None
     if not called:
-        return Message("score.rare_never", name=name, rows=rows)
+        return Message("score.rare_never", name=name, rows=round(rows))
     found, sure = percent(right / rows), percent(right / called)
-    return Message("score.rare", name=name, rows=rows, found=found, sure=sure)
+    return Message("score.rare", name=name, rows=round(rows), found=found, sure=sure)
 
 
 def method_sentence(evaluation: Evaluation) -> Message:
-    rows = evaluation.rows.n_rows
+    rows = evaluation.rows.n_cases
     return Message(f"score.method.{evaluation.method}", folds=evaluation.n_groups, rows=rows)
 
 
 def scoreboard(comparison: Comparison, language: str = "en") -> tuple[list[str], list[list[str]]]:
     """The header and the rows, as plain text. The last row is the baseline."""
     evaluation = next(iter(comparison.contenders.values())).evaluation
-    metrics, headline = list(evaluation.scores), evaluation.headline
+    metrics, headline = list(evaluation.scores), evaluation.plain_metric
     columns = [*metrics, f"training_{headline}", "leaves", "depth", "seconds"]
     rows = []
     for name, scores in comparison.scores.to_dict("index").items():
@@ -57,8 +62,7 @@ def scoreboard(comparison: Comparison, language: str = "en") -> tuple[list[str],
         took = f"{seconds:.1f} s" if seconds >= 1 else f"{max(seconds * 1000, 1):.0f} ms"
         took = "–" if math.isnan(seconds) else took
         rows.append([*cells, f"{scores['leaves']:,}", str(scores["depth"]), took])
-    baseline = evaluation.score_text(headline, evaluation.baseline)
-    rows.append(
-        [translate(language, f"score.baseline.{headline}"), baseline, *[""] * (len(columns) - 1)]
-    )
+    baselines = {name: evaluation.score_text(name, v) for name, v in evaluation.baselines.items()}
+    title_code = f"score.baseline.{'cost' if 'cost' in baselines else headline}"
+    rows.append([translate(language, title_code), *(baselines.get(name, "") for name in columns)])
     return ["", *(translate(language, f"score.column.{name}") for name in columns)], rows

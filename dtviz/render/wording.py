@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from dtviz.analysis.explaining.notable import rare_class
 from dtviz.dataset.cells import label
 from dtviz.dataset.numbers import clock_text
 from dtviz.i18n import Message
-from dtviz.tree.arrays import Tree, majority
+from dtviz.tree.arrays import Tree
 from dtviz.tree.conditions import Condition
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, percent, quantity, score
@@ -69,17 +68,17 @@ def leaf_support(node: Node) -> Message:
         return Message("tree.no_rows")
     if tree.schema.task == "regression":
         return row_count(node.weight)
-    if (rare := rare_class(tree)) is not None:
+    if (rare := tree.rare_class) is not None:
         rate = class_rate(node, rare, label(tree.schema.classes[rare]))
         return Message("tree.support", share=rate, count=class_count(node, rare))
-    code = int(majority(tree.outputs[node.index]))
+    code = int(tree.answers[node.index])
     return Message("tree.support", share=class_estimate(node, code), count=class_count(node, code))
 
 
 def rule_message(rule: Sequence[Condition], most: int | None = None) -> Message:
     if not rule:
         return Message("tree.all_rows")
-    return Message("tree.all_of", conditions=[condition.text(most) for condition in rule])
+    return Message("tree.all_of", conditions=[condition.message(most) for condition in rule])
 
 
 def rule_in_words(rule: Sequence[Condition]) -> Message:
@@ -90,6 +89,13 @@ def rule_in_words(rule: Sequence[Condition]) -> Message:
 
 
 def _in_words(condition: Condition) -> Message:
+    if not (condition.codes or condition.low or condition.high):
+        return condition.message()
+    values = _values_in_words(condition)
+    return Message("condition.named.or_empty", values=values) if condition.gaps else values
+
+
+def _values_in_words(condition: Condition) -> Message:
     name, labels = condition.column.name, condition.labels
     if labels:
         if len(labels) > MOST_CATEGORIES:
@@ -97,9 +103,9 @@ def _in_words(condition: Condition) -> Message:
             return Message("report.is_among", name=name, labels=labels[:MOST_CATEGORIES], more=more)
         return Message("report.is", name=name, labels=labels)
     kind = "date" if condition.column.kind == "date" else "number"
-    sides = ("from", "under") if condition.strict else ("over", "up_to")
+    sides = (("over", "from"), ("under", "up_to"))
     limits = [
-        Message(f"report.{kind}.{side}", value=bound.text)
+        Message(f"report.{kind}.{side[bound.closed]}", value=bound.text)
         for side, bound in zip(sides, (condition.low, condition.high), strict=True)
         if bound
     ]

@@ -1,30 +1,75 @@
 """Takes what ``fit`` was given, a table or a plain DataFrame, to the dataset it learns from."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, get_args
 
-from dtviz.dataset.encoding import Dataset, encode
+import numpy as np
+import pandas as pd
+
+from dtviz.dataset.encoding import Dataset, encode, weighted
 from dtviz.dataset.frames import as_frame
 from dtviz.dataset.schema import Task
+from dtviz.dataset.weights import Role, read_weights
 from dtviz.errors import DataError, one_of
 from dtviz.table.columns.roles import guess_task
 from dtviz.table.table import Table
 
 
-def dataset_of(data: Any, target: str | None = None, task: Task | None = None) -> Dataset:
+def dataset_of(
+    data: Any,
+    target: str | None = None,
+    task: Task | None = None,
+    count: str | None = None,
+    weight: str | None = None,
+) -> Dataset:
     one_of("task", task, (None, *get_args(Task)))
     if isinstance(data, Table):
-        if target not in (None, data.target):
-            data = data.with_target(str(target), task)
-        elif task and task != data.task:
-            data = data.with_task(task)
-        dataset = encode(data.frame, data.target, data.task, data.features, data.columns)
-        return replace(dataset, frame_numbers=data.row_numbers)
+        dataset = _of_table(data, target, task, count, weight)
+    else:
+        dataset = _of_frame(as_frame(data), target, task, _roles(count, weight))
+    if len(dataset.schema.classes) != 2:
+        return dataset
+    first, second = dataset.class_totals
+    return replace(dataset, schema=replace(dataset.schema, positive=int(second <= first)))
 
-    frame = as_frame(data)
+
+def _of_table(
+    table: Table, target: str | None, task: Task | None, count: str | None, weight: str | None
+) -> Dataset:
+    if target not in (None, table.target):
+        table = table.with_target(str(target), task)
+    elif task and task != table.task:
+        table = table.with_task(task)
+    table = table if count is None else table.with_count(str(count))
+    table = table if weight is None else table.with_weight(str(weight))
+    dataset = encode(table.frame, table.target, table.task, table.features, table.columns)
+    dataset = replace(dataset, frame_numbers=table.row_numbers)
+    return weighted(dataset, _roles(table.count, table.weight))
+
+
+def _of_frame(
+    frame: pd.DataFrame, target: str | None, task: Task | None, roles: Mapping[Role, str]
+) -> Dataset:
     if target is None:
         raise DataError("fit.no_target")
     if (target := str(target)) not in frame.columns:
         raise DataError("fit.no_such_target", target=target)
-    features = [name for name in frame.columns if name != target]
-    return encode(frame, target, task or guess_task(frame[target]), features)
+    taken, rows = [target, *roles.values()], np.arange(len(frame))
+    for role, name in roles.items():
+        if name not in frame.columns:
+            raise DataError("weights.column.absent", name=name)
+        if taken.count(name) > 1:
+            raise DataError("weights.column.taken", name=name)
+        # A row that stands for no case must not add a category or a class.
+        rows = rows[frame[target].iloc[rows].notna().to_numpy()]
+        rows = rows[read_weights(frame[name].iloc[rows], role, rows + 1) > 0]
+    used = frame if len(rows) == len(frame) else frame.iloc[rows]
+    features = [name for name in frame.columns if name not in taken]
+    dataset = encode(used, target, task or guess_task(used[target]), features)
+    return weighted(replace(dataset, frame=frame, positions=rows[dataset.positions]), roles)
+
+
+def _roles(count: str | None, weight: str | None) -> dict[Role, str]:
+    given: dict[Role, str | None] = {"count": count, "weight": weight}
+    return {role: str(name) for role, name in given.items() if name is not None}

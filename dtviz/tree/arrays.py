@@ -1,6 +1,6 @@
 """A tree as arrays: one record a node, level by level, with siblings side by side."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -10,47 +10,38 @@ import numpy as np
 
 from dtviz.dataset.schema import Schema
 from dtviz.errors import DataError
-from dtviz.kernels import Flags, Floats, Ints, Longs, Records, runner
+from dtviz.kernels import Flags, Floats, Longs, Records, runner
+from dtviz.tree.splits import SPLIT_FIELDS, Split, read_split
 
 Path = tuple[int, ...]
 
-# A test maps a cell to a branch. With a threshold it cuts a number. With groups, it looks a
-# category up in `Tree.groups`. With neither, a category's code is its branch.
-_TEST = [
-    ("threshold", "f8"),
-    ("feature", "i4"),
-    ("group_start", "i4"),
-    ("group_count", "i4"),
-]
 NODE = np.dtype(
     [
-        *_TEST,
+        *SPLIT_FIELDS,
         ("first_child", "i4"),
         ("n_children", "i4"),
-        ("surrogate_start", "i4"),
-        ("surrogate_count", "i4"),  # or NOT_SOUGHT
+        ("first_surrogate", "i4"),
+        ("n_surrogates", "i4"),
         ("parent", "i4"),
         ("depth", "i4"),
         ("origin", "i4"),  # the node that this one was before pruning
         ("ties", "i2"),  # how many other features scored as well as the winner
         ("stop", "i1"),
-        ("forced", "?"),  # chosen by hand
-        ("below", "f8"),  # the training values on either side of the threshold
-        ("above", "f8"),
-        ("weight", "f8"),
-        ("share", "f8"),  # of the parent's rows whose tested value is known
+        ("chosen_by", "i1"),
+        ("weight", "f8"),  # of its rows
+        ("size", "f8"),  # how many rows they count as, for the limits on size
+        ("share", "f8"),  # of the parent's rows whose value is known
+        # In the next three, each row's weight is multiplied by the cost of its class.
         ("impurity", "f8"),  # times the weight
-        ("errors", "f8"),  # weight outside the majority, or the sum of squared deviations
+        ("errors", "f8"),  # the weight outside the largest class, or the sum of squared deviations
         ("gain", "f8"),
         ("as_leaf", "f8"),  # the two figures that pruning compared
         ("as_subtree", "f8"),
     ],
     align=True,
 )
-SURROGATE = np.dtype(
-    [*_TEST, ("flipped", "?"), ("below", "f8"), ("above", "f8"), ("agreement", "f8")], align=True
-)
-NOT_SOUGHT = -1
+# A flipped surrogate's first branch stands for the node's second.
+SURROGATE = np.dtype([*SPLIT_FIELDS, ("agreement", "f8"), ("flipped", "?")], align=True)
 TIE = 1e-9  # class shares this close are equal
 _RARE, _ROWS_FOR_RATES = 0.25, 50
 
@@ -74,19 +65,24 @@ class Stop(IntEnum):
     COST_PRUNED = 13
     MAX_LEAVES = 14
     HOLDOUT_PRUNED = 15
+    CHANCE = 16
+    LEAF_LIMIT = 17
+    CROSS_VALIDATED = 18
+    IMPORTED = 19
 
 
 @dataclass(frozen=True, eq=False)
 class Tree:
+    """Only data. ``builder.py`` makes one."""
+
     schema: Schema
     nodes: Records
     values: Floats  # (nodes, classes) of class weights, or (nodes, 1) of mean targets
-    groups: Ints  # for each test on groups, 2 * category + branch, in ascending order
+    entries: Records  # of the splits that have some
     surrogates: Records
-    strict: bool  # the first branch of a cut is x < t, not x <= t
-    blends: bool  # a missing value goes down every branch, not by surrogates
-    # Grows the tree again, this time with the surrogates that no training row needed.
-    regrow: Callable[[], "Tree"] | None = None
+    fractional: bool  # a row that a split cannot place goes down every branch, in parts
+    costs: Floats | None = None  # of missing a row of each class, if they differ
+    shrinkage: float = 0.0  # see `outputs`
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -104,8 +100,8 @@ class Tree:
         return int(self.nodes["depth"][-1])
 
     @cached_property
-    def outputs(self) -> Floats:
-        """Each node's class shares or mean. An empty branch answers as its parent does."""
+    def observed(self) -> Floats:
+        """Each node's class shares or mean. An empty branch has its parent's."""
         nodes = np.where(self.nodes["weight"] > 0, np.arange(len(self)), self.nodes["parent"])
         values: Floats = self.values[nodes]
         if self.schema.task == "regression":
@@ -113,10 +109,47 @@ class Tree:
         return np.asarray(values / values.sum(axis=1, keepdims=True))
 
     @cached_property
+    def outputs(self) -> Floats:
+        """Each node's estimate of the class probabilities or the mean.
+
+        With shrinkage λ, a node moves from its parent's estimate by only part of what was
+        observed: (observed − the parent's observed) / (1 + λ / the node's rows).
+        """
+        if not self.shrinkage:
+            return self.observed
+        parents, sizes = self.nodes["parent"], self.nodes["size"][:, None]
+        steps = (self.observed - self.observed[parents]) * (sizes / (sizes + self.shrinkage))
+        estimates = self.observed.copy()
+        for level in self.levels()[1:]:
+            estimates[level] = estimates[parents[level]] + steps[level]
+        return estimates
+
+    def decide(self, outputs: Floats) -> Floats:
+        """The answer for each row of ``outputs``: the mean, or the code of the class that is
+        costliest to miss. Without costs, that is the likeliest class."""
+        if self.schema.task == "regression":
+            return outputs[:, 0]
+        return majority(self.weighted_by_cost(outputs)).astype(float)
+
+    def weighted_by_cost(self, outputs: Floats) -> Floats:
+        if self.costs is None:
+            return outputs
+        return np.asarray(outputs * self.costs / (outputs @ self.costs)[:, None])
+
+    @cached_property
+    def answers(self) -> Floats:
+        return self.decide(self.outputs)
+
+    @cached_property
+    def growth_weights(self) -> Floats:
+        """Each node's weight as the grower saw it, with the costs as weights on the classes."""
+        return self.nodes["weight"] if self.costs is None else self.values @ self.costs
+
+    @cached_property
     def rare_class(self) -> int | None:
         """The class of interest, if it is so rare that its rate says more than a majority does."""
         code = self.schema.positive
-        is_rare = code is not None and self.outputs[0, code] < _RARE
+        is_rare = code is not None and self.observed[0, code] < _RARE
         return code if is_rare and self.nodes["weight"][0] >= _ROWS_FOR_RATES else None
 
     @cached_property
@@ -126,37 +159,27 @@ class Tree:
 
     @cached_property
     def asked(self) -> list[int]:
-        """The features that the tree tests, from the root down."""
+        """The features that the tree splits on, from the root down."""
         return list(dict.fromkeys(self.nodes["feature"][~self.is_leaf].tolist()))
 
     @cached_property
     def used(self) -> list[int]:
         """The features that a row may be asked about, by surrogates too, in the table's order."""
-        if self.regrow is not None:  # the surrogates are not all known
-            return list(range(len(self.schema.features)))
         splits = self.nodes[~self.is_leaf]
-        ends = splits["surrogate_start"] + np.maximum(splits["surrogate_count"], 0)
-        size = max(len(self.surrogates), ends.max(initial=0)) + 1
-        runs = np.bincount(splits["surrogate_start"], minlength=size) - np.bincount(
-            ends, minlength=size
-        )
-        kept = self.surrogates["feature"][runs.cumsum()[: len(self.surrogates)] > 0]
-        return list(np.union1d(splits["feature"], kept).tolist())
+        places = runs(splits["first_surrogate"], splits["n_surrogates"])
+        return list(np.union1d(splits["feature"], self.surrogates["feature"][places]).tolist())
 
     @cached_property
     def leaves_below(self) -> Longs:
         return self.sum_over_leaves(np.ones(len(self))).astype(np.int64)
 
-    @cached_property
-    def with_surrogates(self) -> "Tree":
-        if self.regrow is None:
-            return self
-        complete, nodes = self.regrow(), self.nodes.copy()
-        for field in ("group_start", "surrogate_start", "surrogate_count"):
-            nodes[field] = complete.nodes[field][nodes["origin"]]
-        return replace(
-            self, nodes=nodes, groups=complete.groups, surrogates=complete.surrogates, regrow=None
-        )
+    def split(self, node: int) -> Split:
+        record = self.nodes[node]
+        return read_split(record, self.entries, int(record["n_children"]))
+
+    def surrogates_of(self, node: int) -> Records:
+        record = self.nodes[node]
+        return self.surrogates[record["first_surrogate"] :][: record["n_surrogates"]]
 
     def children(self, node: int) -> range:
         first = int(self.nodes["first_child"][node])
@@ -203,10 +226,14 @@ class Tree:
 
     def sum_over_leaves(self, amounts: Floats) -> Floats:
         """For each node, the sum of ``amounts`` over the leaves under it."""
-        sums, parents = np.where(self.is_leaf, amounts, 0.0), self.nodes["parent"]
+        sums, parents = amounts.copy(), self.nodes["parent"]
+        sums[~self.is_leaf] = 0.0
         for level in reversed(self.levels()[1:]):
             np.add.at(sums, parents[level], sums[level])
         return sums
+
+    def sum_over_children(self, amounts: Floats) -> Floats:
+        return np.bincount(self.nodes["parent"][1:], amounts[1:], len(self)).astype(float)
 
     def cut(self, where: Flags, stop: Stop, as_leaf: Floats, as_subtree: Floats) -> "Tree":
         """The tree with the marked nodes made leaves, each keeping the figures compared."""
@@ -240,6 +267,12 @@ def _list_by_level(nodes: Records, listed: Records, order: Longs) -> int:
             count += 1
         at += 1
     return count
+
+
+def runs(starts: Longs, lengths: Longs) -> Longs:
+    """The positions in each run, one run after another."""
+    ends = lengths.cumsum(dtype=np.int64)
+    return np.asarray(np.repeat(starts - (ends - lengths), lengths) + np.arange(lengths.sum()))
 
 
 def majority(shares: Floats) -> Longs:

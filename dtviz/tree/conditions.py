@@ -2,76 +2,134 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
 from dtviz.dataset.cells import label
 from dtviz.dataset.encoding import decode_date
 from dtviz.dataset.numbers import clock_text
-from dtviz.dataset.schema import Column
-from dtviz.kernels import Record
+from dtviz.dataset.schema import Column, Schema
+from dtviz.i18n import Message
 from dtviz.tree.arrays import Tree
 from dtviz.tree.numbers import date_text, number_text
+from dtviz.tree.splits import Split
 
 
 @dataclass(frozen=True)
 class Bound:
     value: float
     text: str
+    closed: bool  # the interval includes the value
 
 
 @dataclass(frozen=True)
 class Condition:
-    """Either a set of categories or an interval, one or both of whose ends are given."""
+    """A set of categories, or an interval with one end or two. With neither, any value will do."""
 
     column: Column
     codes: tuple[int, ...] = ()
     low: Bound | None = None
     high: Bound | None = None
-    strict: bool = False  # the interval is low <= x < high, not low < x <= high
+    gaps: bool = False  # an empty cell meets the condition too
+    values: bool = True  # false if only an empty cell does
 
     @property
     def labels(self) -> list[str]:
         return [label(self.column.categories[code]) for code in self.codes]
 
-    def answer(self, most: int | None = None) -> str:
+    @property
+    def scale_ends(self) -> tuple[str | None, str | None] | None:
+        """The ends of a run of ordered categories, with None for the end of the whole scale."""
+        codes = self.codes
+        if not self.column.ordered or len(codes) < 2 or codes[-1] - codes[0] >= len(codes):
+            return None
+        first, *_, last = self.labels
+        is_top = codes[-1] == len(self.column.categories) - 1
+        return first if codes[0] else None, None if is_top else last
+
+    def answer(self, most: int | None = None, language: str = "en") -> str:
         """The condition without its feature, as written on an edge: ``≤ 2.45``, ``red, blue``."""
-        if self.high:
-            return f"{'<' if self.strict else '≤'} {self.high.text}"
-        if self.low:
-            return f"{'≥' if self.strict else '>'} {self.low.text}"
+        return self._values(most) if self._is_plain else self.edge(most).text(language)
+
+    def text(self, most: int | None = None, language: str = "en") -> str:
+        """``30 < age ≤ 45``, ``sex = female`` or ``colour ∈ {red, blue}``."""
+        return self._named(most) if self._is_plain else self.message(most).text(language)
+
+    def edge(self, most: int | None = None) -> Message:
+        """``answer``, in no language yet."""
+        return Message(f"condition.edge.{self._wording}", values=self._values(most))
+
+    def message(self, most: int | None = None) -> Message:
+        """``text``, in no language yet."""
+        name = self.column.name
+        return Message(f"condition.named.{self._wording}", name=name, values=self._named(most))
+
+    @property
+    def _is_plain(self) -> bool:
+        return self._wording == "plain"
+
+    @property
+    def _wording(self) -> str:
+        if not self.values:
+            return "empty"
+        if not (self.codes or self.low or self.high):
+            return "not_empty"
+        return "or_empty" if self.gaps else "plain"
+
+    @property
+    def _ends(self) -> tuple[Bound | None, Bound | None]:
+        if not (ends := self.scale_ends):
+            return self.low, self.high
+        low, high = (None if end is None else Bound(math.nan, end, True) for end in ends)
+        return low, high
+
+    def _values(self, most: int | None, name: str = "…") -> str:
+        low, high = self._ends
+        if high:
+            start = f"{low.text} {'≤' if low.closed else '<'} {name} " if low else ""
+            return f"{start}{'≤' if high.closed else '<'} {high.text}"
+        if low:
+            return f"{'≥' if low.closed else '>'} {low.text}"
         labels = self.labels
         if most and len(labels) > most:
             labels[most - 1 :] = [f"… +{len(labels) - most + 1}"]
         return ", ".join(labels)
 
-    def text(self, most: int | None = None) -> str:
-        """``30 < age ≤ 45``, ``sex = female`` or ``colour ∈ {red, blue}``."""
-        name, answer = self.column.name, self.answer(most)
-        if self.low and self.high:
-            return f"{self.low.text} {'≤' if self.strict else '<'} {name} {answer}"
-        if not self.codes:
-            return f"{name} {answer}"
-        return f"{name} = {answer}" if len(self.codes) == 1 else f"{name} ∈ {{{answer}}}"
+    def _named(self, most: int | None) -> str:
+        name, (low, high) = self.column.name, self._ends
+        values = self._values(most, name)
+        if low or high:
+            return values if low and high else f"{name} {values}"
+        return f"{name} = {values}" if len(self.codes) == 1 else f"{name} ∈ {{{values}}}"
 
 
-def branch_condition(tree: Tree, test: Record, branch: int) -> Condition:
-    """For one branch of a node's test, or of a surrogate's."""
-    column = tree.schema.features[test["feature"]]
-    if not math.isnan(threshold := float(test["threshold"])):
-        text = threshold_text(column, threshold, test["below"], test["above"], tree.strict)
-        side = Condition(column, strict=tree.strict)
-        bound = Bound(threshold, text)
-        return replace(side, low=bound) if branch else replace(side, high=bound)
-    if not test["group_count"]:
-        return Condition(column, (branch,))
-    groups = tree.groups[test["group_start"] :][: test["group_count"]]
-    return Condition(column, tuple((groups[groups & 1 == branch] >> 1).tolist()))
+def branch_condition(schema: Schema, split: Split, branch: int) -> Condition:
+    column, gaps = schema.features[split.feature], branch == split.gap_branch
+    if split.groups:
+        codes = split.groups[branch]
+        return Condition(column, codes, gaps=gaps, values=bool(codes))
+    if not split.cuts:
+        return Condition(column, gaps=gaps, values=not gaps)
+
+    def bound(place: int, closed: bool) -> Bound | None:
+        if not 0 <= place < len(split.cuts):
+            return None
+        cut = split.cuts[place]
+        text = threshold_text(column, cut, *(split.between or (cut, cut)), split.strict)
+        return Bound(cut, text, closed)
+
+    return Condition(
+        column, (), bound(branch - 1, split.strict), bound(branch, not split.strict), gaps
+    )
+
+
+def split_conditions(schema: Schema, split: Split) -> list[Condition]:
+    return [branch_condition(schema, split, branch) for branch in range(split.n_branches)]
 
 
 def edge_condition(tree: Tree, node: int) -> Condition:
     """What takes a row from the node's parent to the node."""
-    return branch_condition(tree, tree.nodes[tree.nodes["parent"][node]], tree.branch(node))
+    return branch_condition(tree.schema, tree.split(tree.nodes["parent"][node]), tree.branch(node))
 
 
 def path_conditions(tree: Tree, node: int) -> list[Condition]:
@@ -84,13 +142,17 @@ def merge(conditions: Iterable[Condition]) -> list[Condition]:
     for new in conditions:
         if (old := merged.setdefault(new.column.name, new)) is new:
             continue
+        if not (old.values and new.values):
+            merged[new.column.name] = Condition(new.column, gaps=True, values=False)
+            continue
         lows = [bound for bound in (old.low, new.low) if bound]
         highs = [bound for bound in (old.high, new.high) if bound]
-        merged[new.column.name] = replace(
-            new,
-            codes=tuple(sorted(set(old.codes) & set(new.codes))) or new.codes,
-            low=max(lows, key=lambda bound: bound.value, default=None),
-            high=min(highs, key=lambda bound: bound.value, default=None),
+        merged[new.column.name] = Condition(
+            new.column,
+            tuple(sorted(set(old.codes) & set(new.codes))) or new.codes or old.codes,
+            max(lows, key=lambda bound: (bound.value, not bound.closed), default=None),
+            min(highs, key=lambda bound: (bound.value, bound.closed), default=None),
+            old.gaps and new.gaps,
         )
     return list(merged.values())
 
@@ -111,7 +173,7 @@ def shown_threshold(
 
     One of up to six digits, such as a textbook's 0.3815, is written in full.
     """
-    if below == above and not math.isnan(threshold):  # a saved tree holds only the printed one
+    if below == above and not math.isnan(threshold):  # no training values are known
         return below
     candidates: Iterable[float] = ()
     if math.isfinite(threshold) and column.kind == "date":

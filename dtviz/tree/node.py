@@ -1,6 +1,5 @@
 """A node as a Python object: a view of the tree's arrays, made when it is asked for."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,19 +9,20 @@ import pandas as pd
 from dtviz.dataset.cells import label
 from dtviz.dataset.encoding import decode_date
 from dtviz.kernels import Record
-from dtviz.tree.arrays import Path, Stop, Tree, majority
+from dtviz.tree.arrays import Path, Stop, Tree
 from dtviz.tree.conditions import (
     Condition,
-    branch_condition,
     edge_condition,
     merge,
     path_conditions,
+    split_conditions,
 )
+from dtviz.tree.splits import Chooser, Split, read_split
 
 
 @dataclass(frozen=True)
 class Surrogate:
-    """A test on another feature that stands in when a node's own feature is missing."""
+    """A split on another feature that stands in when a node's own feature is missing."""
 
     branches: tuple[Condition, Condition]  # what sends a row down the first and second branch
     agreement: float
@@ -62,27 +62,37 @@ class Node:
         return int(self.record["depth"])
 
     @property
+    def split(self) -> Split | None:
+        return None if self.is_leaf else self.tree.split(self.index)
+
+    @property
     def feature(self) -> str | None:
         return None if self.is_leaf else self.tree.schema.features[self.record["feature"]].name
 
     @property
+    def thresholds(self) -> list[float | pd.Timestamp]:
+        """The cuts of a split on a number or a date, in ascending order."""
+        if (split := self.split) is None:
+            return []
+        is_date = self.tree.schema.features[split.feature].kind == "date"
+        return [decode_date(cut) if is_date else cut for cut in split.cuts]
+
+    @property
     def threshold(self) -> float | pd.Timestamp | None:
-        if self.is_leaf or math.isnan(threshold := float(self.record["threshold"])):
-            return None
-        is_date = self.tree.schema.features[self.record["feature"]].kind == "date"
-        return decode_date(threshold) if is_date else threshold
+        """The cut of a split that has exactly one."""
+        return cuts[0] if len(cuts := self.thresholds) == 1 else None
 
     @property
     def categories(self) -> list[list[Any]] | None:
         """For a categorical split, the categories of each branch."""
-        if self.is_leaf or self.threshold is not None:
+        if (split := self.split) is None or not split.groups:
             return None
-        return [[test.column.categories[code] for code in test.codes] for test in self.branches]
+        categories = self.tree.schema.features[split.feature].categories
+        return [[categories[code] for code in group] for group in split.groups]
 
     @property
     def branches(self) -> list[Condition]:
-        record = self.record
-        return [branch_condition(self.tree, record, b) for b in range(record["n_children"])]
+        return split_conditions(self.tree.schema, split) if (split := self.split) else []
 
     @property
     def condition(self) -> Condition | None:
@@ -98,10 +108,7 @@ class Node:
     def surrogates(self) -> list[Surrogate]:
         if self.is_leaf:
             return []
-        tree = self.tree if self.record["surrogate_count"] >= 0 else self.tree.with_surrogates
-        record = tree.nodes[self.index]
-        tests = tree.surrogates[record["surrogate_start"] :][: record["surrogate_count"]]
-        return [read_surrogate(tree, test) for test in tests]
+        return [_surrogate(self.tree, record) for record in self.tree.surrogates_of(self.index)]
 
     @property
     def weight(self) -> float:
@@ -114,14 +121,18 @@ class Node:
 
     @property
     def prediction(self) -> Any:
-        output = self.tree.outputs[self.index]
-        classes = self.tree.schema.classes
-        return classes[int(majority(output))] if classes else float(output[0])
+        answer, classes = self.tree.answers[self.index], self.tree.schema.classes
+        return classes[int(answer)] if classes else float(answer)
+
+    @property
+    def growth_weight(self) -> float:
+        """The weight as the grower saw it, with any costs as weights on the classes."""
+        return float(self.tree.growth_weights[self.index])
 
     @property
     def impurity(self) -> float:
         """Entropy, Gini or variance."""
-        return float(self.record["impurity"]) / self.weight if self.weight else 0.0
+        return float(self.record["impurity"]) / self.growth_weight if self.weight else 0.0
 
     @property
     def gain(self) -> float | None:
@@ -134,7 +145,7 @@ class Node:
 
     @property
     def by_hand(self) -> bool:
-        return bool(self.record["forced"])
+        return bool(self.record["chosen_by"] == Chooser.HAND)
 
     @property
     def stop(self) -> str | None:
@@ -146,10 +157,11 @@ class Node:
         return f"<Node {self.path} {what}, weight {self.weight:g}>"
 
 
-def read_surrogate(tree: Tree, test: Record) -> Surrogate:
-    first = int(test["flipped"])
-    branches = branch_condition(tree, test, first), branch_condition(tree, test, 1 - first)
-    return Surrogate(branches, float(test["agreement"]))
+def _surrogate(tree: Tree, record: Record) -> Surrogate:
+    one, other = split_conditions(tree.schema, read_split(record, tree.entries, 2))
+    return Surrogate(
+        (other, one) if record["flipped"] else (one, other), float(record["agreement"])
+    )
 
 
 def leaf_rules(tree: Tree) -> Iterator[tuple[Node, list[Condition]]]:

@@ -46,7 +46,7 @@ def _table_and_settings() -> None:
         )
         target = shorten(work.table.target, 14, 240)
         st.caption(
-            say("app.table_facts", rows=dataset.n_rows, features=len(dataset.x), target=target)
+            say("app.table_facts", rows=dataset.n_cases, features=len(dataset.x), target=target)
         )
     with st.container(horizontal=True, wrap=False, gap="small", key="history"):
         for name, action, steps in (

@@ -81,7 +81,7 @@ def awkward(request):
         model = dtviz.fit(frame.assign(target=hidden), "target", max_depth=3 + 4 * seed, **settings)
 
         rows, _ = random_rows(rng, names, 150, rng.random((150, 1)), [*WORDS, "unseen"])
-        tree = model.tree.with_surrogates
+        tree = model.tree
         on_cuts = []
         for tests in (tree.nodes[~tree.is_leaf], tree.surrogates):
             for feature, cut in tests[["feature", "threshold"]][tests["feature"] < 2][:9].tolist():
@@ -143,10 +143,11 @@ def shaped():
         nodes["n_children"] = n_children
         nodes["first_child"] = 1 + np.cumsum(n_children) - n_children
         values = np.eye(2)[np.random.default_rng(0).integers(2, size=len(nodes))]
-        tree = replace(small.tree, nodes=nodes, values=values, regrow=None).in_level_order()
+        tree = replace(small.tree, nodes=nodes, values=values).in_level_order()
         nodes = tree.nodes
         tree.values[:] = np.stack([tree.sum_over_leaves(v) for v in tree.values.T], axis=1)
-        nodes["weight"] = tree.values.sum(axis=1)
+        nodes["weight"] = nodes["size"] = tree.values.sum(axis=1)
+        nodes["strict"], nodes["gap_branch"] = algorithm == "cart", -1
         nodes["errors"] = tree.values.min(axis=1)
         nodes["share"] = nodes["weight"] / nodes["weight"][nodes["parent"]]
         lowest = np.zeros(len(nodes))

@@ -157,7 +157,8 @@ def test_compiled_equals_interpreted(algorithm, preset, task, monkeypatch):
 
 @pytest.mark.parametrize(("algorithm", "preset", "task"), RECIPES)
 def test_threads_give_the_identical_tree(algorithm, preset, task, monkeypatch):
-    monkeypatch.setattr("dtviz.learn.engine.threads._WORTH_A_THREAD", 200)
+    for module in ("threads", "training_rows"):
+        monkeypatch.setattr(f"dtviz.learn.engine.{module}.WORTH_A_THREAD", 200)
     for seed in range(5):
         frame = random_table(seed, rows=600, task=task, gaps=0.05 * (seed % 2))
         rows = frame.mask(np.random.default_rng(seed).random(frame.shape) < 0.1)

@@ -78,7 +78,7 @@ def test_a_huge_minimum_leaves_one_leaf():
     assert dtviz.fit(FRAME, "y", min_samples_leaf=10**400).n_leaves == 1
 
 
-@pytest.mark.parametrize(("rows", "preset"), [(49, "textbook"), (50, "practical")])
+@pytest.mark.parametrize(("rows", "preset"), [(49, "textbook"), (50, "tuned")])
 def test_auto_goes_by_the_number_of_rows(rows, preset):
     assert dtviz.fit(random_table(0, rows=rows), "y").preset == preset
 

@@ -14,7 +14,8 @@ class GivenUpError(Exception):
 
 @pytest.fixture
 def fit_with(monkeypatch):
-    monkeypatch.setattr("dtviz.learn.engine.threads._WORTH_A_THREAD", 200)
+    for module in ("threads", "training_rows"):
+        monkeypatch.setattr(f"dtviz.learn.engine.{module}.WORTH_A_THREAD", 200)
     dataset = dataset_of(random_table(0, rows=2000, gaps=0.05, kinds=NUMERIC), "y")
     options = resolve(dataset, "c45", "practical", {"threads": 2})
     return lambda progress: learn(dataset, options, progress)

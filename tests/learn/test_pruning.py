@@ -8,7 +8,7 @@ import pytest
 
 import dtviz
 from dtviz.learn.fitting import prune, pruning_path
-from dtviz.learn.folds import fold_numbers
+from dtviz.learn.folds import deal
 from dtviz.table.training import dataset_of
 from tests.learn.slow import records
 from tests.random_tables import random_table
@@ -143,6 +143,6 @@ def test_a_held_out_share_keeps_the_classes_in_proportion():
 
 def test_folds_are_even_in_every_class():
     dataset = dataset_of(random_table(1, rows=203), "y")
-    folds = fold_numbers(dataset, 5)
+    folds = deal(dataset, 5).numbers
     for rows in (folds, *(folds[dataset.y == code] for code in np.unique(dataset.y))):
         assert np.ptp(np.bincount(rows, minlength=5)) <= 1

@@ -17,34 +17,34 @@ def splits(model):
 
 def holds(condition, row):
     cell = row[condition.column.name]
-    if cell is None:
-        return False
-    if condition.high:
-        return cell < condition.high.value if condition.strict else cell <= condition.high.value
-    if condition.low:
-        return cell >= condition.low.value if condition.strict else cell > condition.low.value
-    return cell in [condition.column.categories[code] for code in condition.codes]
+    if cell is None or not condition.values:
+        return cell is None and condition.gaps
+    if condition.codes:
+        return cell in [condition.column.categories[code] for code in condition.codes]
+    low, high = condition.low, condition.high
+    is_above = not low or cell > low.value or (low.closed and cell == low.value)
+    return is_above and (not high or cell < high.value or (high.closed and cell == high.value))
 
 
-def walk(node, row, blends, leaves=()):
+def walk(node, row, fractional, leaves=()):
     """A row's class shares, or its value. The nodes at the paths in ``leaves`` count as leaves."""
     if node.weight == 0:
         return answer(node.parent)
     if node.is_leaf or (leaves and node.path in leaves):
         return answer(node)
     children = node.children
-    for branches in questions_of(node, blends):
+    for branches in splits_tried(node, fractional):
         for child, condition in zip(children, branches, strict=True):
             if holds(condition, row):
-                return walk(child, row, blends, leaves)
-    if blends:
-        return sum(c.weight / node.weight * walk(c, row, blends, leaves) for c in children)
-    return walk(max(children, key=lambda child: child.weight), row, blends, leaves)
+                return walk(child, row, fractional, leaves)
+    if fractional:
+        return sum(c.weight / node.weight * walk(c, row, fractional, leaves) for c in children)
+    return walk(max(children, key=lambda child: child.weight), row, fractional, leaves)
 
 
-def questions_of(node, blends):
+def splits_tried(node, fractional):
     yield node.branches
-    if not blends:
+    if not fractional:
         yield from (surrogate.branches for surrogate in node.surrogates)
 
 

@@ -97,6 +97,9 @@ def _check_every_page(app, downloads):
 def _check_pruning(app):
     """What Prune says of a tree is what the other pages say once it is in use."""
     text = app.go("prune").text
+    if tuned := re.search(r"cross-validation chose, (\d+) lea", text):
+        assert app.press("Use this tree").work.fitted().fit.tree.n_leaves == int(tuned[1])
+        return
     leaves, error, training = re.search(r"(\d+) lea\w+: error (\S+)%.*, (\S+)% in", text).groups()
     if differs := re.search(r"other pages will give (\S+)%", text):
         error = differs[1]

@@ -16,6 +16,7 @@ from dtviz.analysis.explaining.reasons import sentences
 from dtviz.dataset.encoding import Dataset
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
+from dtviz.learn.options import preset_for
 from dtviz.learn.recipes import PRACTICAL_FROM, RECIPES
 from dtviz.tree.arrays import Tree
 
@@ -43,8 +44,8 @@ class Comparison:
             evaluation, tree = contender.evaluation, contender.fit.tree
             rows[name] = {
                 **evaluation.scores,
-                "baseline": evaluation.baseline,
-                f"training_{evaluation.headline}": training_score(contender.fit),
+                "baseline": evaluation.baselines[evaluation.plain_metric],
+                f"training_{evaluation.plain_metric}": training_score(contender.fit),
                 "leaves": tree.n_leaves,
                 "depth": tree.depth,
                 "seconds": contender.seconds,
@@ -67,7 +68,7 @@ class Comparison:
         ranked = sorted(self.contenders.values(), key=lambda contender: contender.evaluation.loss)
         best = ranked[0].evaluation
         leaders = [c for c in ranked if math.isclose(c.evaluation.loss, best.loss)]
-        few = Message("score.proves_little", rows=best.rows.n_rows) if best.is_too_small else None
+        few = Message("score.proves_little", rows=best.rows.n_cases) if best.is_too_small else None
         if not (others := ranked[len(leaders) :]):
             return sentences(Message("score.all_alike", value=best.text), few)
         lead = Message(
@@ -112,6 +113,7 @@ class Comparison:
         predicted = np.array([evaluation.predicted for evaluation in evaluations])
         gaps = predicted.max(axis=0) / 2 - predicted.min(axis=0) / 2
         differing = np.flatnonzero(gaps)
+        differing = differing[np.unique(rows.numbers[differing], return_index=True)[1]]
         if classes := rows.schema.classes:
             cells = np.array(classes, dtype=object)[predicted[:, differing].astype(int)]
         else:
@@ -123,18 +125,21 @@ class Comparison:
 def usual_contenders(dataset: Dataset, preset: str = "auto") -> dict[str, FitArguments]:
     """The three algorithms or, since only CART predicts numbers, three sizes of CART."""
     if dataset.schema.task == "classification":
-        return {algorithm: {"algorithm": algorithm, "preset": preset} for algorithm in RECIPES}
+        return {
+            algorithm: {"algorithm": algorithm, "preset": preset_for(recipe, preset)}
+            for algorithm, recipe in RECIPES.items()
+        }
     cart = {"algorithm": "cart", "preset": preset}
     contenders: dict[str, FitArguments] = {"cart": cart, "cart-depth-2": cart | {"max_depth": 2}}
-    if preset == "textbook" or (preset == "auto" and dataset.n_rows < PRACTICAL_FROM):
+    if preset == "textbook" or (preset == "auto" and dataset.n_cases < PRACTICAL_FROM):
         return contenders | {"cart-depth-1": cart | {"max_depth": 1}}
-    return contenders | {"cart-unpruned": cart | {"prune": None}}
+    return contenders | {"cart-unpruned": cart | {"preset": "practical", "prune": None}}
 
 
 def importance(tree: Tree) -> "pd.Series[float]":
     """Each feature's share of the impurity that the tree's splits remove."""
     nodes, splits = tree.nodes, ~tree.is_leaf
-    left = np.bincount(nodes["parent"][1:], nodes["impurity"][1:], len(tree))
+    left = tree.sum_over_children(nodes["impurity"])
     removed = np.maximum(nodes["impurity"] - left, 0)[splits]
     totals = np.bincount(nodes["feature"][splits], removed, len(tree.schema.features))
     return pd.Series(totals / (totals.sum() or 1), tree.schema.names)

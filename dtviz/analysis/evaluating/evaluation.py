@@ -11,26 +11,29 @@ import numpy as np
 from dtviz.analysis.evaluating import metrics
 from dtviz.dataset.encoding import Dataset
 from dtviz.dataset.schema import Task
+from dtviz.dataset.weights import mean_and_error
 from dtviz.errors import DataError
-from dtviz.kernels import Floats, Longs
-from dtviz.learn.fitting import Fit, learn
-from dtviz.learn.folds import fold_numbers
-from dtviz.learn.progress import Progress
+from dtviz.kernels import Flags, Floats, Longs
+from dtviz.learn.fitting import Fit, Refitter
+from dtviz.learn.folds import Folds, deal
+from dtviz.learn.progress import Progress, part_of
 from dtviz.tree.arrays import Tree
 from dtviz.tree.numbers import percent, quantity, score
-from dtviz.tree.routing import predict
+from dtviz.tree.routing import predict, predict_outputs
 
 FOLDS = 5
-LEAVE_ONE_OUT_UP_TO = 30  # rows
+LEAVE_ONE_OUT_UP_TO = 30  # cases
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     method: Literal["folds", "leave_one_out", "test"]
-    rows: Dataset  # those that were predicted
+    tree: Tree  # as fitted on all the training rows
+    rows: Dataset  # those that were predicted; a counted row may stand here once for each fold
     predicted: Floats
+    estimates: Floats  # the probability of the class of interest; without one, `predicted`
     groups: Longs  # each row's fold
-    guess: float  # the commonest class or the mean: the answer without any tree
+    guess: float  # the answer without any tree: the commonest or costliest class, or the mean
 
     @property
     def task(self) -> Task:
@@ -45,18 +48,29 @@ class Evaluation:
         return int(self.groups.max()) + 1
 
     @property
-    def headline(self) -> str:
-        """The name of the main score."""
+    def plain_metric(self) -> str:
+        """Accuracy, or the RMSE."""
         return metrics.METRICS[self.task][0]
+
+    @property
+    def headline(self) -> str:
+        """The main score. Accuracy says little about a rare class, and nothing about costs."""
+        if self.tree.rare_class is not None and self._is_positive is not None:
+            return "auc"
+        return self.plain_metric if self.tree.costs is None else "cost"
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        return metrics.measure(self.actual, self.predicted, self.task)
+        scores = metrics.measure(self.actual, self.predicted, self.task, self.rows.row_weights)
+        if self._is_positive is not None:
+            scores["auc"] = 1 - self._mean_loss("auc")[0]
+        return scores if self.tree.costs is None else scores | {"cost": self._mean_loss("cost")[0]}
 
     @property
     def loss(self) -> float:
         """The main score, turned so that lower is better."""
-        return self.scores["rmse"] if self.task == "regression" else 1 - self.scores["accuracy"]
+        value = self.scores[self.headline]
+        return value if self.headline in ("rmse", "cost") else 1 - value
 
     @property
     def text(self) -> str:
@@ -64,66 +78,113 @@ class Evaluation:
 
     def score_text(self, metric: str, value: float) -> str:
         if metric in ("rmse", "mae"):
-            return quantity(value, self.baseline / 10)
+            return quantity(value, self.baselines["rmse"] / 10)
         return percent(value, 1) if "accuracy" in metric else score(round(value, 3))
 
     @cached_property
     def spreads(self) -> dict[str, float]:
-        """The main score's is taken over the rows, as on the pruning curve."""
-        spreads = metrics.standard_errors(self.actual, self.predicted, self.task, self.groups)
-        each = metrics.losses(self.rows.y, self.predicted, self.task)
-        loss = metrics.mean_loss(float(each.sum()), float(each @ each), len(each))
-        error = metrics.root_of(*loss)[1] if self.task == "regression" else loss[1]
-        return spreads | {self.headline: error}
+        """Standard errors. A mean loss has its own over the rows, as on the pruning curve."""
+        weights = self.rows.row_weights
+        spreads = metrics.standard_errors(
+            self.actual, self.predicted, self.task, weights, self.groups
+        )
+        for metric in self.baselines:
+            loss = self._mean_loss(metric)
+            spreads[metric] = metrics.root_of(*loss)[1] if metric == "rmse" else loss[1]
+        return spreads
 
     @cached_property
+    def baselines(self) -> dict[str, float]:
+        """The scores of always giving the same answer."""
+        guesses, weights = np.full(self.rows.n_rows, self.guess), self.rows.row_weights
+        plain = metrics.measure(self.actual, guesses, self.task, weights)[self.plain_metric]
+        baselines = {self.plain_metric: plain} | ({} if self._is_positive is None else {"auc": 0.5})
+        if self.tree.costs is not None:
+            baselines["cost"] = float(
+                np.average(self._costs * (self.actual != guesses), None, weights)
+            )
+        return baselines
+
+    @property
     def baseline(self) -> float:
-        guesses = np.full(len(self.predicted), self.guess)
-        return metrics.measure(self.actual, guesses, self.task)[self.headline]
+        return self.baselines[self.headline]
 
     @cached_property
-    def rare_class(self) -> tuple[int, int, int, int] | None:
-        """Of two uneven classes: the smaller, its rows, the rows called so, and those rightly."""
-        if len(self.rows.schema.classes) != 2 or self.method == "leave_one_out":
-            return None
-        table, rare = metrics.confusion(self.actual, self.predicted, 2), 1 - int(self.guess)
-        rows, called = int(table[rare].sum()), int(table[:, rare].sum())
-        return (rare, rows, called, int(table[rare, rare])) if 0 < 3 * rows < table.sum() else None
+    def confusion(self) -> Floats:
+        n_classes, weights = len(self.rows.schema.classes), self.rows.row_weights
+        return metrics.confusion(self.actual, self.predicted, n_classes, weights)
 
     @property
     def is_too_small(self) -> bool:
         """Whether there are too few rows to tell a lead from noise."""
-        return self.method == "leave_one_out" or self.rows.n_rows <= LEAVE_ONE_OUT_UP_TO
+        return self.method == "leave_one_out" or self.rows.n_cases <= LEAVE_ONE_OUT_UP_TO
 
     def beats(self, other: "Evaluation") -> bool:
         """Whether its lead on the same rows is more than twice the noise."""
-        mine = metrics.losses(self.actual, self.predicted, self.task)
-        lead = metrics.losses(self.actual, other.predicted, self.task) - mine
         if self.is_too_small:
             return False
-        noise = lead.std(ddof=1) / math.sqrt(len(lead))
+        (mine, weights), (theirs, _) = (one._losses(self.headline) for one in (self, other))
+        lead, noise = mean_and_error(theirs - mine, weights, self.rows.row_counts)
+        noise *= self._noise_factor(self.headline)
         if self.method == "folds":
             # Folds share training rows, which Nadeau and Bengio's factor allows for.
-            by_fold, k = np.bincount(self.groups, lead) / np.bincount(self.groups), self.n_groups
+            totals, k = np.bincount(self.groups, (theirs - mine) * weights), self.n_groups
+            by_fold = totals / np.bincount(self.groups, weights)
             noise = max(noise, by_fold.std(ddof=1) * math.sqrt(1 / k + 1 / (k - 1)))
-        return bool(lead.mean() > 2 * noise)
+        return bool(lead > 2 * noise)
+
+    @cached_property
+    def _is_positive(self) -> Flags | None:
+        """None where there is no AUC. Left out alone, a row's own class always ranks too low."""
+        if self.tree.schema.positive is None or self.method == "leave_one_out":
+            return None
+        is_positive: Flags = self.actual == self.tree.schema.positive
+        return is_positive if is_positive.any() and not is_positive.all() else None
+
+    @cached_property
+    def _costs(self) -> Floats:
+        """Of missing each row, where the cheapest class costs 1."""
+        costs = self.tree.costs
+        return (
+            self.rows.weights_with(None if costs is None else costs / costs.min())
+            / self.rows.row_weights
+        )
+
+    def _losses(self, metric: str) -> tuple[Floats, Floats]:
+        """Each row's loss and weight. The score is their weighted mean, or follows from it."""
+        weights, is_positive = self.rows.row_weights, self._is_positive
+        if metric != "auc" or is_positive is None:
+            losses = metrics.losses(self.actual, self.predicted, self.task)
+            return losses * self._costs if metric == "cost" else losses, weights
+        ranks = np.unique(self.estimates.round(12), return_inverse=True)[1]
+        of_class = np.where(is_positive, weights @ is_positive, weights @ ~is_positive)
+        return metrics.misranked(is_positive, ranks, weights), weights / of_class
+
+    def _mean_loss(self, metric: str) -> tuple[float, float]:
+        mean, error = mean_and_error(*self._losses(metric), self.rows.row_counts)
+        return mean, error * self._noise_factor(metric)
+
+    @staticmethod
+    def _noise_factor(metric: str) -> float:
+        """The AUC's variance is the sum of the two classes' own (DeLong et al. 1988)."""
+        return 2.0 if metric == "auc" else 1.0
 
 
 def cross_validate(fit: Fit, progress: Progress | None = None, folds: int = FOLDS) -> Evaluation:
-    """Fits again by the same options, pruning included, without each fold in turn."""
-    dataset = fit.source
-    numbers, predicted = assign_folds(dataset, folds), np.empty(dataset.n_rows)
-    for left_out, fold_fit in fold_fits(fit, numbers, progress):
-        predicted[left_out] = predict(fold_fit.tree, dataset.x.take(left_out, axis=1))
+    """Fits again by the same options, pruning and tuning included, without each fold in turn."""
+    dealt = folds_of(fit.source, folds)
+    cases, answers = dealt.cases, np.empty((2, len(dealt.rows)))
+    for left_out, fold_fit in fold_fits(fit, dealt, progress):
+        answers[:, left_out] = _answers(fold_fit.tree, cases.x.take(left_out, axis=1))
     method: Literal["folds", "leave_one_out"] = "folds"
-    if numbers.max() + 1 == dataset.n_rows:
+    if len(dealt) == fit.source.n_cases or len(dealt) > folds:
         method = "leave_one_out"
-    return Evaluation(method, dataset, predicted, numbers, _guess(dataset))
+    return Evaluation(method, fit.tree, cases, answers[0], answers[1], dealt.numbers, _guess(fit))
 
 
 def score_on(fit: Fit, test: Dataset) -> Evaluation:
-    groups = fold_numbers(test, min(test.n_rows, 10))
-    return Evaluation("test", test, predict(fit.tree, test.x), groups, _guess(fit.source))
+    groups = np.random.RandomState(0).permutation(test.n_rows) % min(test.n_rows, 10)
+    return Evaluation("test", fit.tree, test, *_answers(fit.tree, test.x), groups, _guess(fit))
 
 
 def row_losses(tree: Tree, rows: Dataset) -> Floats:
@@ -136,32 +197,34 @@ def row_losses(tree: Tree, rows: Dataset) -> Floats:
 
 def training_score(fit: Fit) -> float:
     """The accuracy or the RMSE."""
-    loss = float(row_losses(fit.tree, fit.dataset).mean())
+    loss = float(np.average(row_losses(fit.tree, fit.dataset), weights=fit.dataset.row_weights))
     return math.sqrt(loss) if fit.tree.schema.task == "regression" else 1 - loss
 
 
-def assign_folds(dataset: Dataset, folds: int = FOLDS) -> Longs:
-    if dataset.n_rows < 2:
+def folds_of(dataset: Dataset, folds: int = FOLDS) -> Folds:
+    if dataset.n_cases < 2:
         raise DataError("score.too_few_rows")
-    tiny = dataset.n_rows <= LEAVE_ONE_OUT_UP_TO
-    return fold_numbers(dataset, dataset.n_rows if tiny else min(folds, dataset.n_rows))
+    tiny = dataset.n_cases <= LEAVE_ONE_OUT_UP_TO
+    return deal(dataset, dataset.n_cases if tiny else min(folds, dataset.n_cases))
 
 
-def fold_fits(fit: Fit, numbers: Longs, progress: Progress | None) -> Iterator[tuple[Longs, Fit]]:
-    """For each fold, its rows and the fit made without them."""
-    count = int(numbers.max()) + 1
-    for fold in range(count):
-        training = fit.source.take(np.flatnonzero(numbers != fold))
-        step = part_of(progress, fold, count)
-        yield np.flatnonzero(numbers == fold), learn(training, fit.options, step)
+def fold_fits(fit: Fit, dealt: Folds, progress: Progress | None) -> Iterator[tuple[Longs, Fit]]:
+    """For each fold, its positions in ``dealt.cases`` and the fit made without them."""
+    refitter = Refitter(fit)
+    for fold in range(len(dealt)):
+        step = part_of(progress, fold, len(dealt))
+        yield dealt.held_out(fold), refitter.fit(dealt.training(fold), step)
 
 
-def part_of(progress: Progress | None, part: int, parts: int) -> Progress | None:
-    """Reports one of several equal pieces of work as progress of the whole."""
-    return progress and (lambda done: progress((part + done) / parts))
+def _answers(tree: Tree, x: Floats) -> tuple[Floats, Floats]:
+    if (positive := tree.schema.positive) is None:
+        return (predicted := predict(tree, x)), predicted
+    outputs = predict_outputs(tree, x)
+    return tree.decide(outputs), outputs[:, positive].copy()
 
 
-def _guess(dataset: Dataset) -> float:
+def _guess(fit: Fit) -> float:
+    dataset = fit.source
     if dataset.schema.task == "regression":
-        return float(dataset.y.mean())
-    return float(np.bincount(dataset.y.astype(int)).argmax())
+        return float(np.average(dataset.y, weights=dataset.row_weights))
+    return float(fit.tree.decide(dataset.class_totals[None] / dataset.class_totals.sum())[0])

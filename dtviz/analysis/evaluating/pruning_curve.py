@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dtviz.analysis.evaluating.evaluation import assign_folds, fold_fits, row_losses
-from dtviz.analysis.evaluating.metrics import mean_loss, root_of
-from dtviz.learn.fitting import Fit, learn, prune, pruning_path
+from dtviz.analysis.evaluating.evaluation import fold_fits, folds_of, row_losses
+from dtviz.analysis.evaluating.metrics import root_of
+from dtviz.learn.fitting import Fit, learn, prune
 from dtviz.learn.progress import Progress
+from dtviz.learn.pruning.cost_complexity import PruningPath
+from dtviz.learn.pruning.cross_validated import Tuning
 from dtviz.learn.pruning.holdout import apply_decisions
 from dtviz.tree.arrays import Tree
 
@@ -34,10 +36,17 @@ class PruningCurve:
     kind: str
     option: str
     steps: pd.DataFrame
+    chosen: int | None = None  # the step that tuning took
+
+    @property
+    def is_tuning(self) -> bool:
+        return self.chosen is not None
 
     @property
     def choice(self) -> int:
         """The one-standard-error rule: the smallest tree that is as good as the best, or nearly."""
+        if self.chosen is not None:
+            return self.chosen
         errors = self.steps["held_out"].to_numpy()
         bar = errors.min() + self.steps["standard_error"].iloc[errors.argmin()]
         return int((errors <= bar * (1 + 1e-12)).argmax())
@@ -55,22 +64,30 @@ class PruningCurve:
         return roots
 
     def options_at(self, step: int) -> dict[str, Any]:
-        return {"prune": self.kind, self.option: float(self.steps["value"].iloc[step])}
+        return {"prune": self.kind, self.option: self.steps["value"].iloc[step].item()}
 
     def fit_at(self, step: int) -> Fit:
         return prune(self.unpruned, replace(self.unpruned.options, **self.options_at(step)))
 
 
+def curve_of(fit: Fit, kind: str, progress: Progress | None = None) -> PruningCurve:
+    if kind == "cross-validation" and fit.tuning:
+        return tuning_curve(fit, fit.tuning)
+    trace = confidence_curve if kind == "error" else cost_complexity_curve
+    return trace(without_pruning(fit, progress), progress)
+
+
 def without_pruning(fit: Fit, progress: Progress | None = None) -> Fit:
     """The fit's tree in full, grown again only if pruning held its growth or some rows back."""
     options = replace(fit.options, prune=None, max_leaves=None, validation=None)
-    if fit.options.prune == "cost-complexity" or fit.held_out:
+    if fit.options.config(len(fit.source.x)) != options.config(len(fit.source.x)) or fit.held_out:
         return learn(fit.source, options, progress)
     return prune(fit, options)
 
 
 def cost_complexity_curve(unpruned: Fit, progress: Progress | None = None) -> PruningCurve:
-    path = pruning_path(unpruned.tree, unpruned.options)
+    cost = unpruned.options.cost
+    path = PruningPath.by_cost(unpruned.tree, cost)
     lowest = path.steps["alpha"].to_numpy()
     highest = np.append(10 * lowest[0], lowest[:-1])
     # A step's tree is the best over a range of α, and is judged at the middle of that range.
@@ -81,13 +98,13 @@ def cost_complexity_curve(unpruned: Fit, progress: Progress | None = None) -> Pr
     values = [_short_between(lowest[i] / root_cost, highest[i] / root_cost) for i in kept]
 
     def trees(fit: Fit) -> Iterator[Tree]:
-        tree, share = fit.tree, fit.dataset.n_rows / unpruned.dataset.n_rows
+        tree, share = fit.tree, fit.dataset.n_cases / unpruned.dataset.n_cases
         for step in kept[::-1]:
             alpha = lowest[step] if fit is unpruned else middles[step] * share
-            yield (tree := pruning_path(tree, fit.options).at(alpha))
+            yield (tree := PruningPath.by_cost(tree, cost).at(alpha))
 
     def in_use(fit: Fit) -> Iterator[Tree]:
-        own = pruning_path(fit.tree, fit.options)
+        own = PruningPath.by_cost(fit.tree, cost)
         return (own.at(cp * own.root_cost) for cp in values[::-1])
 
     steps = _steps(unpruned, values, trees, progress, in_use)
@@ -106,6 +123,19 @@ def confidence_curve(unpruned: Fit, progress: Progress | None = None) -> Pruning
     nearest_first = steps.iloc[(steps["value"] - 0.25).abs().argsort(kind="stable")]
     steps = nearest_first.drop_duplicates(["leaves", "training"]).sort_values(["leaves", "value"])
     return PruningCurve(unpruned, "error", "confidence", steps.reset_index(drop=True))
+
+
+def tuning_curve(fit: Fit, tuning: Tuning) -> PruningCurve:
+    """The curve that chose a tuned tree's size. For classes, its error is the Brier score."""
+    options = replace(fit.options, leaves=None)
+    size, shrinkage = tuning.choice(options)
+    sizes = tuning.sizes(options)
+    sizes = np.union1d(sizes[_spread_out(len(sizes))], [size])
+    held_out = [tuning.error_of(leaves, shrinkage) for leaves in sizes.tolist()]
+    steps = pd.DataFrame(held_out, columns=["held_out", "standard_error"])
+    steps["training"] = tuning.training_errors(sizes, shrinkage)
+    steps = steps.assign(leaves=sizes, value=sizes, in_use=steps["held_out"])
+    return PruningCurve(fit, "cross-validation", "leaves", steps, int(sizes.searchsorted(size)))
 
 
 def first_decisions(fit: Fit, count: int) -> Tree:
@@ -127,23 +157,32 @@ def _steps(
 ) -> pd.DataFrame:
     """``trees`` gives a fit's tree for each of the values, from the last to the first. So does
     ``in_use``, if fitting with those values would give other trees."""
-    rows = unpruned.source
-    sizes = [(t.n_leaves, row_losses(t, unpruned.dataset).mean()) for t in trees(unpruned)]
-    sums, others = np.zeros((2, len(sizes))), np.zeros(len(sizes))
-    for left_out, fit in fold_fits(unpruned, assign_folds(rows), progress):
-        held_out = rows.take(left_out)
+    costs, dealt = unpruned.tree.costs, folds_of(unpruned.source)
+    weights = unpruned.dataset.weights_with(costs)
+    sizes = [
+        (tree.n_leaves, np.average(row_losses(tree, unpruned.dataset), weights=weights))
+        for tree in trees(unpruned)
+    ]
+    weights = dealt.cases.weights_with(costs)
+    shares = weights / weights.sum()
+    # For each step: the mean loss, the sums that its standard error needs, and the loss in use.
+    means, crossed, squares, others = np.zeros((4, len(sizes)))
+    for left_out, fit in fold_fits(unpruned, dealt, progress):
+        held_out, share = dealt.cases.take(left_out), shares[left_out]
+        spread = share**2 / dealt.counts[left_out]
         pairs = zip(trees(fit), in_use(fit) if in_use else repeat(None), strict=False)
         for step, (tree, other) in enumerate(pairs):
             loss = row_losses(tree, held_out)
-            sums[:, step] += loss.sum(), loss @ loss
+            means[step] += share @ loss
+            crossed[step] += spread @ loss
+            squares[step] += spread @ loss**2
             # Of one fold's trees, each is a part of the next, so the same size is the same tree.
             if other is not None and len(other) != len(tree):
                 loss = row_losses(other, held_out)
-            others[step] += loss.sum()
+            others[step] += share @ loss
+    variances = squares - 2 * means * crossed + means**2 * (shares**2 / dealt.counts).sum()
     steps = pd.DataFrame(sizes, columns=["leaves", "training"])
-    means = (mean_loss(total, squares, rows.n_rows) for total, squares in sums.T)
-    steps["held_out"], steps["standard_error"] = zip(*means, strict=True)
-    steps["in_use"] = others / rows.n_rows
+    steps = steps.assign(held_out=means, standard_error=variances.clip(0) ** 0.5, in_use=others)
     return steps.iloc[::-1].reset_index(drop=True).assign(value=list(values))
 
 

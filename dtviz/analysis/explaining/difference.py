@@ -34,7 +34,7 @@ def first_difference(one: Fit, other: Fit, names: tuple[Name, Name]) -> Differen
         if matched is None:
             whys = Explanation(one, a.path), Explanation(other, b.path)
             kind, sentence = _explain(*zip(names, whys, strict=True))
-            rule = [condition.text(4) for condition in a.rule]
+            rule = [condition.message(4) for condition in a.rule]
             place = Message("difference.below", rule=rule) if rule else Message("difference.root")
             return Difference(kind, sentences(place, sentence), whys)
         pairs.extend(matched)
@@ -48,11 +48,15 @@ def _matching_children(a: Node, b: Node) -> list[tuple[Node, Node]] | None:
         return None
     if a.is_leaf:
         return []
-    if not math.isnan(a.record["threshold"]):
-        same = _parts_alike(a, b) or _parts_alike(b, a)
+    if a.categories is None or b.categories is None:
+        same = a.split == b.split or _parts_alike(a, b) or _parts_alike(b, a)
         return list(zip(a.children, b.children, strict=True)) if same else None
     ours, theirs = (
-        {test.codes: c for test, c in zip(n.branches, n.children, strict=True) if c.weight}
+        {
+            (one.codes, one.gaps): c
+            for one, c in zip(n.branches, n.children, strict=True)
+            if c.weight
+        }
         for n in (a, b)
     )
     return [(ours[key], theirs[key]) for key in ours] if ours.keys() == theirs.keys() else None
@@ -61,7 +65,8 @@ def _matching_children(a: Node, b: Node) -> list[tuple[Node, Node]] | None:
 def _parts_alike(a: Node, b: Node) -> bool:
     """Whether the second's threshold falls in the same gap between values as the first's."""
     below, above, at = a.record["below"], a.record["above"], b.record["threshold"]
-    return bool(below < at <= above if b.tree.strict else below <= at < above)
+    is_between = below < at <= above if b.record["strict"] else below <= at < above
+    return bool(is_between and a.record["gap_branch"] == b.record["gap_branch"])
 
 
 def _explain(*sides: tuple[Name, Explanation]) -> tuple[str, Message]:
@@ -75,7 +80,7 @@ def _explain(*sides: tuple[Name, Explanation]) -> tuple[str, Message]:
     if first.node.by_hand or second.node.by_hand:
         return "by_hand", Message("difference.by_hand", **_facts(*sides), **_tests(first, second))
     if first.node.feature == second.node.feature:
-        kind = "grouping" if first.node.threshold is None else "cut"
+        kind = "grouping" if first.node.categories else "cut"
         return kind, Message(f"difference.{kind}", **_facts(*sides), **_tests(first, second))
 
     # Either tree may hold the telling reason for passing over the other's feature.
@@ -122,9 +127,9 @@ def _tests(*whys: Explanation) -> dict[str, object]:
     tests: dict[str, object] = {}
     for letter, why in zip("ab", whys, strict=True):
         branches = why.node.branches
-        tests[f"{letter}_test"] = branches[0].text(4)
+        tests[f"{letter}_test"] = branches[0].message(4)
         tests[f"{letter}_groups"] = (
-            Message("difference.groups", one=branches[0].answer(4), other=branches[1].answer(4))
+            Message("difference.groups", one=branches[0].edge(4), other=branches[1].edge(4))
             if why.fit.config.subsets
             else Message("difference.each", count=len(branches))
         )

@@ -45,7 +45,7 @@ def cut_histograms(fit: Fit, nodes: Iterable[int]) -> dict[int, CutHistogram]:
     wanted[list(nodes)] = True
     wanted &= ~tree.is_leaf
     arrivals = np.concatenate(list(visits(tree, dataset.x, training=True, wanted=wanted)))
-    charts = {}
+    charts, row_weights = {}, dataset.row_weights
     for node in np.flatnonzero(wanted & ~np.isnan(tree.nodes["threshold"])).tolist():
         here, record = arrivals[arrivals["node"] == node], tree.nodes[node]
         cells = dataset.x[record["feature"], here["row"]]
@@ -53,8 +53,9 @@ def cut_histograms(fit: Fit, nodes: Iterable[int]) -> dict[int, CutHistogram]:
         if not known.any():
             continue
         cells, here = cells[known], here[known]
+        weights = here["weight"] * row_weights[here["row"]]
         edges, counts = histogram(
-            cells, dataset.y[here["row"]], here["weight"], len(tree.schema.classes), 16
+            cells, dataset.y[here["row"]], weights, len(tree.schema.classes), 16
         )
         column, span = tree.schema.features[record["feature"]], edges[-1] / 2 - edges[0] / 2
         cut = (record["threshold"] / 2 - edges[0] / 2) / span if span else 0.5

@@ -18,10 +18,12 @@ from dtviz.learn.candidates import Candidate, Verdict
 from dtviz.learn.config import IMPURITIES, GrowthConfig
 from dtviz.learn.fitting import Fit
 from dtviz.learn.node_search import NodeSearch
+from dtviz.learn.overrides import Override, checked_overrides, hand_choice
 from dtviz.tree.arrays import Path, Stop
 from dtviz.tree.conditions import threshold_text
 from dtviz.tree.node import Node
 from dtviz.tree.routing import rows_at
+from dtviz.tree.splits import Chooser, Split
 
 
 @dataclass(frozen=True)
@@ -81,12 +83,13 @@ class Explanation:
         return self.fit.dataset.numbers[ids], weights
 
     def _arrivals(self) -> tuple[Longs, Floats]:
-        x = self.fit.dataset.x
-        return rows_at(self.fit.tree, x, self.node.index) if self.moved else self.searched_rows
+        dataset = self.fit.dataset
+        ids, fractions = rows_at(self.fit.tree, dataset.x, self.node.index)
+        return ids, fractions * dataset.row_weights[ids]
 
     @property
     def features(self) -> pd.DataFrame:
-        """One row a feature, in column order. ``gain`` is after J48's penalty, if there is one."""
+        """One row a feature, in column order. ``gain`` is after the penalty, if there is one."""
         return self.under(self.criterion)
 
     @property
@@ -127,28 +130,41 @@ class Explanation:
         ``subsets`` asks for two groups of categories, or one branch each, whatever the fit does.
         """
         index, criterion = self._index(feature), criterion or self.criterion
-        if threshold is None and criterion == self.criterion and feature == self.as_grown.feature:
-            threshold = self._forced_threshold
         config = self._config(criterion)
+        choice: int | Split = index
+        if threshold is not None:
+            choice = Split(index, (float(threshold),), config.strict)
+        elif subsets is None:
+            choice = self._choice_of(index)
         config = config if subsets is None else config._replace(subsets=subsets)
-        found = self._search.split(index, config, threshold)
-        return tabulate(found, self.fit.dataset, self.searched_rows, criterion) if found else None
+        found = self._search.split(choice, config)
+        return tabulate(found, self.fit.dataset, self.searched_rows, config) if found else None
 
     def group(self, criterion: str | None = None) -> Group:
         """All the rows that were searched. There must be some."""
         dataset, (ids, weights) = self.fit.dataset, self.searched_rows
         if dataset.schema.task == "regression":
             return number_group(dataset.y[ids], weights)
-        return class_group(self.fit.grown.values[self.as_grown.index], criterion or self.criterion)
+        grown = self.fit.grown
+        totals = grown.values[self.as_grown.index] * (1.0 if grown.costs is None else grown.costs)
+        return class_group(totals, criterion or self.criterion)
 
     def values(self, feature: str) -> tuple[Floats, Floats, Floats]:
         """The known values of a feature in ascending order, with their targets and weights."""
         return self._search.sorted_values(self._index(feature))
 
-    @property
-    def _forced_threshold(self) -> float | None:
-        choice = self.fit.options.overrides.get(self.as_grown.path) if self.node.by_hand else None
-        return choice[1] if isinstance(choice, tuple) else None
+    def try_out(self, choice: Override) -> SplitTable | None:
+        """What a choice of ``overrides`` would give here; None if it cannot divide the rows."""
+        schema, config = self.fit.tree.schema, self.fit.config
+        given = hand_choice(checked_overrides({(): choice}, schema)[()], schema, config.strict)
+        found = None if given is None else self._search.split(given, config)
+        return tabulate(found, self.fit.dataset, self.searched_rows, config) if found else None
+
+    def _choice_of(self, index: int) -> int | Split:
+        """The node's own split, if it is on this feature and the algorithm did not choose it."""
+        split = self.as_grown.split
+        is_given = self.as_grown.record["chosen_by"] != Chooser.ALGORITHM
+        return split if split and is_given and split.feature == index else index
 
     def _index(self, feature: str) -> int:
         if feature not in (names := self.fit.tree.schema.names):
@@ -169,11 +185,10 @@ class Explanation:
         schema, config = self.fit.tree.schema, self._config(criterion)
         found = list(self._search.scores(config).candidates)
         reasons = [self._reason(candidate, criterion) for candidate in found]
-        taken = self.as_grown.feature
-        if taken is not None and self.node.by_hand and criterion == self.criterion:
-            index = self._index(taken)
-            if split := self._search.split(index, config, self._forced_threshold):
-                found[index], reasons[index] = split.candidate, "by_hand"
+        own = self.as_grown.split
+        given = own and self._choice_of(own.feature)
+        if isinstance(given, Split) and (scored := self._search.split(given, config)):
+            found[given.feature], reasons[given.feature] = scored.candidate, "by_hand"
         return {
             column.name: FeatureScore(
                 gain=one.gain,
@@ -184,7 +199,7 @@ class Explanation:
                 reason=reason,
                 tied=one.verdict == Verdict.TIED,
                 impurity_after=one.impurity_after,
-                known_share=one.known / (self.as_grown.weight or 1),
+                known_share=one.known / (self.as_grown.growth_weight or 1),
                 penalty=one.penalty,
                 cut=""
                 if math.isnan(one.threshold)
@@ -200,6 +215,8 @@ class Explanation:
                 return "overruled"
             if self.node.is_leaf:
                 return "stopped" if self.as_grown.is_leaf else "pruned"
+        if verdict == Verdict.PENALTY and self.fit.config.split_penalty:
+            return "chance"
         if verdict != Verdict.LOWER:
             return verdict.name.lower()
         if candidate.gain <= 0:

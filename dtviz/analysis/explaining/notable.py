@@ -3,7 +3,7 @@
 import numpy as np
 
 from dtviz.kernels import Flags, Floats, Longs
-from dtviz.tree.arrays import Tree, majority
+from dtviz.tree.arrays import Tree
 
 _FOR_EACH_CLASS, _MOST_CLASSES = 3, 24
 
@@ -33,9 +33,9 @@ def notable_leaves(tree: Tree) -> list[int]:
 
 def marks_class(tree: Tree, code: int) -> Flags:
     """Which nodes predict the class. For a rare class, those where its rate is above average."""
-    if code == rare_class(tree):
+    if code == tree.rare_class:
         return np.asarray(tree.outputs[:, code] > tree.outputs[0, code])
-    return np.asarray(majority(tree.outputs) == code)
+    return np.asarray(tree.answers == code)
 
 
 def leaves_of_class(tree: Tree, code: int) -> list[int]:
@@ -57,9 +57,3 @@ def _excess(tree: Tree, nodes: Longs) -> Floats:
     return np.asarray(
         gaps / (np.abs(gaps).max(initial=0) or 1) * np.sqrt(tree.nodes["weight"][nodes, None])
     )
-
-
-def rare_class(tree: Tree) -> int | None:
-    code = tree.schema.positive
-    is_rare = code is not None and tree.outputs[0, code] < 0.25
-    return code if is_rare and tree.nodes["weight"][0] >= 50 else None

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtviz.i18n import Message
-from dtviz.kernels import Flags, Floats, Ints
-from dtviz.tree.arrays import Path, Tree, majority
+from dtviz.kernels import Floats
+from dtviz.tree.arrays import Path, Tree
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import percent
-from dtviz.tree.routing import UNKNOWN, branch_of, descend, predict_outputs, ready_for, visits
+from dtviz.tree.routing import predict_outputs, visits
+from dtviz.tree.splits import UNKNOWN, branch_of
 
 _MOST_TOLD = 6
 
@@ -26,7 +27,6 @@ class Trace:
 
 def trace(tree: Tree, row: Floats) -> Trace:
     x = np.ascontiguousarray(row[:, None])
-    tree = ready_for(tree, x)
     arrivals, output = next(visits(tree, x)), predict_outputs(tree, x)[0]
     heaviest = arrivals[np.argsort(-arrivals["weight"], kind="stable")]
     passed = [(Node(tree, int(v["node"])), float(v["weight"])) for v in heaviest[:400]]
@@ -35,7 +35,7 @@ def trace(tree: Tree, row: Floats) -> Trace:
     detours = [_detour(node, row) for node, _ in passed if _is_stuck(node, row)]
     classes = tree.schema.classes
     return Trace(
-        classes[int(majority(output))] if classes else float(output[0]),
+        classes[int(tree.decide(output[None])[0])] if classes else float(output[0]),
         output if classes else np.empty(0),
         leaves,
         len(ends),
@@ -44,23 +44,10 @@ def trace(tree: Tree, row: Floats) -> Trace:
     )
 
 
-def main_leaves(tree: Tree, x: Floats) -> tuple[Ints, Flags]:
-    """Each row's leaf, or its heaviest one, and whether it lacked a value on the way."""
-    leaves = descend(tree, x)
-    lacking = ~tree.is_leaf[leaves]
-    stuck = np.flatnonzero(lacking)
-    for batch in visits(tree, x.take(stuck, axis=1)):
-        ends = batch[tree.is_leaf[batch["node"]]]
-        ends = ends[np.lexsort((-ends["weight"], ends["row"]))]
-        rows, firsts = np.unique(ends["row"], return_index=True)
-        leaves[stuck[rows]] = ends["node"][firsts]
-    return leaves, lacking
-
-
 def _is_stuck(node: Node, row: Floats) -> bool:
-    tree, test = node.tree, node.record
-    return not node.is_leaf and (
-        branch_of(test, row[test["feature"]], tree.groups, tree.strict) == UNKNOWN
+    split = node.record
+    return (
+        not node.is_leaf and branch_of(split, row[split["feature"]], node.tree.entries) == UNKNOWN
     )
 
 
@@ -68,13 +55,12 @@ def _detour(node: Node, row: Floats) -> Message:
     tree, record = node.tree, node.record
     unknown = np.isnan(row[record["feature"]])
     lack = Message("predict.unknown" if unknown else "predict.unmet", feature=node.feature)
-    if tree.blends:
+    if tree.fractional:
         return Message("predict.blended", lack=lack)
-    tests = tree.surrogates[record["surrogate_start"] :][: record["surrogate_count"]]
-    for test, surrogate in zip(tests, node.surrogates, strict=True):
-        branch = branch_of(test, row[test["feature"]], tree.groups, tree.strict)
+    for split, surrogate in zip(tree.surrogates_of(node.index), node.surrogates, strict=True):
+        branch = branch_of(split, row[split["feature"]], tree.entries)
         if branch != UNKNOWN:
-            rule = surrogate.branches[branch ^ int(test["flipped"])].text(4)
+            rule = surrogate.branches[branch ^ int(split["flipped"])].message(4)
             agreement = percent(surrogate.agreement)
             return Message("predict.surrogate", lack=lack, rule=rule, agreement=agreement)
     return Message("predict.larger", lack=lack)

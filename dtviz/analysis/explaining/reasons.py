@@ -7,9 +7,10 @@ from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, percent, score, told_apart
-from dtviz.tree.routing import UNKNOWN, predict
+from dtviz.tree.routing import predict
+from dtviz.tree.splits import UNKNOWN
 
-_BARRED = ("below_average", "too_few_rows", "penalty")
+_BARRED = ("below_average", "too_few_rows", "penalty", "chance")
 _MOST_NAMED = 5
 
 
@@ -88,7 +89,8 @@ def why_leaf(fit: Fit, leaf: Node) -> Message:
         stop = "same_value"
     if stop in ("pure", "empty") and record["errors"] > 1e-6:
         stop = "raised_into"
-    cost = "squares" if regression else options.cost
+    by_gain = stop == "max_leaves" and options.preset == "tuned"
+    cost = "squares" if regression else "impurity" if by_gain else options.cost
     return Message(
         f"why.leaf.{stop}",
         leaves=replaced,
@@ -96,8 +98,10 @@ def why_leaf(fit: Fit, leaf: Node) -> Message:
         as_subtree=amount(figures[1]),
         cost=Message(f"why.cost.{cost}"),
         depth=options.max_depth,
-        most=options.max_leaves,
-        rows=amount(leaf.weight),
+        most=options.leaves or options.max_leaves,
+        rows=amount(float(record["size"])),
+        size=fit.tree.n_leaves,
+        budget=fit.config.max_leaves,
         least=max(options.min_samples_split or 0, 2 * (options.min_samples_leaf or 0)),
         min_gain=options.min_gain or 0.0,
         feature=Node(fit.grown, int(record["origin"])).feature or "",
@@ -106,9 +110,12 @@ def why_leaf(fit: Fit, leaf: Node) -> Message:
 
 def held_out_score(fit: Fit, loss: float) -> Message:
     """The accuracy or error on the rows held out for pruning, from their total loss."""
-    rows = fit.held_out.n_rows if fit.held_out else 1
+    held_out, costs = fit.held_out or fit.dataset, fit.tree.costs
+    rows, weight = held_out.n_cases, float(held_out.weights_with(costs).sum())
     if fit.tree.schema.task == "regression":
-        return Message("why.held_out_error", rmse=score((max(loss, 0) / rows) ** 0.5))
+        return Message("why.held_out_error", rmse=score((max(loss, 0) / weight) ** 0.5))
+    if held_out.weights is not None or costs is not None:
+        return Message("why.held_out_weighted", share=percent(1 - loss / weight, 1))
     right = round(rows - loss)
     return Message("why.held_out_accuracy", share=percent(right / rows, 1), right=right, rows=rows)
 
@@ -117,8 +124,8 @@ def pruning_score(fit: Fit) -> Message | None:
     """How the tree does on the rows that were held out to prune it."""
     if not (rows := fit.held_out):
         return None
-    predicted = predict(fit.tree, rows.x)
-    return held_out_score(fit, float(losses(rows.y, predicted, rows.schema.task).sum()))
+    each = losses(rows.y, predict(fit.tree, rows.x), rows.schema.task)
+    return held_out_score(fit, float(each @ rows.weights_with(fit.tree.costs)))
 
 
 def where_missing_went(why: Explanation) -> Message | None:
@@ -130,17 +137,17 @@ def where_missing_went(why: Explanation) -> Message | None:
     if division is None or not (division.row_branches == UNKNOWN).any():
         return None
     facts = {"rows": amount(division.missing), "feature": node.feature}
-    if not node.tree.blends:
+    if not node.tree.fractional:
         stand_ins = [
-            Message("why.surrogate", rule=s.branches[0].text(4), agreement=percent(s.agreement))
+            Message("why.surrogate", rule=s.branches[0].message(4), agreement=percent(s.agreement))
             for s in node.surrogates
         ]
-        first = node.branches[0].text(4)
+        first = node.branches[0].message(4)
         code = "why.missing_surrogates" if stand_ins else "why.missing_larger"
         return Message(code, surrogates=stand_ins, first=first, **facts)
     children = sorted(node.children, key=lambda child: -child.record["share"])[:_MOST_NAMED]
     shares = [
-        Message("why.share", share=percent(child.record["share"]), branch=condition.answer())
+        Message("why.share", share=percent(child.record["share"]), branch=condition.edge())
         for child in children
         if child.record["share"] and (condition := child.condition)
     ]

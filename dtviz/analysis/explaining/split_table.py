@@ -9,9 +9,11 @@ import numpy as np
 from dtviz.dataset.encoding import Dataset
 from dtviz.kernels import Floats, Longs
 from dtviz.learn.config import IMPURITIES, GrowthConfig
+from dtviz.learn.hand_splits import ScoredSplit
 from dtviz.learn.impurity import class_impurity
-from dtviz.learn.node_search import FoundSplit
-from dtviz.tree.conditions import Condition
+from dtviz.learn.penalties import chance_factor
+from dtviz.tree.conditions import Condition, split_conditions
+from dtviz.tree.splits import Split
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,7 @@ class SplitTable:
     """The scores are those that the search recorded; the groups are the terms behind them."""
 
     feature: str
+    split: Split
     criterion: str
     classes: tuple[Any, ...]
     conditions: list[Condition]
@@ -41,7 +44,9 @@ class SplitTable:
     impurity_after: float  # of the branches, weighted: conditional entropy or the Gini index
     gain: float  # after the penalty
     penalty: float
-    n_cuts: int
+    n_cuts: int  # or the number of categories, if the penalty is for those
+    chance_factor: float  # if the penalty is the one for chance, and otherwise 0
+    node_impurity: float
     split_info: float
     gain_ratio: float
 
@@ -56,14 +61,19 @@ class SplitTable:
 
 
 def tabulate(
-    found: FoundSplit, dataset: Dataset, rows: tuple[Longs, Floats], criterion: str
+    found: ScoredSplit, dataset: Dataset, rows: tuple[Longs, Floats], config: GrowthConfig
 ) -> SplitTable:
     """``rows`` are the node's, with their weights."""
-    scores, conditions, branch_of = found.candidate, found.conditions, found.row_branches
-    known = branch_of >= 0
-    weights, targets = rows[1][known], dataset.y[rows[0][known]]
+    scores, conditions = found.candidate, split_conditions(dataset.schema, found.split)
+    branch_of = found.split.branches_of(dataset.x[found.split.feature, rows[0]])
+    known, criterion = branch_of >= 0, list(IMPURITIES)[config.impurity]
+    column = dataset.schema.features[found.split.feature]
+    factor = chance_factor(scores.n_ways, column.kind != "categorical" or column.ordered)
 
     def groups(numbers: Longs, count: int) -> list[Group]:
+        """A row whose number is negative is in no group."""
+        inside = numbers >= 0
+        numbers, weights, targets = numbers[inside], rows[1][inside], dataset.y[rows[0][inside]]
         if n_classes := len(dataset.schema.classes):
             cells = np.bincount(
                 numbers * n_classes + targets.astype(int), weights, count * n_classes
@@ -75,18 +85,21 @@ def tabulate(
 
     return SplitTable(
         feature=conditions[0].column.name,
+        split=found.split,
         criterion=criterion,
         classes=dataset.schema.classes,
         conditions=conditions,
-        branches=groups(branch_of[known], len(conditions)),
-        known=groups(np.zeros(known.sum(), np.int64), 1)[0],
+        branches=groups(branch_of, len(conditions)),
+        known=groups(np.minimum(branch_of, 0), 1)[0],
         weight=float(rows[1].sum()),
         missing=float(rows[1][~known].sum()),
         row_branches=branch_of,
         impurity_after=scores.impurity_after,
         gain=scores.gain,
         penalty=scores.penalty,
-        n_cuts=scores.n_cuts,
+        n_cuts=scores.n_ways,
+        chance_factor=factor if config.split_penalty else 0.0,
+        node_impurity=groups(np.zeros_like(branch_of), 1)[0].impurity,
         split_info=scores.split_info,
         gain_ratio=scores.gain_ratio,
     )
@@ -103,5 +116,5 @@ def number_group(targets: Floats, weights: Floats) -> Group:
         return Group(0.0, np.empty(0), math.nan, 0.0)
     mean = float(np.average(targets, weights=weights))
     variance = float(np.average((targets - mean) ** 2, weights=weights))
-    listed = tuple(targets.tolist()) if len(targets) < 20 else ()
+    listed = tuple(targets.tolist()) if len(targets) < 20 and (weights == 1).all() else ()
     return Group(float(weights.sum()), np.empty(0), mean, variance, listed)

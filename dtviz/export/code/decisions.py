@@ -1,100 +1,113 @@
-"""A tree's tests and answers as plain values, for the writers of SQL and Python."""
+"""A tree's splits and answers as plain values, for the writers of SQL and Python."""
 
 import datetime as dt
-import math
 from bisect import bisect_left, bisect_right
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from dtviz.dataset.numbers import as_typed
-from dtviz.kernels import Floats, Records
-from dtviz.tree.arrays import Tree, majority
+from dtviz.kernels import Floats, Record
+from dtviz.tree.arrays import Tree
+from dtviz.tree.routing import largest_branch
+from dtviz.tree.splits import Split, read_split
 
 _EPOCH, _MICROSECOND = dt.datetime(1970, 1, 1), dt.timedelta(microseconds=1)
 _FIRST, _LAST = ((moment - _EPOCH) // _MICROSECOND for moment in (dt.datetime.min, dt.datetime.max))
 
 
-class Question(NamedTuple):
-    """A node's own test, or a surrogate."""
+class TriedSplit(NamedTuple):
+    """A node's own split, or a surrogate."""
 
-    feature: int
-    threshold: float  # NaN for categories
-    start: int
-    size: int  # of its run in the tree's groups
-    flipped: bool  # the lower side, or the first group, takes the second branch
+    split: Split
+    flipped: bool = False  # its first branch stands for the node's second
+
+    def codes(self, branch: int) -> tuple[int, ...]:
+        """The categories that take this branch of the node."""
+        return self.split.groups[branch ^ self.flipped]
+
+    def bounds(self, branch: int) -> list[tuple[str, float]]:
+        """The comparisons that a value must pass to take this branch of the node."""
+        band, cuts = branch ^ self.flipped, self.split.cuts
+        above, below = (">=", "<") if self.split.strict else (">", "<=")
+        ends = ((above, band - 1), (below, band))
+        return [(sign, cuts[place]) for sign, place in ends if 0 <= place < len(cuts)]
 
 
 class Decisions:
     def __init__(self, tree: Tree) -> None:
-        self.tree = tree = tree.with_surrogates
-        self.columns = tree.schema.features
-        self.signs = ("<", ">=") if tree.strict else ("<=", ">")
+        self.tree, self.columns = tree, tree.schema.features
         self.shares: list[float] = tree.nodes["share"].tolist()
-        self.questions = self._questions(tree.nodes, [False] * len(tree))
-        self._surrogates = self._questions(tree.surrogates, tree.surrogates["flipped"].tolist())
-        self._runs = tree.nodes[["surrogate_start", "surrogate_count"]].tolist()
-        self._weights: list[float] = tree.nodes["weight"].tolist()
         families = tree.nodes[["first_child", "n_children"]].tolist()
         self.children = [range(first, first + count) for first, count in families]
+        self._sizes = tree.nodes["size"].copy()
 
     @cached_property
     def answers(self) -> list[Any]:
         """Each node's class code, or its number."""
-        outputs = self.tree.outputs
-        return list((majority(outputs) if self.tree.schema.classes else outputs[:, 0]).tolist())
+        answers = self.tree.answers
+        return list((answers.astype(int) if self.tree.schema.classes else answers).tolist())
+
+    @cached_property
+    def votes(self) -> Floats:
+        """What each node adds to each class, for a row that ends in several leaves."""
+        return self.tree.outputs * (1.0 if self.tree.costs is None else self.tree.costs)
+
+    @cached_property
+    def tried_at(self) -> dict[int, list[TriedSplit]]:
+        """For each inner node, its own split and then its surrogates, in the order of trial."""
+        tree = self.tree
+        return {
+            node: [
+                TriedSplit(self._split(tree.nodes[node], len(self.children[node]))),
+                *(
+                    TriedSplit(self._split(s, 2), bool(s["flipped"]))
+                    for s in tree.surrogates_of(node)
+                ),
+            ]
+            for node in np.flatnonzero(~tree.is_leaf).tolist()
+        }
 
     def cuts(self, feature: int) -> list[float]:
-        tests = (self.tree.nodes[~self.tree.is_leaf], self.tree.surrogates)
-        cuts = np.concatenate([test["threshold"][test["feature"] == feature] for test in tests])
-        return list(np.unique(cuts[~np.isnan(cuts)]).tolist())
+        return sorted(self._cuts.get(feature, ()))
 
-    def asked_at(self, node: int) -> list[Question]:
-        """The node's own test, then its surrogates in the order that they are tried."""
-        start, count = self._runs[node]
-        return [self.questions[node], *self._surrogates[start : start + max(count, 0)]]
+    def largest_branch(self, node: int) -> int:
+        """That of a row which no split can place, where rows are not fractional."""
+        children = self.children[node]
+        return largest_branch(self._sizes[children.start : children.stop])
 
-    def larger_side(self, node: int) -> int:
-        """The branch of a row that no test can place, where rows are not blended."""
-        first, second = self.children[node]
-        return int(self._weights[second] > self._weights[first])
+    @cached_property
+    def _cuts(self) -> dict[int, set[float]]:
+        cuts: dict[int, set[float]] = {}
+        for tried in self.tried_at.values():
+            for split, _ in tried:
+                cuts.setdefault(split.feature, set()).update(split.cuts)
+        return cuts
 
-    def codes(self, question: Question, branch: int) -> list[int]:
-        """The categories that take this branch."""
-        if not question.size:
-            return [branch]
-        entries = self.tree.groups[question.start : question.start + question.size].tolist()
-        return [entry >> 1 for entry in entries if entry & 1 == branch ^ question.flipped]
-
-    def sign(self, question: Question, branch: int) -> str:
-        return self.signs[branch ^ question.flipped]
-
-    def microseconds(self, threshold: float) -> int:
-        """The moment that divides whole microseconds just as a threshold in seconds does."""
-        near = round(min(max(threshold * 1e6, _FIRST), _LAST))
-        ticks = range(max(near - 128, _FIRST), min(near + 128, _LAST) + 1)
-        if self.tree.strict:
-            place = bisect_left(ticks, threshold, key=lambda tick: tick / 1e6)
-        else:
-            place = bisect_right(ticks, threshold, key=lambda tick: tick / 1e6) - 1
-        return ticks[min(max(place, 0), len(ticks) - 1)]
-
-    def moment(self, threshold: float) -> str:
-        stamp = _EPOCH + self.microseconds(threshold) * _MICROSECOND
-        return stamp.isoformat(" ").removesuffix(" 00:00:00")
-
-    def _questions(self, records: Records, flipped: list[bool]) -> list[Question]:
-        thresholds = records["threshold"].copy()
-        singles = [feature for feature, column in enumerate(self.columns) if column.format.single]
-        rounded = np.isin(records["feature"], singles) & np.isfinite(thresholds)
-        thresholds[rounded] = _before_rounding(thresholds[rounded], self.tree.strict)
-        fields = records["feature"], thresholds, records["group_start"], records["group_count"]
-        return list(map(Question, *(field.tolist() for field in fields), flipped))
+    def _split(self, record: Record, n_branches: int) -> Split:
+        split = read_split(record, self.tree.entries, n_branches)
+        if not (self.columns[split.feature].format.single and np.isfinite(split.cuts).all()):
+            return split
+        cuts = _before_rounding(np.array(split.cuts), split.strict)
+        return replace(split, cuts=tuple(cuts.tolist()))
 
 
-def is_cut(question: Question) -> bool:
-    return not math.isnan(question.threshold)
+def microseconds(threshold: float, strict: bool) -> int:
+    """The moment that divides whole microseconds just as a threshold in seconds does."""
+    near = round(min(max(threshold * 1e6, _FIRST), _LAST))
+    ticks = range(max(near - 128, _FIRST), min(near + 128, _LAST) + 1)
+    if strict:
+        place = bisect_left(ticks, threshold, key=lambda tick: tick / 1e6)
+    else:
+        place = bisect_right(ticks, threshold, key=lambda tick: tick / 1e6) - 1
+    return ticks[min(max(place, 0), len(ticks) - 1)]
+
+
+def moment(threshold: float, strict: bool) -> str:
+    stamp = _EPOCH + microseconds(threshold, strict) * _MICROSECOND
+    return stamp.isoformat(" ").removesuffix(" 00:00:00")
 
 
 def _before_rounding(thresholds: Floats, strict: bool) -> Floats:

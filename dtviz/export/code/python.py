@@ -12,7 +12,7 @@ from typing import Any
 from dtviz.dataset.cells import Format, label, match_places
 from dtviz.dataset.schema import Column
 from dtviz.export.code import python_parts as parts
-from dtviz.export.code.decisions import Decisions, Question, is_cut
+from dtviz.export.code.decisions import Decisions, TriedSplit, microseconds, moment
 from dtviz.export.saved.values import plain
 from dtviz.tree.arrays import TIE, Tree
 
@@ -35,7 +35,7 @@ def to_python(tree: Tree) -> str:
         f"{parts.OPENING}\n{imports}",
         "".join(f"{line}\n" for line in _predict(decisions)),
         parts.VOTE.replace("TIE", repr(TIE)) if tree.schema.classes else parts.MEAN,
-        parts.WALK.replace("SIGN", decisions.signs[0]),
+        parts.WALK,
         readers,
         *reading,
         "".join(f"{line}\n" for line in _constants(decisions, columns)),
@@ -52,27 +52,35 @@ def _predict(decisions: Decisions) -> Iterator[str]:
     yield "    x = read(row)"
     for node in list(tree.preorder())[1:]:
         indent = "    " * int(tree.nodes["depth"][node])
-        question = decisions.questions[tree.nodes["parent"][node]]
-        yield f"{indent}if {_condition(decisions, question, tree.branch(node))}:"
+        tried = decisions.tried_at[int(tree.nodes["parent"][node])][0]
+        yield f"{indent}if {_condition(decisions, tried, tree.branch(node))}:"
         if tree.is_leaf[node]:
             yield f"{indent}    return {_answer(decisions, node)}"
-    if tree.blends:
-        yield "    # A value is missing, so the row goes down every branch of that test, in parts."
+    if tree.fractional:
+        yield "    # A value is missing, so the row goes down every branch of that split, in parts."
     else:
-        yield "    # A value is missing, so a surrogate test decides, or else the larger side."
+        yield "    # A value is missing, so a surrogate split decides, or else the largest branch."
     yield "    return decide(x)"
 
 
-def _condition(decisions: Decisions, question: Question, branch: int) -> str:
-    column = decisions.columns[question.feature]
+def _condition(decisions: Decisions, tried: TriedSplit, branch: int) -> str:
+    split, column = tried.split, decisions.columns[tried.split.feature]
     cell = f"x[{_literal(column.name)}]"
-    if is_cut(question):
-        bound = _literal(question.threshold)
-        if column.kind == "date":
-            bound = f"date({_literal(decisions.moment(question.threshold))})"
-        return f"{cell} {decisions.sign(question, branch)} {bound}"
-    values = [_literal(column.categories[code]) for code in decisions.codes(question, branch)]
-    return f"{cell} == {values[0]}" if len(values) == 1 else f"{cell} in {{{', '.join(values)}}}"
+    if not (split.cuts or split.groups):
+        return f"{'' if branch else 'not '}is_missing({cell})"
+    if split.groups:
+        values = [_literal(column.categories[code]) for code in tried.codes(branch)]
+        test = (
+            f"{cell} == {values[0]}" if len(values) == 1 else f"{cell} in {{{', '.join(values)}}}"
+        )
+    else:
+        bounds = ((sign, _bound(column, cut, split.strict)) for sign, cut in tried.bounds(branch))
+        test = " and ".join(f"{cell} {sign} {bound}" for sign, bound in bounds)
+    return f"{test} or is_missing({cell})" if branch == split.gap_branch else test
+
+
+def _bound(column: Column, cut: float, strict: bool) -> str:
+    return f"date({_literal(moment(cut, strict))})" if column.kind == "date" else _literal(cut)
 
 
 def _answer(decisions: Decisions, node: int) -> str:
@@ -102,31 +110,34 @@ def _table(decisions: Decisions) -> Iterator[str]:
         if not children:
             if not tree.schema.classes:
                 yield f"0:{decisions.answers[node]!r}"
-            elif tree.blends:
-                yield " ".join(f"{k}:{p!r}" for k, p in enumerate(tree.outputs[node].tolist()) if p)
+            elif tree.fractional:
+                votes = enumerate(decisions.votes[node].tolist())
+                yield " ".join(f"{code}:{share!r}" for code, share in votes if share)
             else:
                 yield f"{decisions.answers[node]}:1"
             continue
-        if tree.blends:
+        if tree.fractional:
             shares = ((child, decisions.shares[child]) for child in children)
             unplaced = " ".join(f"{child}:{share!r}" for child, share in shares if share)
         else:
-            unplaced = f"{children[decisions.larger_side(node)]}:1"
-        tests = (
-            f"{places[question.feature]} {_test(decisions, question, children)}"
-            for question in decisions.asked_at(node)
+            unplaced = f"{children[decisions.largest_branch(node)]}:1"
+        splits = (
+            f"{places[tried.split.feature]} {_split(decisions, tried, children)}"
+            for tried in decisions.tried_at[node]
         )
-        yield "; ".join([unplaced, *tests])
+        yield "; ".join([unplaced, *splits])
 
 
-def _test(decisions: Decisions, question: Question, children: range) -> str:
-    if not is_cut(question):
-        pairs = enumerate(children)
-        return " ".join(f"{k}:{child}" for b, child in pairs for k in decisions.codes(question, b))
-    threshold = question.threshold
-    if decisions.columns[question.feature].kind == "date":
-        threshold = decisions.microseconds(threshold)
-    return f"{threshold!r} {children[question.flipped]} {children[not question.flipped]}"
+def _split(decisions: Decisions, tried: TriedSplit, children: range) -> str:
+    split, nodes = tried.split, children[::-1] if tried.flipped else children
+    words = ["0" if split.gap_branch is None else str(nodes[split.gap_branch])]
+    if split.groups:
+        pairs = zip(split.groups, nodes, strict=True)
+        return " ".join(words + [f"{code}:{node}" for group, node in pairs for code in group])
+    is_date, sign = decisions.columns[split.feature].kind == "date", "<" if split.strict else "<="
+    for cut, node in zip(split.cuts, nodes, strict=False):
+        words += [str(node), sign, repr(microseconds(cut, split.strict) if is_date else cut)]
+    return " ".join([*words, str(nodes[len(split.cuts)])])
 
 
 def _settings(column: Column) -> str:

@@ -61,25 +61,33 @@ class Words(Categories):
         return MISSING if code is None else self.values[code]
 """
 
-# SIGN stands for the comparison that takes the lower side.
 WALK = '''\
+def is_missing(value):
+    return value != value
+
+
 def leaves(x):
     """The leaves that the row reaches, each with the part of the row that ends there."""
     visits = [(0, 1.0)]
     for node, weight in visits:
-        shares, tests = NODES[node]
-        if not tests:
+        shares, splits = NODES[node]
+        if not splits:
             yield shares, weight
             continue
-        for name, threshold, branches in tests:
-            value = x[name]
-            if threshold is None and value in branches:
-                shares = {branches[value]: 1.0}
-                break
-            if threshold is not None and value == value:
-                shares = {branches[0 if value SIGN threshold else 1]: 1.0}
+        for name, for_gaps, cuts, children in splits:
+            if child := place(x[name], cuts, children) or for_gaps:
+                shares = {child: 1.0}
                 break
         visits += [(child, weight * share) for child, share in shares.items()]
+
+
+def place(value, cuts, children):
+    """The child that a value goes to, or 0 if the split cannot place it."""
+    if is_missing(value):
+        return 0
+    if cuts is None:
+        return children.get(value, 0)
+    return children[sum(value >= cut if sign == "<" else value > cut for sign, cut in cuts)]
 
 
 def parse(table):
@@ -87,16 +95,17 @@ def parse(table):
     for line in table.strip().splitlines():
         first, *rest = (part.split() for part in line.split(";"))
         pairs = (word.split(":") for word in first)
-        shares, tests = {int(key): float(share) for key, share in pairs}, []
-        for column, *words in rest:
+        shares, splits = {int(key): float(share) for key, share in pairs}, []
+        for column, for_gaps, *words in rest:
             name = names[int(column)]
             if ":" in words[0]:
                 values, pairs = COLUMNS[name].values, (word.split(":") for word in words)
-                tests.append((name, None, {values[int(k)]: int(node) for k, node in pairs}))
+                cuts, children = None, {values[int(k)]: int(node) for k, node in pairs}
             else:
-                threshold = int(words[0]) if words[0].lstrip("-").isdigit() else float(words[0])
-                tests.append((name, threshold, (int(words[1]), int(words[2]))))
-        nodes.append((shares, tests))
+                ends = [int(w) if w.lstrip("-").isdigit() else float(w) for w in words[2::3]]
+                cuts, children = list(zip(words[1::3], ends)), list(map(int, words[::3]))
+            splits.append((name, int(for_gaps), cuts, children))
+        nodes.append((shares, splits))
     return nodes
 '''
 
@@ -119,8 +128,9 @@ def decide(x):
 LEGEND = """\
 # One line a node. Nodes, columns, categories and classes are numbered from 0.
 # A leaf lists class:share, or 0:value for a numeric target.
-# A split lists node:share for a row that it cannot place, then the tests to try in turn,
-# each either "column threshold lower upper" or "column category:node ...".
+# Any other node lists node:share for a row that nothing can place, then the splits to try in turn.
+# Each has its column, the node for a missing value (0 if none), and then either
+# "node < threshold node ..." or "category:node ...".
 """
 
 

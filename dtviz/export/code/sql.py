@@ -10,14 +10,14 @@ from dtviz.dataset.notices import Notice
 from dtviz.dataset.schema import Column
 from dtviz.errors import one_of
 from dtviz.export.code.decisions import Decisions
-from dtviz.export.code.sql_blending import blend
 from dtviz.export.code.sql_cells import cautions, cells_query, dates_in_doubt
 from dtviz.export.code.sql_conditions import SqlWriter
 from dtviz.export.code.sql_dialects import BREAK, DIALECTS, indented
+from dtviz.export.code.sql_fractions import largest_class
 from dtviz.render.text_layout import printable
 from dtviz.tree.arrays import Tree
 
-_DEEPEST_NESTED = 8  # up to here, a tree that blends has one CASE a split
+_DEEPEST_NESTED = 8  # up to here, a tree of fractional rows has one CASE a split
 _CASE_NESTING, _TEST_NESTING = 5, 25  # entries on the parser's stack, for a CASE and for a test
 _LONG = 1000  # tests
 _READING = (
@@ -35,18 +35,18 @@ def to_sql(tree: Tree, dialect: str = "sqlite", cleaned: bool = False) -> str:
     """With ``cleaned``, the cells are expected in their plain forms, not in the file's own."""
     one_of("dialect", dialect, DIALECTS)
     with closing(DIALECTS[dialect]()) as writer:
-        writer.require(len(tree) - tree.n_leaves <= writer.most_tests)  # before seeking surrogates
-        tree = tree.with_surrogates
-        surrogates = tree.nodes["surrogate_count"][~tree.is_leaf].clip(0).sum()
-        tests = len(tree) - 1 if tree.blends else len(tree) - tree.n_leaves + surrogates
+        surrogates = tree.nodes["n_surrogates"][~tree.is_leaf].sum()
+        tests = len(tree) - 1 if tree.fractional else tree.n_leaves - 1 + surrogates
         writer.require(tests <= writer.most_tests)
         sql = SqlWriter(decisions := Decisions(tree), writer)
         if len(tree) == 1:
             return sql.answer(0)
         text = BREAK.join(_cases(sql))
-        if tree.blends:
-            note = "/* A value is missing: the row goes down each branch of that test, in parts. */"
-            text = f"COALESCE({indented(BREAK.join([text + ',', note, blend(sql)]))})"
+        if tree.fractional:
+            note = (
+                "/* A value is missing: the row goes down each branch of that split, in parts. */"
+            )
+            text = f"COALESCE({indented(BREAK.join([text + ',', note, largest_class(sql)]))})"
         columns = {
             _plain(decisions.columns[f]) if cleaned else decisions.columns[f]: decisions.cuts(f)
             for f in tree.used
@@ -55,7 +55,7 @@ def to_sql(tree: Tree, dialect: str = "sqlite", cleaned: bool = False) -> str:
         notes = [caution.text("en", _in_comment) for caution in cautions(columns, writer)]
         swapped = "" if cleaned else dates_in_doubt(columns, tree.schema.features, writer)
     if surrogates:
-        notes.append("Each COALESCE holds a test, its surrogates, and the larger side.")
+        notes.append("Each COALESCE holds a split, its surrogates, and the largest branch.")
     if tests > _LONG and writer.advice:
         notes.append(writer.advice)
     text = f"(SELECT{indented(text)}FROM ({query}) AS cells)"
@@ -70,7 +70,7 @@ def to_sql(tree: Tree, dialect: str = "sqlite", cleaned: bool = False) -> str:
 def sql_cautions(tree: Tree, dialect: str) -> list[Notice]:
     """Names the columns that need the cleaned table."""
     with closing(DIALECTS[dialect]()) as writer:
-        return cautions((tree.schema.features[f] for f in tree.with_surrogates.used), writer)
+        return cautions((tree.schema.features[f] for f in tree.used), writer)
 
 
 def _plain(column: Column) -> Column:
@@ -84,13 +84,13 @@ def _in_comment(text: str) -> str:
 
 
 def _cases(sql: SqlWriter) -> Iterator[str]:
-    """The lines of nested CASEs. Where rows are blended, they give NULL for a missing value.
+    """The lines of nested CASEs. With fractional rows, they give NULL for a missing value.
 
     The branch that would nest deepest carries on in its parent's list of WHENs instead. So the
     nesting grows with the logarithm of the number of leaves, whatever the tree's depth.
     """
     tree, children = sql.decisions.tree, sql.decisions.children
-    carries_on = not tree.blends or tree.depth > _DEEPEST_NESTED
+    carries_on = not tree.fractional or tree.depth > _DEEPEST_NESTED
     nesting = _nesting(children)
     sql.dialect.require(nesting[0] * _CASE_NESTING + _TEST_NESTING <= sql.dialect.most_nesting)
 
@@ -105,7 +105,7 @@ def _cases(sql: SqlWriter) -> Iterator[str]:
             yield f"{indent}ELSE {sql.answer(node)}"
             continue
         last = max(reversed(children[node]), key=nesting.__getitem__)
-        if tree.blends and not (carries_on and children[last]):
+        if tree.fractional and not (carries_on and children[last]):
             last = -1
         lines: list[str | tuple[int, str]] = []
         for branch, child in enumerate(children[node]):
@@ -117,7 +117,7 @@ def _cases(sql: SqlWriter) -> Iterator[str]:
             else:
                 lines.append(f"{when} {sql.answer(child)}")
         if last >= 0:
-            if tree.blends:
+            if tree.fractional:
                 condition = _condition(sql, node, children[node].index(last), indent)
                 lines.append(f"{indent}WHEN ({condition}) IS NOT TRUE THEN NULL")
             lines.append((last, indent))
@@ -135,12 +135,12 @@ def _nesting(children: list[range]) -> list[int]:
 
 
 def _condition(sql: SqlWriter, node: int, branch: int, indent: str) -> str:
-    questions = sql.decisions.asked_at(node)
-    if sql.decisions.tree.blends:
-        return sql.takes(questions[0], branch)
-    is_larger = sql.decisions.larger_side(node) == branch
-    if len(questions) == 1 and not is_larger:
-        return sql.takes(questions[0], branch)
-    verdicts = [sql.verdict(question, branch) for question in questions]
+    tried = sql.decisions.tried_at[node]
+    if sql.decisions.tree.fractional:
+        return sql.takes(tried[0], branch)
+    is_largest = sql.decisions.largest_branch(node) == branch
+    if len(tried) == 1 and not (is_largest and tried[0].split.gap_branch is None):
+        return sql.takes(tried[0], branch)
+    verdicts = [sql.verdict(one, branch) for one in tried]
     joined = f",{BREAK}{indent}{' ' * len('WHEN COALESCE(')}".join(verdicts)
-    return f"COALESCE({joined}, {'TRUE' if is_larger else 'FALSE'})"
+    return f"COALESCE({joined}, {'TRUE' if is_largest else 'FALSE'})"

@@ -1,8 +1,10 @@
-"""One tree's tests and answers in one dialect of SQL."""
+"""One tree's splits and answers in one dialect of SQL."""
+
+from collections.abc import Sequence
 
 from dtviz.dataset.notices import a_few
 from dtviz.errors import DataError
-from dtviz.export.code.decisions import Decisions, Question, is_cut
+from dtviz.export.code.decisions import Decisions, TriedSplit, moment
 from dtviz.export.code.sql_dialects import Dialect
 
 
@@ -24,26 +26,41 @@ class SqlWriter:
         answer = self.decisions.answers[node]
         return self.classes[answer] if self.classes else self.dialect.real(answer)
 
-    def takes(self, question: Question, branch: int, table: str = "") -> str:
-        """True if the cell takes the branch. It is NULL if the cell is missing."""
-        decisions, dialect = self.decisions, self.dialect
-        cell = table + self.cells[question.feature]
-        if not is_cut(question):
-            literals = self.categories[question.feature]
-            values = [literals[code] for code in decisions.codes(question, branch)]
-            if len(values) == 1:
-                return f"{cell} = {values[0]}"
-            return f"{cell} IN ({', '.join(values)})" if values else "FALSE"
-        if decisions.columns[question.feature].kind == "date":
-            bound = dialect.moment(decisions.moment(question.threshold))
-        else:
-            bound = dialect.bound(question.threshold)
-        return f"{cell} {decisions.sign(question, branch)} {bound}"
+    def takes(self, tried: TriedSplit, branch: int, table: str = "") -> str:
+        """True if the cell takes the branch. It may be NULL if not."""
+        split, cell = tried.split, table + self.cells[tried.split.feature]
+        if not (split.cuts or split.groups):
+            return f"{cell} IS {'' if branch else 'NOT '}NULL"
+        if split.groups and branch == split.gap_branch:
+            return f"({self._among(cell, tried, _other_codes(tried, branch))}) IS NOT TRUE"
+        if split.groups:
+            return self._among(cell, tried, tried.codes(branch))
+        tests = [f"{cell} {sign} {self._bound(tried, cut)}" for sign, cut in tried.bounds(branch)]
+        test = f"({' AND '.join(tests)})" if tests[1:] else tests[0]
+        return f"({test} OR {cell} IS NULL)" if branch == split.gap_branch else test
 
-    def verdict(self, question: Question, branch: int) -> str:
-        """For a test of two branches: NULL also if it does not know the category."""
-        takes = self.takes(question, branch)
-        if is_cut(question):
+    def verdict(self, tried: TriedSplit, branch: int, table: str = "") -> str:
+        """Like ``takes``, but NULL only if the split cannot place the cell."""
+        split, takes = tried.split, self.takes(tried, branch, table)
+        if split.gap_branch is not None:
+            return f"COALESCE({takes}, FALSE)"
+        if sum(map(len, split.groups)) == len(self.categories[split.feature]):
             return takes
-        other = self.takes(question, 1 - branch)
+        other = self._among(table + self.cells[split.feature], tried, _other_codes(tried, branch))
         return f"CASE WHEN {takes} THEN TRUE WHEN {other} THEN FALSE END"
+
+    def _among(self, cell: str, tried: TriedSplit, codes: Sequence[int]) -> str:
+        values = [self.categories[tried.split.feature][code] for code in codes]
+        if len(values) == 1:
+            return f"{cell} = {values[0]}"
+        return f"{cell} IN ({', '.join(values)})" if values else "FALSE"
+
+    def _bound(self, tried: TriedSplit, cut: float) -> str:
+        if self.decisions.columns[tried.split.feature].kind == "date":
+            return self.dialect.moment(moment(cut, tried.split.strict))
+        return self.dialect.bound(cut)
+
+
+def _other_codes(tried: TriedSplit, branch: int) -> list[int]:
+    others = (other for other in range(tried.split.n_branches) if other != branch)
+    return [code for other in others for code in tried.codes(other)]

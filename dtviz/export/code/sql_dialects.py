@@ -36,7 +36,7 @@ class Dialect:
     title: str
     # Found by trial: past these, planning the query takes gigabytes or most of a minute.
     most_tests: int  # in the CASEs, surrogates included
-    most_blended: int  # in the sums for missing values
+    most_fractional: int  # in the sums for missing values
     most_columns = 1600
     most_nesting = 1000  # entries on the parser's stack
     most_height = 900  # operators above one another
@@ -164,7 +164,7 @@ class Dialect:
 
 class PostgreSQL(Dialect):
     title = "PostgreSQL"
-    most_tests = most_blended = 20_000
+    most_tests = most_fractional = 20_000
     advice = "Run SET jit = off first, or PostgreSQL may spend long compiling this."
     whole_types = ("smallint", "integer", "bigint")
     fractional_types = ("real", "double precision", "numeric")
@@ -192,7 +192,7 @@ class PostgreSQL(Dialect):
 
 class DuckDB(Dialect):
     title = "DuckDB"
-    most_tests, most_blended = 50_000, 10_000
+    most_tests, most_fractional = 50_000, 10_000
     whole_types = tuple(
         u + kind for u in ("", "U") for kind in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
     )
@@ -211,7 +211,7 @@ class DuckDB(Dialect):
 
 class SQLite(Dialect):
     title = "SQLite"
-    most_tests = most_blended = 50_000
+    most_tests = most_fractional = 50_000
     most_columns = 2000
     most_nesting = 90  # older versions have a stack of 100
     quote = "`"  # in double quotes, the name of an absent column would silently pass for text

@@ -22,8 +22,9 @@ Year = Annotated[int, Field(ge=1, le=9899)]
 Value = str | bool | int | float | dict[str, Any]
 PathText = Annotated[str, Field(pattern=r"^([0-9]{1,9}(\.[0-9]{1,9})*)?$")]
 DateText = Annotated[str, Field(pattern=r"^-?[0-9]{3,5}-[0-9]{2}-[0-9]{2}(T[0-9:.]+)?$")]
-Overrides = dict[PathText, str | Many[str | Number] | None]
-OptionValues = dict[str, str | bool | Whole | float | Many[Count] | Overrides | None]
+Overrides = dict[PathText, str | Many[Any] | None]
+Costs = dict[str, float]
+OptionValues = dict[str, str | bool | Whole | float | Many[Count] | Overrides | Costs | None]
 
 
 class Form(BaseModel):
@@ -70,6 +71,7 @@ class ColumnForm(Form):
     name: str
     kind: Kind
     categories: Many[Value] = Field(default_factory=list)
+    ordered: bool = False
     format: FormatForm = Field(default_factory=FormatForm)
 
 
@@ -184,24 +186,27 @@ class ProjectForm(SettingsForm):
     table: TableForm
 
 
-class QuestionsForm(Form):
-    """One entry a test, except in the last two lists, which run on from test to test."""
+class AnySplitsForm(Form):
+    """One entry a split, except in the last two lists, which run on from split to split."""
 
     feature: Many[Count]
+    form: Many[Literal[0, 1, 2, 3]]
     threshold: Many[Number]
     shown: Many[Number]  # the threshold as it is printed
-    n_categories: Many[Count]
-    categories: Many[Count]
-    branches: Many[Literal[0, 1]]
+    strict: Many[bool]
+    gap_branch: Many[Annotated[int, Field(ge=-1, lt=2**15)]]
+    n_entries: Many[Count]
+    keys: Many[Number]
+    branches: Many[Count]
 
 
-class SplitsForm(QuestionsForm):
+class SplitsForm(AnySplitsForm):
     gain: Many[Number]
-    ties: Many[Count]
+    ties: Many[Annotated[int, Field(ge=0, lt=2**15)]]
     n_surrogates: Many[Count]
 
 
-class SurrogatesForm(QuestionsForm):
+class SurrogatesForm(AnySplitsForm):
     flipped: Many[bool]
     agreement: Many[float]
 
@@ -209,20 +214,24 @@ class SurrogatesForm(QuestionsForm):
 class NodesForm(Form):
     n_children: Many[Count]
     weight: Many[float]
+    size: Many[float]
     share: Many[float]
     impurity: Many[float]
     errors: Many[float]
-    forced: Many[bool]
+    chosen_by: Many[Literal[0, 1, 2]]
     stop: Many[str]
     values: Many[float]
 
 
 class ModelForm(Form):
     algorithm: str
-    preset: Literal["textbook", "practical"]
+    preset: Literal["textbook", "practical", "tuned"]
     options: OptionValues
     target: ColumnForm
     features: Many[ColumnForm]
+    positive: Count | None = None
+    class_costs: Many[float] | None = None
+    shrinkage: float = 0.0
     nodes: NodesForm
     splits: SplitsForm
     surrogates: SurrogatesForm

@@ -6,8 +6,11 @@ import numpy as np
 
 from dtviz.dataset.numbers import as_typed
 from dtviz.dataset.schema import Column
+from dtviz.export.saved import documents
 from dtviz.export.saved.values import pack_numbers
+from dtviz.learn.recipes import PRACTICAL_FROM
 from dtviz.tree.conditions import shown_threshold
+from dtviz.tree.splits import EACH_CATEGORY, GROUPS, ONE_CUT, UNKNOWN
 
 # A percentage was 5 from text, and 0.05 from a workbook.
 _USUAL: dict[str, Any] = {"numeric": {"percent": "stored"}, "date": {"day_first": False}}
@@ -17,7 +20,7 @@ _HOLDS = {"numeric": "numbers", "date": "dates", "categorical": "categories"}
 def model_of_version_1(content: Any, strict: bool) -> Any:
     """It had the training values around each threshold, where there is now the printed one."""
     features = list(map(_column, content["features"]))
-    tests = {}
+    parts = {}
     for part in ("splits", "surrogates"):
         old = content[part]
         cuts, below, above = (np.array(old[n], float) for n in ("threshold", "below", "above"))
@@ -26,12 +29,25 @@ def model_of_version_1(content: Any, strict: bool) -> Any:
         # A frame's 32-bit 5.1 was 5.0999999, and is now 5.1. It must stay on its side of a cut.
         moved = (cuts == below) & (below.astype(np.float32) == below)
         cuts = np.where(moved, np.maximum(cuts, as_typed(below)), cuts)
-        tests[part] = old | {
+        forms = np.select(
+            [~np.isnan(cuts), np.array(old["n_categories"]) > 0], [ONE_CUT, GROUPS], EACH_CATEGORY
+        )
+        parts[part] = old | {
+            "form": forms.tolist(),
             "threshold": pack_numbers(cuts),
             "shown": pack_numbers(np.array(shown)),
+            "strict": [strict] * len(cuts),
+            "gap_branch": [UNKNOWN] * len(cuts),
+            "n_entries": old["n_categories"],
+            "keys": old["categories"],
         }
+    nodes = content["nodes"]
+    parts["nodes"] = nodes | {
+        "size": nodes["weight"],
+        "chosen_by": list(map(int, nodes["forced"])),
+    }
     described = {"features": features, "target": _column(content["target"])}
-    return _in_own_unit(content | tests | described)
+    return _in_own_unit(content | parts | described)
 
 
 def _in_own_unit(content: Any) -> Any:
@@ -48,7 +64,21 @@ def _in_own_unit(content: Any) -> Any:
 
 def project_of_version_1(content: Any) -> Any:
     origin = content.get("origin") and sample_of_version_1(content["origin"])
+    content = settings_of_version_1(content, len(content["table"]["columns"][0]["cells"]))
     return content | {"origin": origin, "table": table_of_version_1(content["table"])}
+
+
+def settings_of_version_1(settings: Any, n_rows: int) -> Any:
+    """For CART, "auto" meant "practical" where it now means "tuned"."""
+
+    def preset(given: Any) -> Any:
+        return "practical" if given == "auto" and n_rows >= PRACTICAL_FROM else given
+
+    view = dict(settings.get("view", {}))
+    if "columns" in view:  # of the Compare page
+        columns = documents.loads(view["columns"])
+        view["columns"] = documents.dumps([c and [c[0], preset(c[1]), c[2]] for c in columns])
+    return settings | {"preset": preset(settings.get("preset", "auto")), "view": view}
 
 
 def sample_of_version_1(roles: Any) -> Any:

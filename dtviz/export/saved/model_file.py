@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 def to_json(tree: Tree, options: Options) -> str:
     """Of a column that the tree never asks about, only the name and the kind are kept."""
-    tree = tree.with_surrogates
     columns = [Column(column.name, column.kind) for column in tree.schema.features]
     for feature in tree.used:
         columns[feature] = tree.schema.features[feature]
@@ -29,6 +28,7 @@ def to_json(tree: Tree, options: Options) -> str:
         "options": saved_options.pack_options(_in_force(options)),
         "target": pack_column(tree.schema.target),
         "features": [pack_column(column) for column in columns],
+        "positive": tree.schema.positive,
     }
     return documents.write("model", content | pack_tree(tree))
 
@@ -43,7 +43,7 @@ def from_json(data: bytes) -> tuple[Tree, Options]:
         form = ModelForm.model_validate(content)
         schema = _schema(form)
         options = _options(form, schema)
-        return unpack_tree(form, schema, options.config(len(schema.features))), options
+        return unpack_tree(form, schema, options.config(len(schema.features)).fractional), options
 
 
 def _in_force(options: Options) -> dict[str, Any]:
@@ -56,7 +56,10 @@ def _in_force(options: Options) -> dict[str, Any]:
 
 
 def _schema(form: "ModelForm") -> Schema:
-    schema = Schema(tuple(map(unpack_column, form.features)), unpack_column(form.target))
+    schema = Schema(
+        tuple(map(unpack_column, form.features)), unpack_column(form.target), form.positive
+    )
+    documents.require(form.positive in (None, *range(len(schema.classes))), "class of interest")
     documents.require(0 < len(schema.features) == len(set(schema.names)), "features")
     documents.require(schema.classes or schema.target.kind == "numeric", "target")
     return schema

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtviz.dataset.cells import label
 from dtviz.dataset.encoding import Dataset
 from dtviz.dataset.schema import Schema
 from dtviz.export.saved.values import pack_numbers
@@ -28,22 +29,33 @@ def pick(options: Options, names: Iterable[str]) -> dict[str, Any]:
 
 
 def pack_options(options: dict[str, Any]) -> dict[str, Any]:
-    if "overrides" not in options:
-        return options
-    overrides = {
-        path_text(path): [choice[0], *pack_numbers(np.array(choice[1:]))]
-        if isinstance(choice, tuple)
-        else choice
-        for path, choice in options["overrides"].items()
-    }
-    return options | {"overrides": overrides}
+    """Classes are written as their text."""
+    forms = dict(options)
+    if "overrides" in options:
+        forms["overrides"] = {path_text(p): _listed(c) for p, c in options["overrides"].items()}
+    if options.get("positive") is not None:
+        forms["positive"] = label(options["positive"])
+    if isinstance(costs := options.get("costs"), Mapping):
+        forms["costs"] = {label(name): cost for name, cost in costs.items()}
+    return forms
 
 
 def unpack_options(forms: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(forms.get("overrides"), dict):
         return forms
-    overrides = {
-        parse_path(path): (choice[0], float(choice[1])) if isinstance(choice, list) else choice
-        for path, choice in forms["overrides"].items()
-    }
-    return forms | {"overrides": overrides}
+    return forms | {"overrides": {parse_path(p): _choice(c) for p, c in forms["overrides"].items()}}
+
+
+def _listed(part: Any) -> Any:
+    if isinstance(part, tuple):
+        return list(map(_listed, part))
+    return pack_numbers(np.array([part]))[0] if isinstance(part, float) else part
+
+
+def _choice(form: Any) -> Any:
+    if not isinstance(form, list):
+        return form
+    name, parts, *gap_branch = form
+    if not isinstance(parts, list):
+        return name, float(parts), *gap_branch
+    return name, tuple(tuple(p) if isinstance(p, list) else float(p) for p in parts), *gap_branch

@@ -99,7 +99,11 @@ def unpack_format(form: "FormatForm") -> Format:
 
 
 def pack_column(column: Column) -> dict[str, Any]:
-    form = {"categories": list(map(pack, column.categories)), "format": pack_format(column.format)}
+    form: dict[str, Any] = {
+        "categories": list(map(pack, column.categories)),
+        "format": pack_format(column.format),
+    }
+    form |= {"ordered": column.ordered}
     return {"name": column.name, "kind": column.kind} | {name: v for name, v in form.items() if v}
 
 
@@ -107,7 +111,7 @@ def unpack_column(form: "ColumnForm") -> Column:
     categories = unpack_categories(form.categories)
     if categories and form.kind != "categorical":
         raise ValueError("categories out of place")
-    return Column(form.name, form.kind, categories, unpack_format(form.format))
+    return Column(form.name, form.kind, categories, unpack_format(form.format), form.ordered)
 
 
 def unpack_categories(forms: list[Any]) -> tuple[Any, ...]:

@@ -1,37 +1,60 @@
-"""The arrays that the grower's kernels work in, since a kernel allocates nothing itself."""
+"""The arrays that the grower's kernels work with, since a kernel allocates nothing itself."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from dtviz.kernels import Bytes, Flags, Floats, Ints, Longs, Records
-from dtviz.learn.candidates import CANDIDATE
+from dtviz.kernels import Bytes, Floats, Ints, Longs, Records
 from dtviz.learn.config import ENTROPY, GrowthConfig
 from dtviz.learn.impurity import log_table
 from dtviz.tree.arrays import SURROGATE
 
+FEATURE = np.dtype(
+    [
+        ("n_categories", "i8"),  # 0 for a number
+        ("first_start", "i8"),  # its part of Data.first_rows
+        ("first_end", "i8"),
+        ("scale", "f8"),  # what J48's fixed tolerances are multiplied by
+        ("ordered", "?"),
+        ("in_average", "?"),  # it counts towards the average gain
+    ],
+    align=True,
+)
+
 # A node that waits to be split, and where its rows lie.
-PENDING = np.dtype([(name, "i8") for name in ("node", "side", "start", "size", "release")])
+TURN = np.dtype([(name, "i8") for name in ("node", "side", "start", "length", "top", "searched")])
 
 TALLY = np.dtype(
     [
-        *[(name, "i8") for name in ("nodes", "groups", "surrogates", "pending")],
+        *[(name, "i8") for name in ("nodes", "leaves", "entries", "surrogates", "waiting")],
+        ("most_entries", "i8"),  # that one node and its surrogates can need
         ("rows_needed", "i8"),  # set when a stack is too short
         ("fractional_cells", "f8"),
         ("average_gain", "f8"),  # at the node last searched
     ]
 )
 
+# A category that occurs at the node. Its rows begin at `start` in the sorted list.
+CATEGORY = np.dtype(
+    [("start", "i8"), ("size", "f8"), ("key", "f8"), ("order", "i8"), ("branch", "i8")]
+)
+# A cell of the table of categories against classes that is not zero.
+CELL = np.dtype([("category", "u4"), ("code", "u4"), ("weight", "f8")])
+# Where a child's rows go. `sent` of them came whole, and the others as fractions.
+CHILD = np.dtype([(name, "i8") for name in ("sent", "length", "start", "cursor")])
+
+# The rows of Buffers.sums. Each has an entry for each class.
+KNOWN, GAPS, LEFT, AHEAD, TERMS, AXIS, NEXT_AXIS, TRIAL_LEAF = range(8)
+
 
 class Data(NamedTuple):
     x: Floats
-    n_categories: Ints
-    in_average: Flags  # whether a feature counts towards the average gain
+    counts: Floats  # how many cases each row stands for; empty if each is one
+    features: Records
     first_rows: Ints  # see sorting.first_rows; needed only to snap thresholds
-    first_starts: Longs
 
 
-class Rows(NamedTuple):
+class NodeRows(NamedTuple):
     """The rows of a node, or a stack of such blocks."""
 
     ids: Ints  # into the dataset
@@ -40,56 +63,90 @@ class Rows(NamedTuple):
     lists: Longs  # for each feature in turn, the rows in sorted order
 
     @classmethod
-    def empty(cls, size: int, n_features: int) -> "Rows":
+    def empty(cls, size: int, n_features: int) -> "NodeRows":
         lists = np.empty(size * n_features, np.int64)
         return cls(np.empty(size, np.int32), np.empty(size), np.empty(size), lists)
+
+
+class Stacks(NamedTuple):
+    """The rows of the waiting nodes. A node's children are always written to the other side."""
+
+    sides: tuple[NodeRows, NodeRows]
+    tops: Longs
 
 
 class Output(NamedTuple):
     nodes: Records
     values: Floats
-    groups: Ints
+    entries: Records
     surrogates: Records
-    pending: Records
+    turns: Records
+    tallies: Records  # one entry: how much of each array is in use
+    candidates: Records  # (features,) at the node last searched
+    curves: Floats  # (2, rows + 1) the gain of every cut of one feature, or (2, 0)
 
 
 class Request(NamedTuple):
     """What to do at the first node, other than the usual."""
 
     alone: bool = False  # split it and go no further
-    explain: bool = False  # score every feature in full, even one that cannot win
-    feature: int = -1  # take this feature
-    threshold: float = float("nan")  # and this cut
+    explain: bool = False  # split nothing, and score every feature in full
+    feature: int = -1  # or only this one
 
 
-class Scratch(NamedTuple):
-    candidates: Records  # (features,)
-    surrogates: Records  # (features,) the best surrogate on each
+class Buffers(NamedTuple):
     logs: Floats
-    sums: Floats  # (6, classes); the first row is for the rows whose value is known
-    spaced: Longs  # (rows,) a list in which close values share a rank
-    cells: Floats  # (rows,) of the feature that is tested
+    sums: Floats
     labels: Bytes  # (rows,) two classes in a byte each, which stay in the cache
-    branches: Ints  # (rows,)
-    places: Ints  # (rows,) each row's number within its child
+    cells: Floats  # (rows,) the values of one feature
+    spaced: Longs  # (rows,) a sorted list in which close values share a rank
+    gaps_first: Longs  # (rows,) a sorted list that begins with the missing values
+    branch_weights: Floats  # (2,)
+    two_branches: Floats  # (2, classes)
     table: Floats  # (categories, classes)
-    amounts: Floats  # (2, branches or categories)
-    counts: Longs  # (4, branches or categories)
+    category_weights: Floats  # (categories,)
+    categories: Records
+    nonzero: Records
+    votes: Floats  # (rows,) for the surrogates
+    surrogates: Records  # (features,) the best surrogate on each
+    branches: Ints  # (rows,)
+    places: Ints  # (rows,) twice each row's number within its child, plus its branch's last bit
+    shares: Floats  # (branches,)
+    children: Records  # (branches,)
 
     @classmethod
-    def sized(cls, data: Data, config: GrowthConfig, n_rows: int, n_classes: int) -> "Scratch":
-        n_features, widest = len(data.x), max(2, int(data.n_categories.max()))
+    def sized(
+        cls, data: Data, config: GrowthConfig, n_rows: int, n_classes: int, n_branches: int = 2
+    ) -> "Buffers":
+        most_categories = int(data.features["n_categories"].max())
+        n_categories = min(most_categories + 1, n_rows)
+        n_branches = max(n_branches, 2 if config.subsets else most_categories)
         return cls(
-            np.zeros(n_features, CANDIDATE),
-            np.zeros(n_features, SURROGATE),
-            log_table(data.x.shape[1] + 1) if config.impurity == ENTROPY else np.empty(0),
-            np.empty((6, n_classes)),
-            np.empty(n_rows if config.min_gap or config.cut_penalty else 0, np.int64),
-            np.empty(n_rows),
-            np.empty(n_rows, np.uint8),
-            np.empty(n_rows, np.int32),
-            np.empty(n_rows, np.int32),
-            np.empty((min(widest, n_rows) if config.subsets else 0, n_classes)),
-            np.empty((2, widest)),
-            np.empty((4, widest), np.int64),
+            logs=log_table(data.x.shape[1] + 1) if config.impurity == ENTROPY else np.empty(0),
+            sums=np.empty((TRIAL_LEAF + 1, n_classes)),
+            labels=np.empty(n_rows, np.uint8),
+            cells=np.empty(n_rows),
+            spaced=np.empty(n_rows if config.min_gap else 0, np.int64),
+            gaps_first=np.empty(n_rows if config.split_on_gaps else 0, np.int64),
+            branch_weights=np.empty(2),
+            two_branches=np.empty((2, n_classes)),
+            table=np.empty((n_categories, n_classes)),
+            category_weights=np.empty(n_categories),
+            categories=np.empty(n_categories, CATEGORY),
+            nonzero=np.empty(min(n_categories * n_classes, n_rows), CELL),
+            votes=np.empty(n_rows if config.max_surrogates else 0),
+            surrogates=np.zeros(len(data.x), SURROGATE),
+            branches=np.empty(n_rows, np.int32),
+            places=np.empty(n_rows, np.int32),
+            shares=np.empty(n_branches),
+            children=np.empty(n_branches, CHILD),
         )
+
+
+class Context(NamedTuple):
+    """What every step of growth has at hand."""
+
+    data: Data
+    config: GrowthConfig
+    request: Request
+    buffers: Buffers

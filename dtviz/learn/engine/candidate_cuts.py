@@ -5,59 +5,37 @@ import math
 import numpy as np
 
 from dtviz.kernels import Floats, Ints, Longs, inline_kernel, kernel
-from dtviz.learn.config import GrowthConfig
-from dtviz.learn.engine.buffers import Request, Rows
+from dtviz.learn.engine.buffers import Context, NodeRows
+from dtviz.learn.engine.sorted_feature import cases_of, count_cases
 from dtviz.learn.engine.sorting import RANK, ROW
 
 
 @inline_kernel
-def cut_range(
-    column: Longs,
-    rows: Rows,
-    cells: Floats,
-    known: float,
-    n_classes: int,
-    config: GrowthConfig,
-    request: Request,
-) -> tuple[int, int]:
-    """The first and last cut that may be tried."""
-    if request.threshold == request.threshold:
-        cut = 0
-        for place in range(len(column)):
-            value = cells[rows.ids[column[place] & ROW]]
-            cut += value < request.threshold if config.strict else value <= request.threshold
-        return (cut, cut) if 0 < cut < len(column) else (1, 0)
+def cut_range(column: Longs, rows: NodeRows, weight: float, context: Context) -> tuple[int, int]:
+    """The first and last cut that leave enough rows on each side."""
+    config, counts = context.config, context.data.counts
     least = config.min_leaf
     if config.side_share:
-        scaled = config.side_share * known / n_classes
+        scaled = config.side_share * weight / context.buffers.sums.shape[1]
         if scaled - least >= config.tolerance:
             least = min(scaled, 25.0)
-        if len(column) < 2 * least - config.tolerance:
+        if count_cases(column, rows.ids, counts) < 2 * least - config.tolerance:
             return 1, 0
-    return _allowed_cuts(column, rows.weights, least - config.tolerance)
+    first, last, size, least = 0, len(column), 0.0, least - config.tolerance
+    while first < last and (first == 0 or size < least):
+        row, first = column[first] & ROW, first + 1
+        size += rows.weights[row] if config.fractional else cases_of(row, rows.ids, counts)
+    size = 0.0
+    while last >= first and (last == len(column) or size < least):
+        row, last = column[last - 1] & ROW, last - 1
+        size += rows.weights[row] if config.fractional else cases_of(row, rows.ids, counts)
+    return first, last
 
 
 @kernel
 def is_cut(column: Longs, cut: int, first: int) -> bool:
     """A cut must fall between two different values."""
     return bool(cut >= first and column[cut - 1] >> RANK != column[cut] >> RANK)
-
-
-@kernel
-def _allowed_cuts(column: Longs, weights: Floats, least: float) -> tuple[int, int]:
-    """The first and last cut that leave at least this weight on each side."""
-    first, last = 1, len(column) - 1
-    if least <= 0:
-        return first, last
-    weight = weights[column[0] & ROW]
-    while first <= last and weight < least:
-        weight += weights[column[first] & ROW]
-        first += 1
-    weight = weights[column[last] & ROW]
-    while last >= first and weight < least:
-        last -= 1
-        weight += weights[column[last] & ROW]
-    return first, last
 
 
 @kernel
@@ -75,9 +53,20 @@ def space_out(
 
 
 @kernel
-def count_cuts(spaced: Longs, first: int, last: int) -> int:
-    """From ``first`` to ``last``, in a list whose ranks rise by one at each."""
-    return int((spaced[last] >> RANK) - (spaced[first - 1] >> RANK)) if first <= last else 0
+def move_gaps_first(column: Longs, n_gaps: int, moved: Longs) -> None:
+    gaps, rest = column[len(column) - n_gaps :], moved[n_gaps : len(column)]
+    for place in range(n_gaps):
+        moved[place] = gaps[place]
+    for place in range(len(rest)):
+        rest[place] = column[place]
+
+
+@kernel
+def count_cuts(column: Longs, first: int, last: int) -> int:
+    below, above, count = column[first - 1 : last], column[first : last + 1], 0
+    for place in range(len(below) if first <= last else 0):
+        count += (below[place] ^ above[place]) >> RANK != 0
+    return count
 
 
 @kernel

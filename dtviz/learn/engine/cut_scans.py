@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dtviz.kernels import Bytes, Floats, Longs, inline_kernel, kernel
+from dtviz.learn.engine.buffers import KNOWN, LEFT
 from dtviz.learn.engine.candidate_cuts import is_cut
 from dtviz.learn.engine.sorting import ROW
 
@@ -67,7 +68,7 @@ def gini_cuts(
     column: Longs, weights: Floats, targets: Floats, scan: Scan, sums: Floats, curve: Floats
 ) -> tuple[float, int]:
     """Weight × Gini is W − Σ w² / W, so each side needs only its sum of squared class weights."""
-    totals, lefts = sums[0], sums[1]
+    totals, lefts = sums[KNOWN], sums[LEFT]
     left, left_squares, right_squares = 0.0, 0.0, 0.0
     for index in range(len(totals)):
         lefts[index] = 0.0
@@ -99,30 +100,33 @@ def gini_cuts(
 
 @kernel
 def two_class_cuts(
-    column: Longs, labels: Bytes, scan: Scan, share: float, curve: Floats
+    column: Longs, weights: Floats, labels: Bytes, scan: Scan, share: float, curve: Floats
 ) -> tuple[float, int]:
-    """Gini for whole rows of two classes, the second of which has this ``share``.
+    """Gini for two classes, the second of which has this ``share``.
 
     It is twice the variance of the codes 0 and 1. Counting alone shows how far d can move within
-    a stretch of rows, so most stretches are leapt over.
+    a stretch of rows, so most stretches are skipped.
     """
     best, found, factor = scan.best, -1, 2 * scan.known
     bar = -1.0 if len(curve) else (best + scan.tolerance) / factor
-    ones, end = 0, 0
+    left, ones, end = 0.0, 0.0, 0
     while end < scan.last:
         start, end = end, stretch_end(end, len(column), 2, scan)
-        ahead = count_ones(column[start:end], labels)
-        highest = ones + ahead - share * (start + ahead)
-        lowest = ones - share * (end - ahead)
-        sides = min((start + 1) * (scan.known - start - 1), end * (scan.known - end))
+        weight, ahead = weigh_two_classes(column[start:end], weights, labels, scan)
+        highest = ones + ahead - share * (left + ahead)
+        lowest = ones - share * (left + weight - ahead)
+        near, far = left + (weights[column[start] & ROW] if scan.weighted else 1.0), left + weight
+        sides = min(near * (scan.known - near), far * (scan.known - far))
         if max(highest * highest, lowest * lowest) < bar * sides:
-            ones += ahead
+            left, ones = far, ones + ahead
             continue
         for cut in range(start + 1, end + 1):
-            ones += int(labels[column[np.uint64(cut - 1)] & ROW])
-            deviations, sides = ones - share * cut, cut * (scan.known - cut)
+            row = column[np.uint64(cut - 1)] & ROW
+            weight = weights[row] if scan.weighted else 1.0
+            left, ones = left + weight, ones + weight * labels[row]
+            deviations, sides = ones - share * left, left * (scan.known - left)
             if deviations * deviations >= bar * sides and is_cut(column, cut, scan.first):
-                gain = deviations * deviations * factor / sides
+                gain = deviations * deviations * factor / sides if sides > _TINY else 0.0
                 if gain > best + scan.tolerance:
                     best, found = gain, cut
                 if len(curve):
@@ -139,8 +143,18 @@ def stretch_end(start: int, size: int, n_classes: int, scan: Scan) -> int:
 
 
 @inline_kernel
-def count_ones(stretch: Longs, labels: Bytes) -> int:
-    ones = 0
+def weigh_two_classes(
+    stretch: Longs, weights: Floats, labels: Bytes, scan: Scan
+) -> tuple[float, float]:
+    """The weight of some rows, and of those in the second class."""
+    if not scan.weighted:  # the commonest case needs only one count
+        ones = 0
+        for place in range(len(stretch)):
+            ones += int(labels[stretch[place] & ROW])
+        return float(len(stretch)), float(ones)
+    weight = second = 0.0
     for place in range(len(stretch)):
-        ones += int(labels[stretch[place] & ROW])
-    return ones
+        row = stretch[place] & ROW
+        weight += weights[row]
+        second += weights[row] * labels[row]
+    return weight, second

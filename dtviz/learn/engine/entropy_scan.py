@@ -1,4 +1,4 @@
-"""The scan for entropy. Logarithms are slow, so it leaps over cuts that cannot win.
+"""The scan for entropy. Logarithms are slow, so it skips the cuts that cannot win.
 
 With S(l, w) = l log l + (w − l) log (w − l), a cut gains Σ S(class on the left, class), less
 S(left, all), less the node's own Σ w log w − W log W.
@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from dtviz.kernels import Bytes, Floats, Longs, inline_kernel, kernel
-from dtviz.learn.engine.buffers import Rows
+from dtviz.learn.engine.buffers import AHEAD, KNOWN, LEFT, TERMS, NodeRows
 from dtviz.learn.engine.candidate_cuts import is_cut
-from dtviz.learn.engine.cut_scans import Scan, count_ones, stretch_end
+from dtviz.learn.engine.cut_scans import Scan, stretch_end, weigh_two_classes
 from dtviz.learn.engine.sorting import ROW
 from dtviz.learn.impurity import n_log_n
 
@@ -21,7 +21,7 @@ _MARGIN = 1e-3  # bits, for the weights that J48 counts as nothing
 @kernel
 def entropy_cuts(
     column: Longs,
-    rows: Rows,
+    rows: NodeRows,
     labels: Bytes,
     scan: Scan,
     sums: Floats,
@@ -29,7 +29,7 @@ def entropy_cuts(
     logs: Floats,
     epsilon: float,
 ) -> tuple[float, int]:
-    totals, lefts, ahead, terms = sums[0], sums[1], sums[2], sums[3]
+    totals, lefts, ahead, terms = sums[KNOWN], sums[LEFT], sums[AHEAD], sums[TERMS]
     known, before = scan.known, n_log_n(scan.known, logs, epsilon)
     for index in range(len(totals)):
         lefts[index] = 0.0
@@ -76,20 +76,12 @@ def _sides(left: float, whole: float, scan: Scan, logs: Floats, epsilon: float) 
 
 
 @inline_kernel
-def _weigh(stretch: Longs, rows: Rows, labels: Bytes, scan: Scan, totals: Floats) -> float:
+def _weigh(stretch: Longs, rows: NodeRows, labels: Bytes, scan: Scan, totals: Floats) -> float:
     """Totals the class weights of some rows, and returns their sum."""
     weights, weight = rows.weights, 0.0
-    if len(totals) == 2 and not scan.weighted:  # the commonest case needs only one count
-        ones = count_ones(stretch, labels)
-        totals[0], totals[1] = len(stretch) - ones, ones
-        return float(len(stretch))
     if len(totals) == 2:
-        second = 0.0
-        for place in range(len(stretch)):
-            row = stretch[place] & ROW
-            weight += weights[row]
-            second += weights[row] * labels[row]
-        totals[0], totals[1] = weight - second, second
+        weight, totals[1] = weigh_two_classes(stretch, weights, labels, scan)
+        totals[0] = weight - totals[1]
         return weight
     for index in range(len(totals)):
         totals[index] = 0.0
@@ -110,7 +102,7 @@ def _most_added(
     S is convex. So S(left, all) lies above its tangent in the middle of the stretch, and with
     that in its place the best a class can do is to move all of its rows ahead, or none.
     """
-    totals, lefts, ahead, terms = sums[0], sums[1], sums[2], sums[3]
+    totals, lefts, ahead, terms = sums[KNOWN], sums[LEFT], sums[AHEAD], sums[TERMS]
     middle = left + weight / 2
     if min(middle, scan.known - middle) < _MARGIN:
         return math.inf

@@ -8,17 +8,18 @@ from numpy.typing import NDArray
 
 from dtviz.dataset.encoding import Dataset
 from dtviz.errors import DataError
+from dtviz.kernels import Floats, Records
 from dtviz.learn.config import GrowthConfig
-from dtviz.learn.engine.buffers import Output
 from dtviz.learn.engine.subtree import GrowingSubtree
 from dtviz.limits import limits
 from dtviz.tree.arrays import Tree
+from dtviz.tree.builder import assemble
 
 
 class FinishedSubtrees:
     def __init__(self, dataset: Dataset, config: GrowthConfig) -> None:
         self.dataset, self.config = dataset, config
-        self.outputs: list[Output] = []
+        self.outputs: list[tuple[Records, Floats, Records, Records]] = []
         self.slots: list[tuple[int, int]] = []  # the part, and the node in it, that each replaces
         self.tree_bytes, self.fractional_cells, self.limits = 0, 0.0, limits()
 
@@ -43,30 +44,26 @@ class FinishedSubtrees:
             raise DataError("fit.tree_too_large", limit=self.limits.tree_mb)
 
     def join(self) -> Tree:
-        n_nodes = n_groups = n_surrogates = 0
+        n_nodes = n_entries = n_surrogates = 0
         roots: list[int] = []
-        for out in self.outputs:
+        for nodes, _, entries, surrogates in self.outputs:
             if roots:
-                out.nodes["first_child"] += n_nodes
-                out.nodes["group_start"] += n_groups
-                out.nodes["surrogate_start"] += n_surrogates
-                out.surrogates["group_start"] += n_groups
+                nodes["first_child"] += n_nodes
+                nodes["first_entry"] += n_entries
+                nodes["first_surrogate"] += n_surrogates
+                surrogates["first_entry"] += n_entries
             roots.append(n_nodes)
-            n_nodes += len(out.nodes)
-            n_groups += len(out.groups)
-            n_surrogates += len(out.surrogates)
-        nodes, values, groups, surrogates, _ = map(_joined, zip(*self.outputs, strict=True))
+            n_nodes += len(nodes)
+            n_entries += len(entries)
+            n_surrogates += len(surrogates)
+        nodes, values, entries, surrogates = map(_joined, zip(*self.outputs, strict=True))
         self.outputs.clear()
         for root, (part, node) in zip(roots[1:], self.slots[1:], strict=True):
             slot = roots[part] + node
             nodes["share"][root] = nodes["share"][slot]
             nodes[slot] = nodes[root]
-        tree = Tree(
-            *(self.dataset.schema, nodes, values, groups.copy(), surrogates.copy()),
-            *(self.config.strict, self.config.fractional),
-        ).in_level_order()
-        tree.nodes["origin"] = np.arange(len(tree))
-        return tree
+        schema, fractional = self.dataset.schema, self.config.fractional
+        return assemble(Tree(schema, nodes, values, entries.copy(), surrogates.copy(), fractional))
 
     @property
     def _most_fractional_cells(self) -> float:

@@ -6,153 +6,157 @@ those that went down every branch.
 
 import numpy as np
 
-from dtviz.kernels import Floats, Ints, Longs, Record, kernel
-from dtviz.learn.config import GrowthConfig
-from dtviz.learn.engine.buffers import Data, Output, Rows, Scratch
+from dtviz.kernels import Floats, Ints, Longs, Record, Records, inline_kernel, kernel
+from dtviz.learn.engine.buffers import Buffers, NodeRows, Stacks
 from dtviz.learn.engine.sorting import RANK, ROW
-from dtviz.tree.routing import UNKNOWN, branch_of, surrogate_branch
-
-SENT, SIZE, START, CURSOR = 0, 1, 2, 3  # the rows of scratch.counts, one entry a branch
+from dtviz.tree.splits import UNKNOWN, branch_of
 
 
-@kernel
-def block(stack: Rows, start: int, size: int, n_features: int) -> Rows:
-    end = start + size
+@inline_kernel
+def block(stack: NodeRows, start: int, length: int, n_features: int) -> NodeRows:
+    end = start + length
     lists = stack.lists[start * n_features : end * n_features]
-    return Rows(stack.ids[start:end], stack.weights[start:end], stack.targets[start:end], lists)
+    return NodeRows(stack.ids[start:end], stack.weights[start:end], stack.targets[start:end], lists)
 
 
-@kernel
-def apply_test(
-    node: Record, rows: Rows, data: Data, config: GrowthConfig, groups: Ints, scratch: Scratch
+@inline_kernel
+def rows_of(turn: Record, stacks: Stacks, n_features: int) -> NodeRows:
+    return block(stacks.sides[turn["side"]], turn["start"], turn["length"], n_features)
+
+
+@inline_kernel
+def find_branches(
+    node: Record, entries: Records, rows: NodeRows, x: Floats, buffers: Buffers
 ) -> int:
-    """Finds each row's branch and each branch's share. Returns how many rows have no branch."""
-    cells, shares, sent = data.x[node["feature"]], scratch.amounts[0], scratch.counts[SENT]
-    # The cells lie far apart. In a loop of their own, many are fetched at the same time.
-    for row in range(len(rows.ids)):
-        scratch.cells[row] = cells[np.uint32(rows.ids[row])]
-    for branch in range(node["n_children"]):
-        shares[branch], sent[branch] = 0.0, 0
-    unknown = 0
-    for row in range(len(rows.ids)):
-        branch = scratch.branches[row] = branch_of(node, scratch.cells[row], groups, config.strict)
-        if branch == UNKNOWN:
-            unknown += 1
+    """Notes each row's branch, and each branch's rows and weight. Returns how many have none."""
+    cells, count = buffers.cells[: len(rows.ids)], node["n_children"]
+    _fetch(x[node["feature"]], rows.ids, cells)
+    _place(cells, node, entries, buffers.branches)
+    return _weigh(rows.weights, buffers.branches, buffers.shares[:count], buffers.children)
+
+
+@kernel
+def _fetch(column: Floats, ids: Ints, cells: Floats) -> None:
+    """The cells lie far apart. In a loop of their own, many are fetched at the same time."""
+    for row in range(len(ids)):
+        cells[row] = column[np.uint32(ids[row])]
+
+
+@kernel
+def _place(cells: Floats, node: Record, entries: Records, branches: Ints) -> None:
+    for row in range(len(cells)):
+        branches[row] = branch_of(node, cells[row], entries)
+
+
+@kernel
+def _weigh(weights: Floats, branches: Ints, branch_weights: Floats, children: Records) -> int:
+    for branch in range(len(branch_weights)):
+        branch_weights[branch], children[branch]["sent"] = 0.0, 0
+    unplaced = 0
+    for row in range(len(weights)):
+        if branches[row] == UNKNOWN:
+            unplaced += 1
         else:
-            shares[branch] += rows.weights[row]
-            sent[branch] += 1
-    to_shares(shares[: node["n_children"]], config.epsilon)
-    return unknown
+            taken = np.uint32(branches[row])
+            branch_weights[taken] += weights[row]
+            children[taken]["sent"] += 1
+    return unplaced
 
 
-@kernel
-def to_shares(weights: Floats, epsilon: float) -> None:
-    """Divides the branches' known weights by their sum. With none known, all share alike."""
-    known = 0.0
-    for branch in range(len(weights)):
-        known += weights[branch]
-    for branch in range(len(weights)):
-        share = weights[branch] / known if known > epsilon else 1 / len(weights)
-        weights[branch] = share if share > epsilon else 0.0
-
-
-@kernel
-def apply_surrogates(
-    node: Record, rows: Rows, data: Data, config: GrowthConfig, out: Output, scratch: Scratch
-) -> None:
-    """Gives the rows without a branch one: by a surrogate, or else the larger side."""
-    larger = int(scratch.amounts[0, 1] > 0.5)
-    for row in range(len(rows.ids)):
-        if scratch.branches[row] == UNKNOWN:
-            branch = surrogate_branch(
-                node, out.surrogates, out.groups, data.x, rows.ids[row], config.strict
-            )
-            branch = larger if branch == UNKNOWN else branch
-            scratch.branches[row] = branch
-            scratch.counts[SENT, branch] += 1
-
-
-@kernel
-def lay_out(n_branches: int, unknown: int, top: int, scratch: Scratch) -> int:
-    """Gives each child its place on a stack, the first child on top. Returns the new top."""
-    counts = scratch.counts
+@inline_kernel
+def lay_out(n_branches: int, unplaced: int, start: int, buffers: Buffers) -> int:
+    """Gives each child its place on a stack, the first child on top. Returns where they end."""
     for branch in range(n_branches - 1, -1, -1):
-        fractions = unknown if scratch.amounts[0, branch] > 0 else 0
-        counts[START, branch], counts[SIZE, branch] = top, counts[SENT, branch] + fractions
-        top += counts[SIZE, branch]
-    return top
+        child = buffers.children[branch]
+        fractions = unplaced if buffers.shares[branch] > 0 else 0
+        child["start"], child["length"] = start, child["sent"] + fractions
+        start += child["length"]
+    return start
+
+
+@inline_kernel
+def hand_down_rows(rows: NodeRows, n_branches: int, stack: NodeRows, buffers: Buffers) -> None:
+    children = buffers.children[:n_branches]
+    _copy_rows(rows, buffers.branches, buffers.shares, children, stack, buffers.places)
 
 
 @kernel
-def hand_down_rows(rows: Rows, n_branches: int, stack: Rows, scratch: Scratch) -> None:
-    counts, shares, unknown = scratch.counts, scratch.amounts[0], 0
-    for branch in range(n_branches):
-        counts[CURSOR, branch] = 0
+def _copy_rows(
+    rows: NodeRows, branches: Ints, shares: Floats, children: Records, stack: NodeRows, places: Ints
+) -> None:
+    unplaced = 0
+    for branch in range(len(children)):
+        children[branch]["cursor"] = 0
     for row in range(len(rows.ids)):
-        branch = scratch.branches[row]
-        if branch != UNKNOWN:
-            place = counts[CURSOR, branch]
-            counts[CURSOR, branch] = place + 1
-            scratch.places[row] = 2 * place + (branch & 1)
-            _copy_row(rows, row, 1.0, stack, counts[START, branch] + place)
+        if branches[row] != UNKNOWN:
+            child = children[np.uint32(branches[row])]
+            places[row] = 2 * child["cursor"] + (branches[row] & 1)
+            _copy_row(rows, row, 1.0, stack, child["start"] + child["cursor"])
+            child["cursor"] += 1
             continue
-        for child in range(n_branches):
-            if shares[child] > 0:
-                at = counts[START, child] + counts[SENT, child] + unknown
-                _copy_row(rows, row, shares[child], stack, at)
-        scratch.places[row] = 2 * unknown
-        unknown += 1
+        for branch in range(len(children)):
+            if shares[branch] > 0:
+                at = children[branch]["start"] + children[branch]["sent"] + unplaced
+                _copy_row(rows, row, shares[branch], stack, at)
+        places[row] = 2 * unplaced
+        unplaced += 1
 
 
-@kernel
-def _copy_row(rows: Rows, row: int, share: float, stack: Rows, at: int) -> None:
+@inline_kernel
+def _copy_row(rows: NodeRows, row: int, share: float, stack: NodeRows, place: int) -> None:
+    at = np.uint64(place)  # unsigned, to spare the check for a negative index
     stack.ids[at], stack.targets[at] = rows.ids[row], rows.targets[row]
     stack.weights[at] = rows.weights[row] * share
 
 
-@kernel
+@inline_kernel
 def hand_down_lists(
-    rows: Rows, n_branches: int, unknown: int, lists: Longs, scratch: Scratch
+    rows: NodeRows, n_branches: int, unplaced: int, lists: Longs, buffers: Buffers
 ) -> None:
-    size, counts, places = len(rows.ids), scratch.counts, scratch.places
-    n_features = len(rows.lists) // size
-    for feature in range(n_features):
-        column = rows.lists[feature * size : (feature + 1) * size]
-        for branch in range(n_branches):
-            start = counts[START, branch] * n_features
-            counts[CURSOR, branch] = start + feature * counts[SIZE, branch]
-        if n_branches == 2 and unknown == 0:
-            _part_in_two(column, places, lists, counts[CURSOR, 0], counts[CURSOR, 1])
-        else:
-            _part_in_many(column, places, scratch.branches, lists, counts, n_branches)
+    size, children = len(rows.ids), buffers.children[:n_branches]
+    if n_branches == 2 and unplaced == 0:
+        _part_in_two(rows.lists, buffers.places[:size], children, lists)
+    else:
+        _part_in_many(rows.lists, buffers.places[:size], buffers.branches, children, lists)
 
 
 @kernel
-def _part_in_two(column: Longs, places: Ints, lists: Longs, first: int, second: int) -> None:
+def _part_in_two(columns: Longs, places: Ints, children: Records, lists: Longs) -> None:
     """The hottest loop of all, so it has no jump that the processor could mispredict."""
-    for index in range(len(column)):
-        word = column[index]
-        place = places[word & ROW]
-        side = place & 1
-        # An unsigned index spares the check for a negative one.
-        lists[np.uint64(second if side else first)] = (word >> RANK << RANK) | (place >> 1)
-        first += 1 - side
-        second += side
+    size, n_features = len(places), len(columns) // len(places)
+    for feature in range(n_features):
+        column = columns[feature * size : (feature + 1) * size]
+        first = children[0]["start"] * n_features + feature * children[0]["length"]
+        second = children[1]["start"] * n_features + feature * children[1]["length"]
+        for index in range(size):
+            word = column[index]
+            place = places[word & ROW]
+            side = place & 1
+            lists[np.uint64(second if side else first)] = (word >> RANK << RANK) | (place >> 1)
+            first += 1 - side
+            second += side
 
 
 @kernel
 def _part_in_many(
-    column: Longs, places: Ints, branches: Ints, lists: Longs, counts: Longs, n_branches: int
+    columns: Longs, places: Ints, branches: Ints, children: Records, lists: Longs
 ) -> None:
-    sent, sizes, cursors = counts[SENT], counts[SIZE], counts[CURSOR]
-    for index in range(len(column)):
-        row = column[index] & ROW
-        word, branch = (column[index] - row) | (places[row] >> 1), branches[row]
-        if branch > UNKNOWN:
-            lists[np.uint64(cursors[branch])] = word
-            cursors[branch] += 1
-            continue
-        for child in range(n_branches):
-            if sizes[child] > sent[child]:
-                lists[np.uint64(cursors[child])] = word + sent[child]
-                cursors[child] += 1
+    size, n_features = len(places), len(columns) // len(places)
+    for feature in range(n_features):
+        column = columns[feature * size : (feature + 1) * size]
+        for branch in range(len(children)):
+            child = children[branch]
+            child["cursor"] = child["start"] * n_features + feature * child["length"]
+        for index in range(size):
+            row = column[index] & ROW
+            word = (column[index] - row) | (places[row] >> 1)
+            if branches[row] > UNKNOWN:
+                child = children[np.uint32(branches[row])]
+                lists[np.uint64(child["cursor"])] = word
+                child["cursor"] += 1
+                continue
+            for branch in range(len(children)):
+                child = children[branch]
+                if child["length"] > child["sent"]:
+                    lists[np.uint64(child["cursor"])] = word + child["sent"]
+                    child["cursor"] += 1

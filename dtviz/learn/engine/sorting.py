@@ -69,6 +69,17 @@ def _rank(x: Floats, mask: int, words: Longs, values: Floats) -> int:
     return -1
 
 
+def keep_rows(lists: Longs, numbers: Ints, kept: Longs) -> None:
+    """Copies sorted lists with only some of their rows. ``numbers`` has each row's new number, or
+    -1. ``kept`` needs room for one word too many."""
+    at = 0
+    for place in range(len(lists)):
+        word = lists[place]
+        number = numbers[word & ROW]
+        kept[np.uint64(at)] = (word >> RANK << RANK) | number
+        at += int(number >= 0)
+
+
 def first_rows(lists: Longs) -> tuple[Ints, Longs]:
     """The first row that holds each distinct value, ascending, and where each feature starts."""
     found = []

@@ -1,4 +1,8 @@
-"""Breiman's weakest-link pruning: the best subtree for every price α of a leaf."""
+"""Cost-complexity pruning (Breiman et al. 1984, chapter 3), also called weakest-link pruning.
+
+For a price α of a leaf, the best subtree minimises cost + α × leaves. As α rises, the split that
+saves least for each leaf goes first, so one path of ever smaller trees holds the best for every α.
+"""
 
 import math
 from dataclasses import dataclass
@@ -9,17 +13,25 @@ import pandas as pd
 
 from dtviz.kernels import Flags, Floats, Longs, Records, kernel, runner
 from dtviz.tree.arrays import Stop, Tree
+from dtviz.tree.splits import Chooser
 
 
 @dataclass(frozen=True, eq=False)
 class PruningPath:
     tree: Tree
-    costs: Floats  # of each node as a leaf
-    protected: Flags
+    root_cost: float
+    savings: Floats  # by how much each split alone lowers the cost
 
-    @property
-    def root_cost(self) -> float:
-        return float(self.costs[0])
+    @classmethod
+    def by_cost(cls, tree: Tree, cost: str) -> "PruningPath":
+        """``cost`` is "errors" or "impurity"."""
+        costs = tree.nodes[cost].copy()
+        return cls(tree, float(costs[0]), costs - tree.sum_over_children(costs))
+
+    @classmethod
+    def by_gain(cls, tree: Tree) -> "PruningPath":
+        """By impurity, with each split's penalty taken off what it saves."""
+        return cls(tree, float(tree.nodes["impurity"][0]), tree.nodes["gain"] * tree.growth_weights)
 
     @cached_property
     def alphas(self) -> Floats:
@@ -27,43 +39,76 @@ class PruningPath:
         size = len(self.tree)
         alphas = np.zeros(size)
         runner(_collapse_prices, 2 * size)(
-            *(self.tree.nodes, self._savings, self.protected, alphas),
+            *(self.tree.nodes, self.savings, protected_nodes(self.tree), alphas),
             *(np.zeros((2, size)), np.full((3, size), -1, np.int64)),
         )
         return alphas
 
     @cached_property
-    def steps(self) -> pd.DataFrame:
-        """Each tree of the path from the smallest on: the least α that gives it, leaves, cost."""
+    def order(self) -> Longs:
+        """The splits that save something, from the last to be pruned to the first."""
         splits = np.flatnonzero(~self.tree.is_leaf & (self.alphas > self._tolerance))
-        splits = splits[np.argsort(-self.alphas[splits], kind="stable")]
-        alphas = np.append(self.alphas[splits], 0.0)
-        leaves = 1 + np.cumsum([0, *(self.tree.nodes["n_children"][splits] - 1).tolist()])
-        costs = self.root_cost - np.append(0.0, self._savings[splits].cumsum())
-        distinct = np.isfinite(alphas) & (np.append(np.inf, alphas[:-1]) > alphas + self._tolerance)
-        steps = {"alpha": alphas, "leaves": leaves, "cost": np.maximum(costs, 0.0)}
-        return pd.DataFrame({name: column[distinct] for name, column in steps.items()})
+        return splits[np.argsort(-self.alphas[splits], kind="stable")]
+
+    @cached_property
+    def sizes(self) -> Longs:
+        """The leaves of each tree of the path, from the smallest on."""
+        added = self.tree.nodes["n_children"][self.order] - 1
+        return np.asarray(1 + np.append(0, added.cumsum())[self._n_splits], np.int64)
+
+    @property
+    def steps(self) -> pd.DataFrame:
+        """Each tree of the path: the least α that gives it, its leaves and its cost."""
+        costs = self.root_cost - np.append(0.0, self.savings[self.order].cumsum())[self._n_splits]
+        alphas = self._prices[self._n_splits]
+        return pd.DataFrame({"alpha": alphas, "leaves": self.sizes, "cost": np.maximum(costs, 0.0)})
 
     def at(self, alpha: float, stop: Stop = Stop.COST_PRUNED) -> Tree:
         """The smallest subtree that minimises cost + α × leaves."""
         goes = self.alphas <= alpha + self._tolerance
         return self.tree.cut(goes, stop, self.alphas, np.full(len(self.tree), alpha))
 
-    def within(self, max_leaves: int) -> Tree:
+    def within(self, max_leaves: int, stop: Stop = Stop.MAX_LEAVES) -> Tree:
         if self.tree.n_leaves <= max_leaves:
             return self.tree
-        step = max(int((self.steps["leaves"] <= max_leaves).sum()) - 1, 0)
-        return self.at(float(self.steps["alpha"].iloc[step]), Stop.MAX_LEAVES)
+        return self.at(float(self._prices[self.n_splits_within(np.array(max_leaves))]), stop)
+
+    def n_splits_within(self, max_leaves: Longs) -> Longs:
+        """How many splits of ``order`` are in the largest tree within each number of leaves."""
+        return self._n_splits[np.maximum(np.searchsorted(self.sizes, max_leaves, "right") - 1, 0)]
+
+    def answering_nodes(self, max_leaves: int) -> Longs:
+        """For each node, the one that answers for it in the largest tree within that size."""
+        kept, parents = np.zeros(len(self.tree), bool), self.tree.nodes["parent"]
+        kept[self.order[: self.n_splits_within(np.array(max_leaves))]] = True
+        nodes = np.arange(len(self.tree))
+        for level in self.tree.levels()[1:]:
+            nodes[level] = np.where(kept[parents[level]], nodes[level], nodes[parents[level]])
+        return nodes
 
     @property
     def _tolerance(self) -> float:
         return 1e-9 * self.root_cost
 
     @cached_property
-    def _savings(self) -> Floats:
-        """By how much each split alone lowers the cost."""
-        below = np.bincount(self.tree.nodes["parent"][1:], self.costs[1:], len(self.tree))
-        return np.where(self.tree.is_leaf, 0.0, self.costs - below)
+    def _prices(self) -> Floats:
+        """The least α at which only so many splits of ``order`` are left."""
+        return np.append(self.alphas[self.order], 0.0)
+
+    @cached_property
+    def _n_splits(self) -> Longs:
+        """For each tree of the path. Splits of the same price go together."""
+        prices = self._prices
+        is_new = np.append(np.inf, prices[:-1]) > prices + self._tolerance
+        return np.flatnonzero(np.isfinite(prices) & is_new)
+
+
+def protected_nodes(tree: Tree) -> Flags:
+    """Pruning leaves alone the nodes chosen by hand, and so the nodes above them too."""
+    protected = np.zeros(len(tree), bool)
+    for node in np.flatnonzero(tree.nodes["chosen_by"] == Chooser.HAND):
+        protected[tree.lineage(int(node))] = True
+    return protected
 
 
 def _collapse_prices(

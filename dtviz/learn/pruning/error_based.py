@@ -1,4 +1,9 @@
-"""C4.5's pruning: collapsing, and pessimistic error estimates with subtree raising."""
+"""C4.5's pruning (Quinlan 1993, chapter 4): collapsing, error estimates and subtree raising.
+
+A leaf's training errors are too hopeful, so they are replaced by their upper confidence limit.
+From the leaves up, each subtree is compared with a single leaf, and with its largest branch raised
+into its place. The smaller tree is taken unless its estimate is higher.
+"""
 
 import math
 from dataclasses import replace
@@ -8,28 +13,27 @@ from typing import NamedTuple
 import numpy as np
 
 from dtviz.errors import DataError
-from dtviz.kernels import Flags, Floats, Ints, Record, Records, kernel, runner
+from dtviz.kernels import Flags, Floats, Record, inline_kernel, kernel, runner
 from dtviz.learn.config import GrowthConfig
-from dtviz.learn.engine import partition
-from dtviz.learn.engine.buffers import Data, Rows, Scratch
-from dtviz.learn.engine.partition import SIZE, START, block
-from dtviz.learn.engine.threads import Grower
-from dtviz.learn.impurity import measure
+from dtviz.learn.engine.buffers import TRIAL_LEAF
+from dtviz.learn.engine.replay import Replay, measure_frame, open_frame
+from dtviz.learn.engine.training_rows import TrainingRows
+from dtviz.learn.pruning.cost_complexity import protected_nodes
 from dtviz.limits import limits
 from dtviz.tree.arrays import Stop, Tree
+from dtviz.tree.builder import without_cost_weights
 
 _EPSILON = 1e-6
 _BYTES_A_ROW = 20  # its number, weight and target
 _FAVOUR = 0.1  # errors by which the smaller tree may be worse and still be taken
-
-# A node, where its rows lie on the stack, and the stack's top when its turn comes.
-_FRAME = np.dtype([(name, "i8") for name in ("node", "start", "size", "top", "opened")])
 
 
 class _Pruning(NamedTuple):
     confidence: float
     z: float  # the normal deviate that is exceeded with that probability
     raising: bool
+    protected: Flags
+    estimates: Floats  # of each node's subtree, once it has been pruned
 
 
 def collapse(tree: Tree, protected: Flags) -> Tree:
@@ -42,27 +46,18 @@ def collapse(tree: Tree, protected: Flags) -> Tree:
 
 
 def prune_by_errors(
-    tree: Tree, grower: Grower, protected: Flags, confidence: float, raising: bool
+    tree: Tree, training: TrainingRows, config: GrowthConfig, confidence: float, raising: bool
 ) -> Tree:
     confidence = float(np.float32(confidence))  # as J48 stores it
-    pruning = _Pruning(confidence, -NormalDist().inv_cdf(confidence), raising)
-    n_rows = grower.dataset.n_rows
-    scratch = Scratch.sized(grower.data, grower.config, n_rows, grower.n_values)
+    z, n_rows = -NormalDist().inv_cdf(confidence), training.dataset.n_rows
+    pruning = _Pruning(confidence, z, raising, protected_nodes(tree), np.zeros(len(tree)))
     prune, room = runner(_prune, n_rows * tree.depth**2 // 2), n_rows * 16
-    while True:
-        nodes, values, stack = tree.nodes.copy(), tree.values.copy(), Rows.empty(room, 0)
-        stack.ids[:n_rows], stack.weights[:n_rows] = np.arange(n_rows), 1.0
-        stack.targets[:n_rows] = grower.dataset.y
-        frames = np.zeros(2 * len(tree) + 1, _FRAME)
-        frames[0] = (0, 0, n_rows, n_rows, 0)
-        if prune(
-            *(nodes, values, tree.groups, protected, pruning, grower.data, grower.config),
-            *(stack, frames, np.zeros(len(tree)), nodes[:1].copy(), scratch),
-        ):
-            return replace(tree, nodes=nodes, values=values).in_level_order()
+    while not prune(replay := Replay.of(tree, training, config, room), pruning):
         if room >= (most := max(limits().tree_mb * 1_000_000 // _BYTES_A_ROW, 32 * n_rows)):
             raise DataError("fit.pruning_too_large")
         room = min(4 * room, most)
+    pruned = replace(tree, nodes=replay.nodes, values=replay.values).in_level_order()
+    return without_cost_weights(pruned, tree.costs)
 
 
 @kernel
@@ -85,61 +80,35 @@ def _added_errors(weight: float, errors: float, z: float) -> float:
     return weight * (rate + z2 / 2 + spread) / (1 + z2) - errors
 
 
-def _prune(
-    nodes: Records,
-    values: Floats,
-    groups: Ints,
-    protected: Flags,
-    pruning: _Pruning,
-    data: Data,
-    config: GrowthConfig,
-    stack: Rows,
-    frames: Records,
-    estimates: Floats,
-    trial: Records,
-    scratch: Scratch,
-) -> bool:
+def _prune(replay: Replay, pruning: _Pruning) -> bool:
     """Works from the leaves up. Returns false if the stack of rows is too short."""
-    count = 1
+    nodes, estimates, count = replay.nodes, pruning.estimates, 1
     while count > 0:
-        frame = frames[count - 1]
+        frame = replay.frames[count - 1]
         index = frame["node"]
         node = nodes[index]
         if not frame["opened"]:
             # Measured afresh, since raising a subtree brings more rows to its nodes.
-            _measure(node, values[index], frame, stack, config, scratch)
+            measure_frame(frame, node, replay.values[index], replay)
             frame["opened"] = 1
-            count = _open(nodes, frames, count, True, groups, data, config, stack, scratch)
+            count = open_frame(count, True, replay)
             if count < 0:
                 return False
             continue
 
-        as_leaf = estimated_errors(node["weight"], node["errors"], pruning.confidence, pruning.z)
-        as_subtree, heaviest, most = 0.0, index, 0.0
+        as_leaf, as_subtree, heaviest, most = _estimate(node, pruning), 0.0, index, 0.0
         for child in range(node["first_child"], node["first_child"] + node["n_children"]):
             as_subtree += estimates[child]
             if nodes[child]["weight"] > most - _EPSILON:
                 heaviest, most = child, nodes[child]["weight"]
         estimates[index] = as_subtree if node["n_children"] else as_leaf
-        if node["n_children"] == 0 or protected[index]:
+        if node["n_children"] == 0 or pruning.protected[index]:
             count -= 1
             continue
 
         as_branch = math.inf
         if pruning.raising and nodes[heaviest]["n_children"]:
-            as_branch = _estimate_if_raised(
-                heaviest,
-                nodes,
-                frames,
-                count,
-                trial[0],
-                pruning,
-                groups,
-                data,
-                config,
-                stack,
-                scratch,
-            )
+            as_branch = _estimate_if_raised(heaviest, count, replay, pruning)
             if as_branch < 0:
                 return False
 
@@ -158,80 +127,25 @@ def _prune(
     return True
 
 
-@kernel
-def _estimate_if_raised(
-    branch: int,
-    nodes: Records,
-    frames: Records,
-    count: int,
-    leaf: Record,
-    pruning: _Pruning,
-    groups: Ints,
-    data: Data,
-    config: GrowthConfig,
-    stack: Rows,
-    scratch: Scratch,
-) -> float:
+@inline_kernel
+def _estimate(leaf: Record, pruning: _Pruning) -> float:
+    return estimated_errors(leaf["weight"], leaf["errors"], pruning.confidence, pruning.z)
+
+
+@inline_kernel
+def _estimate_if_raised(branch: int, count: int, replay: Replay, pruning: _Pruning) -> float:
     """The errors to expect if a branch took the top frame's place, and all of its rows.
 
     Returns -1 if there is no room for the rows.
     """
+    frames, leaf = replay.frames, replay.trial_leaf[0]
     frames[count] = frames[count - 1]
     frames[count]["node"] = branch
     estimate, waiting = 0.0, count + 1
     while waiting > count:
         frame = frames[waiting - 1]
-        if nodes[frame["node"]]["n_children"] == 0:
-            _measure(leaf, scratch.sums[0], frame, stack, config, scratch)
-            estimate += estimated_errors(
-                leaf["weight"], leaf["errors"], pruning.confidence, pruning.z
-            )
-        waiting = _open(nodes, frames, waiting, False, groups, data, config, stack, scratch)
+        if replay.nodes[frame["node"]]["n_children"] == 0:
+            measure_frame(frame, leaf, replay.buffers.sums[TRIAL_LEAF], replay)
+            estimate += _estimate(leaf, pruning)
+        waiting = open_frame(waiting, False, replay)
     return estimate if waiting >= 0 else -1.0
-
-
-@kernel
-def _measure(
-    node: Record, totals: Floats, frame: Record, stack: Rows, config: GrowthConfig, scratch: Scratch
-) -> None:
-    for index in range(len(totals)):
-        totals[index] = 0.0
-    start, end = frame["start"], frame["start"] + frame["size"]
-    measure(node, totals, stack.weights[start:end], stack.targets[start:end], config, scratch.logs)
-
-
-@kernel
-def _open(
-    nodes: Records,
-    frames: Records,
-    count: int,
-    for_good: bool,
-    groups: Ints,
-    data: Data,
-    config: GrowthConfig,
-    stack: Rows,
-    scratch: Scratch,
-) -> int:
-    """Divides the top frame's rows among new frames, one for each child.
-
-    Done ``for_good``, the children keep their new shares and the frame stays, to be returned to.
-    Returns the number of frames, or -1 if there is no room for the rows.
-    """
-    frame, at = frames[count - 1], count if for_good else count - 1
-    node = nodes[frame["node"]]
-    if node["n_children"] == 0:
-        return at
-    rows = block(stack, frame["start"], frame["size"], 0)
-    unknown = partition.apply_test(node, rows, data, config, groups, scratch)
-    if partition.lay_out(node["n_children"], unknown, frame["top"], scratch) > len(stack.ids):
-        return -1
-    partition.hand_down_rows(rows, node["n_children"], stack, scratch)
-    for branch in range(node["n_children"] - 1, -1, -1):
-        frame = frames[at]
-        frame["node"], frame["opened"] = node["first_child"] + branch, 0
-        frame["start"], frame["size"] = scratch.counts[START, branch], scratch.counts[SIZE, branch]
-        frame["top"] = frame["start"] + frame["size"]
-        if for_good:
-            nodes[frame["node"]]["share"] = scratch.amounts[0, branch]
-        at += 1
-    return at

@@ -1,5 +1,7 @@
 """Pruning by rows held out of training, before a split is made or after the tree is grown.
 
+A node is split (pre-pruning) or cut (post-pruning) only if that lowers the errors on those rows
+(Zhou, Machine Learning, section 4.3). Post-pruning is also called reduced-error pruning.
 A split does not depend on the held-out rows, so both kinds can be decided on the grown tree.
 """
 
@@ -28,6 +30,7 @@ class _Trial(NamedTuple):
     below: Floats  # and if it is split; for pre-pruning, by one level only
     predictions: Floats  # (rows, outputs) by the tree as decided so far
     y: Floats
+    weights: Floats
     regression: bool
 
 
@@ -54,15 +57,16 @@ def _set_up(tree: Tree, held_out: Dataset, before: bool) -> _Trial:
     nodes, sources = arrivals["node"], arrivals["source"]
     by_node = np.argsort(nodes, kind="stable").astype(np.int64)
     starts = np.searchsorted(nodes[by_node], np.arange(len(tree) + 1)).astype(np.int64)
-    own = tree.outputs[nodes] * arrivals["weight"][:, None]
+    outputs = tree.outputs if tree.costs is None else tree.outputs * tree.costs
+    own = outputs[nodes] * arrivals["weight"][:, None]
 
     answering = sources < 0 if before else tree.is_leaf[nodes]
     predictions = np.zeros((held_out.n_rows, own.shape[1]))
     np.add.at(predictions, arrivals["row"][answering], own[answering])
     below, passed_up = np.zeros_like(own), (sources >= 0) & (answering | before)
     np.add.at(below, sources[passed_up], own[passed_up])
-    regression = tree.schema.task == "regression"
-    return _Trial(arrivals, by_node, starts, own, below, predictions, held_out.y, regression)
+    rows = held_out.y, held_out.weights_with(tree.costs), tree.schema.task == "regression"
+    return _Trial(arrivals, by_node, starts, own, below, predictions, *rows)
 
 
 def _arrivals(tree: Tree, held_out: Dataset) -> Records:
@@ -87,7 +91,7 @@ def _decide(
     """Tries the other form of each node, and keeps it only if the loss strictly falls."""
     loss = 0.0
     for row in range(len(trial.y)):
-        loss += _loss(trial.predictions[row], trial.y[row], trial.regression)
+        loss += trial.weights[row] * _loss(trial.predictions[row], trial.y[row], trial.regression)
     for step in range(len(decisions)):
         decision = decisions[step]
         index = decision["node"]
@@ -121,10 +125,10 @@ def _switch(here: Longs, sign: float, trial: _Trial) -> float:
     for at in here:
         row = trial.arrivals[at]["row"]
         prediction = trial.predictions[row]
-        change -= _loss(prediction, trial.y[row], trial.regression)
+        change -= trial.weights[row] * _loss(prediction, trial.y[row], trial.regression)
         for column in range(len(prediction)):
             prediction[column] += sign * (trial.below[at, column] - trial.own[at, column])
-        change += _loss(prediction, trial.y[row], trial.regression)
+        change += trial.weights[row] * _loss(prediction, trial.y[row], trial.regression)
     return change
 
 

@@ -209,6 +209,26 @@ def _weighted(groups: Sequence[Group], whole: Group) -> Callable[[Digits], Term]
 
 
 def _penalty_step(split: SplitTable, gain: str) -> Step:
+    return (_chance_step if split.chance_factor else _mdl_step)(split, gain)
+
+
+def _chance_step(split: SplitTable, gain: str) -> Step:
+    """With unequal weights, n is the smaller number of rows that would hold as much information."""
+    factor, impurity = split.chance_factor, split.node_impurity
+    rows = 2 * factor * impurity / split.penalty
+
+    def build(n: Digits) -> Term:
+        return n(split.gain + split.penalty) - n.count(2) * n(factor) * n(impurity) / n.count(rows)
+
+    column = split.conditions[0].column
+    kind = "categories" if column.kind == "categorical" and not column.ordered else "cuts"
+    line = Line(
+        _PENALISED_GAIN, rf"{gain} - \frac{{2 \, c \, I(D)}}{{n}}", worked(build, split.gain)
+    )
+    return Step(Message(f"working.chance_{kind}", count=split.n_cuts), [line])
+
+
+def _mdl_step(split: SplitTable, gain: str) -> Step:
     def build(n: Digits) -> Term:
         return n(split.gain + split.penalty) - n.count(split.n_cuts).log() / n.count(split.weight)
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from dtviz.analysis.evaluating.evaluation import Evaluation
-from dtviz.analysis.evaluating.metrics import confusion
 from dtviz.i18n import translate
 from dtviz.render.charts import style
 from dtviz.render.charts.style import Figure, Spec, axis, escaped, figure, name_axis
 from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED
+from dtviz.tree.numbers import amount
 
 _MOST_CLASSES = 30
 _MOST_FEATURES = 15
@@ -31,7 +31,7 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
         perfect |= {"line": {"color": MUTED, "dash": "dash"}, "hoverinfo": "skip"}
         return figure([perfect, dots], 320, xaxis=axis(actual_title), yaxis=axis(predicted_title))
 
-    counts = confusion(actual, predicted, len(classes))
+    counts = evaluation.confusion
     kept = np.sort(np.argsort(-counts[: len(classes)].sum(axis=1), kind="stable")[:_MOST_CLASSES])
     unseen = range(len(classes), len(counts))
     counts, names = counts[np.ix_([*kept, *unseen], kept)], [classes[index] for index in kept]
@@ -39,7 +39,7 @@ def mistakes(evaluation: Evaluation, language: str = "en") -> Figure:
     cells = {
         "type": "heatmap",
         "z": (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).tolist(),
-        "text": [[f"{count:,}" for count in row] for row in counts.tolist()],
+        "text": [[amount(count) for count in row] for row in counts.tolist()],
         "hovertemplate": "%{y} → %{x}: %{text}<extra></extra>",
         "texttemplate": "%{text}" if len(kept) <= 12 else "",
         "colorscale": [[0, "#EEEEFB"], [1, ACCENT]],

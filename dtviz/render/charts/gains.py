@@ -12,7 +12,7 @@ from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED
 from dtviz.render.text_layout import width
 from dtviz.tree.numbers import score
 
-_TAGGED = ("below_average", "too_few_rows", "penalty", "constant", "overruled")
+_TAGGED = ("below_average", "too_few_rows", "penalty", "chance", "constant", "overruled")
 
 
 def gain_bars(
@@ -36,11 +36,13 @@ def gain_bars(
     bars["unselected"] = {"marker": {"opacity": 1}}
     traces = [bars | {"x": lengths.tolist(), "marker": {"color": colours}, "showlegend": False}]
     layout: Spec = {}
-    if measure.name == "gain" and any(one.penalty for one in ranked):
+    if measure.column == "gain" and any(one.penalty for one in ranked):
         subtracted = ([one.gain + one.penalty for one in ranked] - lengths).clip(0)
         hatched = {"color": "rgba(0,0,0,0)", "line": {"color": MUTED, "width": 1}}
         hatched["pattern"] = {"shape": "/", "fgcolor": MUTED, "size": 5}
-        name = translate(language, "gains.penalty")
+        name = translate(
+            language, "gains.chance" if why.fit.config.split_penalty else "gains.penalty"
+        )
         traces.append(bars | {"x": subtracted.tolist(), "marker": hatched, "name": name})
         lengths, layout["showlegend"] = lengths + subtracted, True
     traces[-1] |= {"text": labels, "textposition": "outside", "cliponaxis": False}

@@ -10,7 +10,8 @@ def error_curve(curve: PruningCurve, language: str = "en", step: int | None = No
     """A point's custom data is its step."""
     steps, choice = curve.readable_steps, curve.choice
     regression = curve.unpruned.tree.schema.task == "regression"
-    shown = ",.4~r" if regression else ".1%"
+    measure = "squared_error" if regression else "brier" if curve.is_tuning else "error_rate"
+    shown = ".1%" if measure == "error_rate" else ",.4~r"
 
     def series(column: str, name: str, colour: str, rows: slice = slice(None)) -> Spec:
         return {
@@ -41,7 +42,7 @@ def error_curve(curve: PruningCurve, language: str = "en", step: int | None = No
     across: Spec = {"type": "log", "tickvals": ticks} if many else {"tickformat": "d"}
     if steps["leaves"].max() <= 12:
         across["dtick"] = "1"
-    title = translate(language, "prune.squared_error" if regression else "prune.error_rate")
+    title = translate(language, f"prune.{measure}")
     at = [] if step is None else [vertical_line(int(steps["leaves"][step]), MUTED, "dash")]
     return figure(
         [training, held_out, star],
@@ -49,6 +50,10 @@ def error_curve(curve: PruningCurve, language: str = "en", step: int | None = No
         showlegend=True,
         hoverdistance=40,
         xaxis=axis(translate(language, "term.leaves"), **across),
-        yaxis=axis(title, rangemode="tozero", tickformat="" if regression else ".1~%"),
+        yaxis=axis(
+            title,
+            rangemode="normal" if curve.is_tuning else "tozero",
+            tickformat=".1~%" if measure == "error_rate" else "",
+        ),
         shapes=[line | {"layer": "below"} for line in at],
     )

@@ -26,7 +26,7 @@ def drawn_cuts(curve: pd.DataFrame) -> Longs:
 
 
 def cut_texts(why: Explanation, feature: str, cuts: pd.DataFrame) -> list[str]:
-    column, strict = _column(why, feature), why.fit.tree.strict
+    column, strict = _column(why, feature), why.fit.config.strict
     ends = cuts[["threshold", "below", "above"]].to_numpy().tolist()
     return [threshold_text(column, at, below, above, strict) for at, below, above in ends]
 

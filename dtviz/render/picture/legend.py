@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dtviz.analysis.explaining.notable import rare_class
 from dtviz.i18n import translate
 from dtviz.render.palette import RATES, SEQUENTIAL, class_colours, scale_colour
 from dtviz.render.picture.folding import VisibleNode
 from dtviz.render.text_layout import shorten, shorten_all
 from dtviz.render.wording import target_text
-from dtviz.tree.arrays import Tree, majority
+from dtviz.tree.arrays import Tree
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import percent
 
@@ -36,7 +35,7 @@ class Legend:
     def of(cls, *trees: Tree) -> "Legend":
         """One legend for all the trees, which share their target."""
         tree, schema = trees[0], trees[0].schema
-        if (rare := rare_class(tree)) is None and schema.classes:
+        if (rare := tree.rare_class) is None and schema.classes:
             return cls.of_classes(tree)
         # A few extreme leaves should not squeeze all the others into one colour.
         values = np.concatenate([each.outputs[each.is_leaf, rare or 0] for each in trees])
@@ -66,8 +65,9 @@ class Legend:
         """Of very many classes, only those that fill a tenth of some box."""
         if len(self.entries) <= _ALWAYS_LISTED:
             return self
-        shares = view[0].node.tree.outputs[[box.node.index for box in view if not box.pruned]]
-        seen = sorted({*np.flatnonzero(shares.max(axis=0) >= 0.1), *majority(shares)})
+        tree, nodes = view[0].node.tree, [box.node.index for box in view if not box.pruned]
+        common = np.flatnonzero(tree.outputs[nodes].max(axis=0) >= 0.1)
+        seen = sorted({*common, *tree.answers[nodes].astype(int)})
         entries = tuple(self.entries[code] for code in seen)
         return replace(self, entries=entries, unlisted=len(self.entries) - len(entries))
 
@@ -92,7 +92,7 @@ class Legend:
     def colour(self, node: Node) -> str:
         if self.scale:
             return self.colour_at(self._position_of(node))
-        return self.class_colours[int(majority(node.tree.outputs[node.index]))]
+        return self.class_colours[int(node.tree.answers[node.index])]
 
     def shade(self, node: Node) -> float:
         """How strongly the node is filled with its colour."""

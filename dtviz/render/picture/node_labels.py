@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dtviz.analysis.explaining.notable import rare_class
 from dtviz.dataset.cells import label
 from dtviz.i18n import Message
 from dtviz.render.picture.folding import VisibleNode
@@ -18,7 +17,7 @@ from dtviz.render.wording import (
     row_count,
     rule_message,
 )
-from dtviz.tree.arrays import Path, majority
+from dtviz.tree.arrays import Path
 from dtviz.tree.conditions import Condition, merge
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import score
@@ -131,8 +130,8 @@ class NodeLabeler:
             mean = prediction_text(node)
             note = rows if node.is_leaf else self.say("tree.mean_of", mean=mean, rows=rows)
             return mean, note, rows, mean
-        rare = rare_class(tree)
-        code = int(majority(tree.outputs[node.index])) if rare is None else rare
+        rare = tree.rare_class
+        code = int(tree.answers[node.index]) if rare is None else rare
         names = tree.schema.class_names
         name = self.short_name(names[code], names, TEXT_SIZE, widest_name)
         if name.isdigit():  # a bare 0 or 1 would read as a count

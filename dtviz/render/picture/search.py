@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from dtviz.analysis.explaining.notable import branches_on, leaves_of_class, marks_class, rare_class
+from dtviz.analysis.explaining.notable import branches_on, leaves_of_class, marks_class
 from dtviz.i18n import translate
 from dtviz.render.picture.folding import VisibleNode
 from dtviz.render.text_layout import shorten_all
@@ -29,7 +29,7 @@ def menu(view: Sequence[VisibleNode], language: str) -> list[dict[str, Any]]:
     classes = []
     for code, name in enumerate(shorten_all(tree.schema.class_names[:_MOST_ENTRIES], 14, 260)):
         if (marked := marks_class(tree, code))[tree.is_leaf].any():
-            if code == rare_class(tree):
+            if code == tree.rare_class:
                 name = translate(language, "picture.above_average", name=name)
             classes.append(
                 (f"class:{code}", name, [path for path, node, _ in tips if marked[node]])

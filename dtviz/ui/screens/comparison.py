@@ -8,12 +8,13 @@ from itertools import combinations
 import streamlit as st
 
 from dtviz.analysis.evaluating.comparison import Comparison, Contender, usual_contenders
-from dtviz.analysis.evaluating.evaluation import Evaluation, part_of, score_on
+from dtviz.analysis.evaluating.evaluation import Evaluation, score_on
 from dtviz.analysis.explaining.difference import Difference, first_difference
 from dtviz.analysis.explaining.measures import own_measure
 from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.learn.options import SIZE_LIMITS
+from dtviz.learn.progress import part_of
 from dtviz.learn.recipes import RECIPES
 from dtviz.render.panels import legend_html, rival_bars
 from dtviz.render.picture.legend import Legend

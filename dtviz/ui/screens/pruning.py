@@ -8,10 +8,8 @@ import streamlit as st
 
 from dtviz.analysis.evaluating.evaluation import LEAVE_ONE_OUT_UP_TO
 from dtviz.analysis.evaluating.pruning_curve import (
-    confidence_curve,
-    cost_complexity_curve,
+    curve_of,
     first_decisions,
-    without_pruning,
 )
 from dtviz.analysis.explaining.reasons import held_out_score, pruning_score, sentences
 from dtviz.errors import DataError
@@ -37,8 +35,9 @@ _SHARES = tuple(share / 100 for share in range(10, 55, 5))
 
 def pick_method(fitted: Fitted) -> str:
     options = fitted.fit.options
-    kinds = [kind for kind in pruning_kinds(options.recipe) if kind != "holdout-pre"]
     usual = (options.prune or options.recipe.pruning or "cost-complexity").removesuffix("-pre")
+    hidden = {"holdout-pre", "cross-validation" if options.preset == "textbook" else ""} - {usual}
+    kinds = [kind for kind in pruning_kinds(options.recipe) if kind not in hidden]
     names = {kind: say(f"prune.method.{kind}") for kind in kinds}
     binding = remembered(f"pruning.{options.algorithm}", usual, kinds)
     return switch(say("settings.option.prune"), names, label_visibility="collapsed", **binding)
@@ -47,11 +46,11 @@ def pick_method(fitted: Fitted) -> str:
 def along_curve(fitted: Fitted, method: str) -> None:
     work = workspace()
     # The curve depends on how the tree grows and on the cost, not on where it is cut.
-    growth = work.settings.without("prune", "cp", "confidence", "validation", "max_leaves")
-    key, trace = (method, growth), confidence_curve if method == "error" else cost_complexity_curve
+    settings = work.settings.for_pruning(method, fitted.fit.options)
+    key = method, settings.without("prune", "leaves", "cp", "confidence", "validation")
     with working("prune.tracing", key not in work.cache.bulky) as progress:
         curve = work.cache.bulky.get(
-            key, lambda: trace(without_pruning(fitted.fit, progress), progress)
+            key, lambda: curve_of(work.cache.fitted(settings, progress).fit, method, progress)
         )
     steps, name = curve.readable_steps, f"prune_at.{method}"
     values = steps["value"].tolist()
@@ -66,7 +65,7 @@ def along_curve(fitted: Fitted, method: str) -> None:
         chart(error_curve(curve, work.language, step), "error_curve", pick)
         labels = [
             plain(
-                "prune.stop_label",
+                "prune.leaves" if curve.is_tuning else "prune.stop_label",
                 leaves=leaves,
                 option=Message(f"prune.option.{curve.option}"),
                 value=number_text(value),
@@ -83,17 +82,26 @@ def along_curve(fitted: Fitted, method: str) -> None:
         tree, text = pruned.fit.tree, partial(percent, decimals=1)
         if tree.schema.task == "regression":
             text = partial(quantity, spread=tree.spread / 10)
+        elif curve.is_tuning:
+            text = partial(quantity, spread=float(steps["held_out"].max()) / 10)
         facts = {name: text(errors[name]) for name in ("training", "held_out", "standard_error")}
         sentence = Message("prune.at", leaves=pruned.fit.tree.n_leaves, **facts)
-        _offer(pruned, sentence, work.settings.with_options(**curve.options_at(step)))
+        is_usual = curve.is_tuning and step == curve.choice
+        chosen = settings.with_options(**curve.options_at(step))
+        _offer(pruned, sentence, settings.without("leaves") if is_usual else chosen)
         with st.empty():
             if (in_use := text(errors["in_use"])) != facts["held_out"]:
                 st.caption(say("prune.differs", error=in_use))
         _show(pruned)
-    notes = [Message("prune.one_se_note", leaves=int(steps["leaves"][curve.choice]))]
+    notes = [
+        Message(
+            "prune.tuned_note" if curve.is_tuning else "prune.one_se_note",
+            leaves=int(steps["leaves"][curve.choice]),
+        )
+    ]
     if work.settings.overrides:
         notes.append(Message("prune.spared"))
-    if (rows := fitted.fit.source.n_rows) <= LEAVE_ONE_OUT_UP_TO:
+    if (rows := fitted.fit.source.n_cases) <= LEAVE_ONE_OUT_UP_TO and not curve.is_tuning:
         notes.append(Message("score.method.leave_one_out", rows=rows))
     st.caption(say(sentences(*notes)))
 
@@ -107,8 +115,9 @@ def by_holdout(fitted: Fitted) -> None:
         kind = switch(
             say("prune.when.title"), kinds, **remembered("holdout_when", usual, list(kinds))
         )
-        settings = work.settings.with_options(prune=kind, validation=_held_out_rows(fitted.fit))
-        whole = session.fitted(settings.without("max_leaves"))
+        settings = work.settings.for_pruning(kind, fitted.fit.options)
+        settings = settings.with_options(prune=kind, validation=_held_out_rows(fitted.fit))
+        whole = session.fitted(settings)
         fit, decisions = whole.fit, whole.fit.decisions
         count = 0 if decisions is None else len(decisions)
         step, selected = work.choice(f"decision.{kind}", range(count + 1), count), None
@@ -184,14 +193,16 @@ def _decision(fit: Fit, decisions: Records, step: int) -> Message:
 
 def _offer(pruned: Fitted, sentence: Message, settings: Settings) -> None:
     def use() -> None:
-        workspace().configure(settings.without("max_leaves"), pruned.fit)
+        workspace().configure(settings, pruned.fit)
         go_to("tree")
 
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.markdown(say(sentence), width="stretch")
         st.button(say("prune.use"), type="primary", on_click=use)
     with st.empty():
-        if (most := settings.options.get("max_leaves")) and pruned.fit.tree.n_leaves > most:
+        if (
+            most := workspace().settings.options.get("max_leaves")
+        ) and pruned.fit.tree.n_leaves > most:
             st.caption(say("prune.lifts_limit", most=most))
 
 

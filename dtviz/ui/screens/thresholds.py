@@ -53,6 +53,12 @@ def heading(why: Explanation) -> str | None:
 
 def _summary(why: Explanation, feature: str) -> Message:
     cuts = why.curve(feature)
+    if (best_split := why.division(feature)) and not best_split.split.cuts:
+        return Message(
+            "thresholds.gaps_alone",
+            feature=feature,
+            gain=score(best_split.gain + best_split.penalty),
+        )
     if not cuts["best"].any():
         return Message("thresholds.none_allowed", count=len(cuts))
     best, scores = cuts[cuts["best"]], why.scores()[feature]
@@ -63,10 +69,11 @@ def _summary(why: Explanation, feature: str) -> Message:
     facts = {"count": len(cuts), "cut": cut, "measure": measure.word}
     parts = [Message("thresholds.best", gain=score(best["gain"].iloc[0]), **facts)]
     if scores.reason != "by_hand":
-        if scores.reason == "penalty":
-            parts.append(Message("thresholds.used_up", penalty=score(scores.penalty)))
+        name = Message("thresholds.chance" if why.fit.config.split_penalty else "thresholds.mdl")
+        if scores.reason in ("penalty", "chance"):
+            parts.append(Message("thresholds.used_up", name=name, penalty=score(scores.penalty)))
         elif scores.penalty:
-            parts.append(Message("thresholds.penalty", gain=score(scores.gain)))
+            parts.append(Message("thresholds.penalty", name=name, gain=score(scores.gain)))
         if scores.chosen and scores.cut != cut:
             parts.append(Message("thresholds.snapped", cut=scores.cut))
     return sentences(*parts)
@@ -88,7 +95,7 @@ def cut_card(why: Explanation, feature: str) -> SplitTable | None:
     tree = why.fit.tree
     for condition, side in zip(split.conditions, split.branches, strict=True):
         with st.container(gap=None):
-            st.markdown(f"**{escape_for_page(condition.text())}**")
+            st.markdown(f"**{escape_for_page(condition.text(language=work.language))}**")
             st.caption(say(rows_and_impurity(side.weight, why.criterion, side.impurity)))
             if tree.schema.classes:
                 st.html(class_bars(tree.schema, side.class_weights, work.language, most=4))
@@ -132,8 +139,8 @@ def _position(why: Explanation, feature: str) -> int:
 
 
 def _position_in_tree(why: Explanation, feature: str) -> int | None:
-    if why.node.feature != feature:
+    if why.node.feature != feature or why.node.threshold is None:
         return None
-    side = "left" if why.fit.tree.strict else "right"
+    side = "left" if why.fit.config.strict else "right"
     above = why.curve(feature)["above"].to_numpy()
     return min(int(np.searchsorted(above, why.node.record["threshold"], side)), len(above) - 1)  # type: ignore[call-overload]

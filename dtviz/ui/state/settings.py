@@ -2,23 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 from dtviz.dataset.encoding import Dataset
+from dtviz.errors import DataError
 from dtviz.export.saved import documents
 from dtviz.export.saved.saved_options import pack_options, unpack_options
 from dtviz.learn.options import (
     PRUNING,
     SIZE_LIMITS,
     Options,
-    Override,
     applies,
     criteria,
+    preset_for,
     pruning_kinds,
     resolve,
 )
+from dtviz.learn.overrides import Override
 from dtviz.learn.recipes import RECIPES
 from dtviz.tree.arrays import Path
+
+# These say what the table means, so they hold whichever algorithm is in use.
+SHARED = ("positive", "costs", "drop_copies")
 
 
 @dataclass(frozen=True)
@@ -38,10 +43,17 @@ class Settings:
 
     @property
     def options(self) -> dict[str, Any]:
-        return dict(self.chosen) | ({"overrides": dict(self.overrides)} if self.overrides else {})
+        options = dict(self.chosen)
+        if isinstance(options.get("costs"), tuple):
+            options["costs"] = dict(options["costs"])
+        return options | ({"overrides": dict(self.overrides)} if self.overrides else {})
+
+    @property
+    def own_preset(self) -> str:
+        return preset_for(RECIPES[self.algorithm], self.preset)
 
     def resolve(self, dataset: Dataset) -> Options:
-        return resolve(dataset, self.algorithm, self.preset, self.options)
+        return resolve(dataset, self.algorithm, self.own_preset, self.options)
 
     def with_options(self, **changes: Any) -> "Settings":
         """A change of pruning takes away the options of the earlier kind."""
@@ -54,7 +66,21 @@ class Settings:
                 chosen.setdefault("validation", 0.3)
         if isinstance(changes.get("validation"), list):
             changes["validation"] = tuple(changes["validation"])
+        if isinstance(changes.get("costs"), Mapping):
+            changes["costs"] = tuple(changes["costs"].items())
         return replace(self, chosen=tuple(sorted((chosen | changes).items())))
+
+    def for_pruning(self, kind: str, in_force: Options) -> "Settings":
+        """The settings whose tree this kind of pruning cuts. Cross-validation belongs to the tuned
+        preset, and the other kinds to a tree that is grown in full."""
+        if kind == "cross-validation":
+            if in_force.prune == kind:
+                return self
+            return replace(self.with_options(prune=kind), preset="tuned").without("prune")
+        settings = self.without("max_leaves")
+        if in_force.preset != "tuned":
+            return settings
+        return replace(settings.without(*PRUNING["cross-validation"], "prune"), preset="practical")
 
     def without(self, *names: str) -> "Settings":
         return replace(self, chosen=tuple(entry for entry in self.chosen if entry[0] not in names))
@@ -65,16 +91,16 @@ class Settings:
     def with_renamed(self, names: Mapping[str, str]) -> "Settings":
         def renamed(choice: Override) -> Override:
             if isinstance(choice, tuple):
-                return names.get(choice[0], choice[0]), choice[1]
+                return cast(Override, (names.get(choice[0], choice[0]), *choice[1:]))
             return choice and names.get(choice, choice)
 
         return self.with_overrides({path: renamed(choice) for path, choice in self.overrides})
 
     def with_algorithm(self, algorithm: str) -> "Settings":
-        """The size limits carry over. The rest would make it a mixture of the two."""
+        """The size limits and the aim carry over. The rest would make it a mixture of the two."""
         if algorithm == self.algorithm:
             return self
-        limits = tuple(entry for entry in self.chosen if entry[0] in SIZE_LIMITS)
+        limits = tuple(entry for entry in self.chosen if entry[0] in (*SIZE_LIMITS, *SHARED))
         return Settings(algorithm, self.preset, limits, self.overrides)
 
     def suited_to(self, dataset: Dataset) -> "Settings":
@@ -86,6 +112,8 @@ class Settings:
         unfit = [name for name in chosen if not applies(name, recipe)]
         if chosen.get("criterion") not in criteria(recipe, schema):
             unfit.append("criterion")
+        given = settings.options
+        unfit += [n for n in SHARED if n in given and not _is_valid(dataset, n, given[n])]
         rows = chosen.get("validation")
         lost_rows = isinstance(rows, tuple) and max(rows) > len(dataset.frame)
         if lost_rows or chosen.get("prune") not in (None, *pruning_kinds(recipe)):
@@ -93,7 +121,7 @@ class Settings:
         kept = {
             path: choice
             for path, choice in self.overrides
-            if choice is None or _can_ask(dataset, choice)
+            if _is_valid(dataset, "overrides", {path: choice})
         }
         return settings.without(*unfit).with_overrides(kept)
 
@@ -116,7 +144,10 @@ def unpack_columns(text: object, dataset: Dataset) -> dict[int, Settings]:
     return {place: column.suited_to(dataset) for place, column in columns.items()}
 
 
-def _can_ask(dataset: Dataset, choice: str | tuple[str, float]) -> bool:
-    name = choice if isinstance(choice, str) else choice[0]
-    column = next((column for column in dataset.schema.features if column.name == name), None)
-    return column is not None and (isinstance(choice, str) or column.kind != "categorical")
+def _is_valid(dataset: Dataset, name: str, value: Any) -> bool:
+    """Whether the table still has the columns, categories or classes that an option names."""
+    try:
+        resolve(dataset, "cart", "auto", {name: value})
+    except DataError:
+        return False
+    return True

@@ -13,7 +13,7 @@ from dtviz.exercises.practice import Practice
 from dtviz.export.project import Project
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
-from dtviz.learn.options import Override
+from dtviz.learn.overrides import Override
 from dtviz.learn.progress import Progress
 from dtviz.limits import limits
 from dtviz.table.table import Table
@@ -199,7 +199,7 @@ class Workspace:
         view = {name: value for name, value in self.view.items() if value is not None}
         if self.columns:
             view["columns"] = pack_columns(self.columns)
-        chosen = settings.algorithm, settings.preset, settings.options
+        chosen = settings.algorithm, settings.own_preset, settings.options
         return Project(self.table, *chosen, page, self.node, view, self.test_file)
 
     def open_project(self, project: Project) -> None:

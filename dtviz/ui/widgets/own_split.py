@@ -5,7 +5,7 @@ import streamlit as st
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.errors import DataError
 from dtviz.i18n import Message
-from dtviz.learn.options import Override
+from dtviz.learn.overrides import Override
 from dtviz.ui.session import say, working, workspace
 from dtviz.ui.state.table_cache import Fitted
 

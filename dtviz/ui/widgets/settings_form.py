@@ -7,16 +7,22 @@ from typing import Any
 import streamlit as st
 
 from dtviz.i18n import Message
-from dtviz.learn.options import SIZE_LIMITS, SPECS, applies, choices
+from dtviz.learn.options import SIZE_LIMITS, SPECS, applies, choices, preset_for
 from dtviz.learn.recipes import PRESETS, RECIPES
 from dtviz.tree.numbers import number_text, percent
 from dtviz.ui.session import bound, plain, say, switch, workspace
 from dtviz.ui.state.settings import Settings
 
+_OF_THE_AIM = ("positive", "costs")  # these have controls of their own
+
 
 def describe(settings: Settings, *, skip: tuple[str, ...] = ()) -> list[Message]:
     """The options set by hand, each in a few words."""
-    return [_option_text(name, value) for name, value in settings.chosen if name not in skip]
+    return [
+        _option_text(name, value)
+        for name, value in settings.chosen
+        if name not in (*skip, *_OF_THE_AIM)
+    ]
 
 
 def _option_text(name: str, value: Any) -> Message:
@@ -59,8 +65,14 @@ class SettingsForm:
         if regression:
             st.caption(say("settings.only_cart"))
 
-        presets = {preset: say(f"settings.presets.{preset}") for preset in PRESETS}
-        binding = self._bound("preset", settings.preset, lambda p: replace(self.settings, preset=p))
+        presets = {
+            preset: say(f"settings.presets.{preset}")
+            for preset in PRESETS
+            if preset == preset_for(self.options.recipe, preset)
+        }
+        binding = self._bound(
+            "preset", settings.own_preset, lambda p: replace(self.settings, preset=p)
+        )
         with st.container(gap="xsmall"):
             switch(
                 say("settings.preset"),
@@ -95,7 +107,11 @@ class SettingsForm:
         """Says which of the folded options differ from the preset's."""
         with st.empty():
             if changed := describe(self.settings, skip=SIZE_LIMITS):
-                names = [name for name, _ in self.settings.chosen if name not in SIZE_LIMITS]
+                names = [
+                    name
+                    for name, _ in self.settings.chosen
+                    if name not in SIZE_LIMITS + _OF_THE_AIM
+                ]
                 with st.container(gap=None):
                     st.caption(say("settings.changed", options=changed))
                     st.button(

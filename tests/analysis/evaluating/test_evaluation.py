@@ -15,28 +15,29 @@ reference = pytest.importorskip("sklearn.metrics")
 def test_metrics_equal_scikit_learns(seed):
     rng = np.random.default_rng(seed)
     actual, predicted = rng.integers(-1, 5, 15), rng.integers(0, 6, 15)
-    assert list(
-        metrics.measure(actual * 1.0, predicted * 1.0, "classification").values()
-    ) == pytest.approx(
+    w = rng.uniform(0.1, 3, 15) if seed % 2 else np.ones(15)
+    found = metrics.measure(actual * 1.0, predicted * 1.0, "classification", w)
+    assert list(found.values()) == pytest.approx(
         [
-            reference.accuracy_score(actual, predicted),
-            reference.balanced_accuracy_score(actual, predicted),
-            reference.f1_score(actual, predicted, average="macro"),
+            reference.accuracy_score(actual, predicted, sample_weight=w),
+            reference.balanced_accuracy_score(actual, predicted, sample_weight=w),
+            reference.f1_score(actual, predicted, average="macro", sample_weight=w),
         ]
     )
-    expected = reference.confusion_matrix(actual, predicted, labels=[*range(6), -1])[:, :6]
-    counts = metrics.confusion(actual * 1.0, predicted * 1.0, 6)
-    assert counts.tolist() == expected[: 6 + (-1 in actual)].tolist()
-    actual, predicted = rng.normal(size=(2, 30))
+    labels = [*range(6), -1]
+    expected = reference.confusion_matrix(actual, predicted, labels=labels, sample_weight=w)[:, :6]
+    counts = metrics.confusion(actual * 1.0, predicted * 1.0, 6, w)
+    assert counts == pytest.approx(expected[: 6 + (-1 in actual)])
+    actual, predicted = rng.normal(size=(2, 15))
     scores = reference.root_mean_squared_error, reference.mean_absolute_error, reference.r2_score
-    assert list(metrics.measure(actual, predicted, "regression").values()) == pytest.approx(
-        [score(actual, predicted) for score in scores]
+    assert list(metrics.measure(actual, predicted, "regression", w).values()) == pytest.approx(
+        [score(actual, predicted, sample_weight=w) for score in scores]
     )
 
 
 def test_the_spread_of_an_accuracy_is_its_usual_standard_error():
     right = np.array([1, 1, 0, 1, 0, 1, 1, 1.0])
-    spread = metrics.standard_errors(np.ones(8), right, "classification", np.arange(8))
+    spread = metrics.standard_errors(np.ones(8), right, "classification", np.ones(8), np.arange(8))
     assert spread["accuracy"] == pytest.approx(right.std(ddof=1) / 8**0.5)
 
 
@@ -49,7 +50,7 @@ def test_each_row_is_predicted_by_a_tree_fitted_and_pruned_without_it(algorithm)
         out = evaluation.groups == fold
         assert np.ptp(np.bincount(evaluation.groups[frame["y"] == "class 0"])) <= 1
         # A fold has fewer than 50 rows, yet keeps the whole table's preset.
-        alone = dtviz.fit(frame[~out], "y", algorithm=algorithm, preset="practical")
+        alone = dtviz.fit(frame[~out], "y", algorithm=algorithm, preset=model.preset)
         assert alone.predict(frame[out]).tolist() == [
             model.classes[int(c)] for c in evaluation.predicted[out]
         ]

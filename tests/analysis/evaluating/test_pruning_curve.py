@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import dtviz
-from dtviz.analysis.evaluating.evaluation import assign_folds, cross_validate
+from dtviz.analysis.evaluating.evaluation import cross_validate, folds_of
 from dtviz.analysis.evaluating.pruning_curve import (
     confidence_curve,
     cost_complexity_curve,
@@ -22,7 +22,7 @@ def _frame(n_classes):
 def test_the_curve_equals_fitting_each_fold_at_each_price(n_classes):
     frame, limits = _frame(n_classes), {"preset": "textbook", "max_depth": 3}
     model = dtviz.fit(frame, "y", **limits)
-    curve, folds = cost_complexity_curve(model.fitted), assign_folds(model.fitted.source)
+    curve, folds = cost_complexity_curve(model.fitted), folds_of(model.fitted.source).numbers
 
     def loss(tree, rows):
         predicted, actual = tree.predict(rows), rows["y"].to_numpy()

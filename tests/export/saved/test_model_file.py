@@ -165,7 +165,7 @@ def test_a_project_file_is_told_from_a_model_file():
 
 
 def test_a_node_cannot_be_its_own_ancestor():
-    content = json.loads(text_of(dtviz.fit(dtviz.load_sample("iris"))))
+    content = json.loads(text_of(dtviz.fit(dtviz.load_sample("iris"), preset="practical")))
     assert content["nodes"]["n_children"] == [2, 0, 2, 0, 0]
     content["nodes"]["n_children"] = [2, 0, 0, 2, 0]
     with pytest.raises(dtviz.DataError, match="damaged"):

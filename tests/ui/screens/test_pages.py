@@ -233,6 +233,8 @@ def test_a_column_of_chance_categories_can_be_left_out_from_the_tree(start):
         frame.insert(0, name, [f"{name} {number}" for number in rng.integers(100, size=600)])
     app = start().go("data").upload("t.csv", csv_bytes(frame)).go("tree")
     assert app.work.table.left_out == ["Full Name"]
+    assert app.work.fitted().fit.tree.n_leaves == 1  # the tuned tree is not fooled
+    app.set("button_group", "settings.preset", "practical")
     assert "“town” has 100 categories" in app.text
     assert app.press("Leave it out").work.table.features == ["x"]
 
@@ -255,14 +257,16 @@ def test_each_lesson_opens_its_page(start, language):
 
 
 def test_the_folded_options_reach_the_fit(start):
-    app = start(sample="penguins", algorithm="cart")
+    app = start(sample="penguins", algorithm="cart", preset="practical")
     for name, value in (("max_depth", 3), ("min_samples_leaf", 30), ("cp", 0.1)):
         app.test.session_state["more_settings"] = True
         app.run().test.session_state["more_settings"] = True
         app.set("number_input", f"settings.{name}", value)
     options = app.work.fitted().fit.options
     assert (options.max_depth, options.min_samples_leaf, options.cp) == (3, 30, 0.1)
-    assert app.press("Back to the preset").work.settings == Settings.of("cart", max_depth=3)
+    assert app.press("Back to the preset").work.settings == Settings.of(
+        "cart", "practical", max_depth=3
+    )
 
 
 def test_reading_a_file_again_keeps_the_choices_made(start):

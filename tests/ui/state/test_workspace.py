@@ -77,9 +77,9 @@ def test_the_selection_stays_only_where_the_same_questions_lead():
 def test_an_override_whose_rows_have_changed_is_dropped_with_a_notice():
     work = _melons()
     work.override(work.fitted().explain((1,)), "色泽")
-    assert work.fitted().fit.tree.nodes["forced"].sum() == 1
+    assert work.fitted().fit.tree.nodes["chosen_by"].sum() == 1
     work.configure(work.settings.with_algorithm("c45"))
-    assert work.fitted().fit.tree.nodes["forced"].sum() == 0
+    assert work.fitted().fit.tree.nodes["chosen_by"].sum() == 0
     assert [str(notice) for notice in work.notices] == [
         "1 choice made by hand no longer fits and was dropped."
     ]
@@ -117,4 +117,4 @@ def test_renaming_a_column_keeps_the_choices_made_by_hand_and_the_selection():
     work.revise(work.table.with_cells(work.table.cells.rename(columns=names)), names)
     after = work.fitted().fit.tree
     assert after.nodes["feature"].tolist() == before.nodes["feature"].tolist()
-    assert (after.nodes["forced"].sum(), work.node, work.notices) == (2, (1, 0), [])
+    assert (after.nodes["chosen_by"].sum(), work.node, work.notices) == (2, (1, 0), [])

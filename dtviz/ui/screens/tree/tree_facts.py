@@ -46,5 +46,5 @@ def overfitting_warning(fitted: Fitted) -> None:
     with st.empty():
         if remarks := thinly_spread(workspace().table, asked):
             show_notices(remarks[:1], "thinly_spread", take)
-        elif tree.n_leaves > max(200, fitted.fit.dataset.n_rows / 2) and tree.blends:
+        elif tree.n_leaves > max(200, fitted.fit.dataset.n_rows / 2) and tree.fractional:
             st.warning(say("app.overgrown", leaves=tree.n_leaves), icon=":material/warning:")

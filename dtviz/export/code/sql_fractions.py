@@ -35,7 +35,7 @@ class _Link(NamedTuple):
 _ONE = _Term("1")
 
 
-def blend(sql: SqlWriter) -> str:
+def largest_class(sql: SqlWriter) -> str:
     """A scalar subquery over ``cells``, where an unseen category is NULL already."""
     fence, shares = sql.dialect.fence, _shares(sql)
     sums = f",{BREAK}".join(f"{term.text} AS class_{code}" for code, term in shares.items())
@@ -53,23 +53,22 @@ def blend(sql: SqlWriter) -> str:
 def _shares(sql: SqlWriter) -> dict[int, _Term]:
     """For each class that some leaf holds."""
     tree, dialect = sql.decisions.tree, sql.dialect
-    holds = (tree.outputs > 0) & tree.is_leaf[:, None]
+    holds = (sql.decisions.votes > 0) & tree.is_leaf[:, None]
     for level in reversed(tree.levels()[1:]):
         np.logical_or.at(holds, tree.nodes["parent"][level], holds[level])
-    dialect.require(holds.sum() <= dialect.most_blended)
+    dialect.require(holds.sum() <= dialect.most_fractional)
 
     parts = {}
-    for node, children in enumerate(sql.decisions.children):
-        question = sql.decisions.questions[node]
-        for branch, child in enumerate(children):
-            takes = sql.takes(question, branch, "cells.")
+    for node, (tried, *_) in sql.decisions.tried_at.items():
+        for branch, child in enumerate(sql.decisions.children[node]):
+            takes = sql.verdict(tried, branch, "cells.")
             share = dialect.real(sql.decisions.shares[child])
             parts[child] = _Term(f"COALESCE(CAST({takes} AS INTEGER), {share})", 1)
 
     shares = {}
     for code in np.flatnonzero(holds[0]).tolist():
         shares[code] = term = _share(sql, code, np.flatnonzero(holds[:, code]).tolist(), parts)
-        dialect.require(sum(share.tests for share in shares.values()) <= dialect.most_blended)
+        dialect.require(sum(share.tests for share in shares.values()) <= dialect.most_fractional)
         nesting = term.nesting + _SUBQUERY_NESTING
         dialect.require(nesting <= dialect.most_nesting and term.height <= dialect.most_height)
     return shares
@@ -81,7 +80,7 @@ def _share(sql: SqlWriter, code: int, nodes: list[int], parts: dict[int, _Term])
     paths: dict[int, list[_Link]] = {}
     for node in reversed(nodes):
         if not (children := [child for child in sql.decisions.children[node] if child in paths]):
-            share = float(tree.outputs[node, code])
+            share = float(sql.decisions.votes[node, code])
             paths[node] = [_Link(_ONE if share == 1 else _Term(sql.dialect.real(share)), [])]
             continue
         largest = max(children, key=tree.leaves_below.__getitem__)
