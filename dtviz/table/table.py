@@ -201,13 +201,11 @@ class Table:
         return self._with_weighting("weight", column)
 
     def _with_weighting(self, role: Weighting, column: str | None) -> "Table":
-        weighting = {**self.parts.weighting, **self._without(column), role: column}
-        # The column that had the role becomes a feature, even if it looks like an identifier.
-        former = [
-            r.name for r in self.raw if r.name == self.parts.weighting.get(role) and not r.role
-        ]
-        used = {**self.choices.used, **dict.fromkeys(former, True)}
-        return self._choose(weighting=weighting, used=used)
+        # The column that had the role becomes a feature, unless its file declares it a weight.
+        former = self.parts.weighting.get(role)
+        used = {raw.name: True for raw in self.raw if raw.name == former and not raw.role}
+        weighting = {**self._without(column), role: column}
+        return self._choose(weighting=weighting, used={**self.choices.used, **used})
 
     def _without(self, column: str | None) -> dict[Weighting, str | None]:
         """The choice of counts and weights, once this column has another role."""
@@ -300,8 +298,14 @@ class Table:
         return Table(raw, choices, self.name, None, self.reading, notices, edits, self.upload)
 
     def _choose(self, **changes: Any) -> "Table":
-        """The target stays as it is, even if it was only a guess."""
-        return replace(self, choices=replace(self.choices, **{"target": self.target, **changes}))
+        """The target, the count and the weight stay as they are, even if they were only guessed."""
+        choices = replace(self.choices, **{"target": self.target, **changes})
+        table = replace(self, choices=choices)
+        kept: dict[Weighting, str | None] = {"count": self.count, "weight": self.weight}
+        kept |= choices.weighting
+        if (table.count, table.weight) == (kept["count"], kept["weight"]):
+            return table
+        return replace(self, choices=replace(choices, weighting=kept))
 
     def __repr__(self) -> str:
         rows, columns = self._frame.shape

@@ -49,6 +49,14 @@ def test_frequency_table_is_recognised_and_can_be_undone(name):
     assert (undone.count, undone.target, undone.features[-1]) == (None, "bought", name)
 
 
+def test_other_choices_leave_a_recognised_count_alone():
+    table = read(frequencies().rename_axis("id").reset_index())
+    assert (table.count, table.left_out) == ("Freq", ["id"])
+    assert notice(table.with_target("sex"), "count")
+    assert table.with_use("id", True).with_use("sex", False).count == "Freq"
+    assert table.with_weight("id").count == "Freq"
+
+
 def test_counts_that_were_measured_are_not_cases():
     twice = pd.concat([frequencies("count")] * 2)
     assert read(twice).count is None

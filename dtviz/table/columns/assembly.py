@@ -93,26 +93,20 @@ def assemble(raws: Sequence[RawColumn], choices: Choices, name: str, continental
             typed[held] = type_column(raw[held], choices.rules_of(held)._replace(kind="numeric"))
     rest, guess = [column for column in raw if column not in weights.values()], None
     if target is None:
-        (target, *others), is_sure = roles.likely_targets([typed[c] for c in rest], reasons, name)
-        buttons = (undo_by(_about("predict", other), "with_target", other) for other in others)
-        code = "table.notice.target" if others and not is_sure else "table.notice.named_target"
-        guess = Notice(code, *buttons, column=target, others=quoted(others))
-        notices += [] if is_sure and target == rest[-1] else [guess]
+        target, guess, is_obvious = _guess_target([typed[c] for c in rest], reasons, name)
+        notices += [] if is_obvious else [guess]
     task, typed[target] = _read_target(raw[target], typed[target], choices, notices)
 
     left_out = _left_out([name for name in rest if name != target], reasons, choices.used)
     features = [typed[name] for name in rest if name != target and name not in left_out]
-    finds_scales = not choices.settled_orders and (
-        "count" in weights or len(raws[0].values) >= _FEWEST_FOR_SCALES
-    )
+    rules = {name: choices.rules_of(name).over(raw[name].declared) for name in raw}
+    is_homework = len(raws[0].values) < _FEWEST_FOR_SCALES and "count" not in weights
     for column in [column for column in typed.values() if column.kind == "categorical"]:
-        if order := choices.rules_of(column.name).over(raw[column.name].declared).order:
+        if order := rules[column.name].order:
             typed[column.name] = in_order(column, order)
-        elif order is None and finds_scales and column in features:
+        elif order is None and column in features and not (is_homework or choices.settled_orders):
             typed[column.name] = with_known_scale(column)
-    guessed = [
-        c for c in features if choices.rules_of(c.name).over(raw[c.name].declared).kind is None
-    ]
+    guessed = [column for column in features if rules[column.name].kind is None]
     # How an identifier's cells were read is of no interest while it is left out.
     findings = {n: c.findings for n, c in typed.items() if left_out.get(n) != "identifier"}
     notices += [*_left_out_notices(left_out), *notices_of(findings), *_codes_notice(guessed)]
@@ -155,6 +149,17 @@ def _weighting(
         return {}, []
     undo, cases = undo_by("no_count", "with_count", None), int(typed[count].values.sum())
     return {"count": count}, [Notice("table.notice.count", undo, column=count, cases=cases)]
+
+
+def _guess_target(
+    columns: list[Typed], reasons: Mapping[str, Reason | None], file_name: str
+) -> tuple[str, Notice, bool]:
+    """Its name, the notice of it, and whether it is a last column with a usual name."""
+    (target, *others), is_sure = roles.likely_targets(columns, reasons, file_name)
+    buttons = (undo_by(_about("predict", other), "with_target", other) for other in others)
+    code = "table.notice.target" if others and not is_sure else "table.notice.named_target"
+    notice = Notice(code, *buttons, column=target, others=quoted(others))
+    return target, notice, is_sure and target == columns[-1].name
 
 
 def _about(label: str, column: str) -> Message:

@@ -26,35 +26,15 @@ _MOST_LIKELY = 4  # other targets on offer
 _TARGET_NAMES = (
     {"target", "label", "classlabel", "标签", "標籤", "目标", "目标变量"},
     {"survived", "play", "playtennis", "playgolf", "outcome", "好瓜", "是否好瓜"}
-    | {
-        "churn",
-        "churned",
-        "attrition",
-        "exited",
-        "admit",
-        "admitted",
-        "fraud",
-        "isfraud",
-        "是否流失",
-        "是否违约",
-    },
+    | {"churn", "churned", "attrition", "exited", "fraud", "isfraud", "是否流失", "是否违约"},
     {"class", "species", "diagnosis", "decision", "类别", "類別"},
 )
 # These are features as often as targets, so a last column called y comes before them.
 _PRICES = {"price", "saleprice", "价格", "房价"}
-_LIKELY_NAMES = {"default", "defaulted", *_PRICES}
+_LIKELY_NAMES = {"default", "defaulted", "admit", "admitted", *_PRICES}
 _POSSIBLE_NAMES = {"type", "result", "status", "category", "grade", "quality", "response", "结果"}
-_CLASS_NAMES = {
-    "class",
-    "classlabel",
-    "label",
-    "species",
-    "type",
-    "category",
-    "类别",
-    "類別",
-    "标签",
-}
+_CLASS_NAMES = {"class", "classlabel", "label", "species", "type", "category"}
+_CLASS_NAMES |= {"类别", "類別", "标签"}
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|no|nr|num|number|index|idx|sku|key|ref|code)\.?|.*[#№]"
     r"|row ?(id|names?)?|unnamed: \d+|name|id[\W_].*|.{3,}(?<!pa|al|ac|qu|lu|ap|br|ip|ro|um)id)"
