@@ -141,7 +141,9 @@ class Score(Question):
     def hint(self) -> Message:
         best, schema = self.feature.best, self.node.tree.schema
         branches = [
-            Message("practice.hint.branch", branch=condition.text(), rows=contents(group, schema))
+            Message(
+                "practice.hint.branch", branch=condition.message(), rows=contents(group, schema)
+            )
             for condition, group in zip(best.conditions, best.branches, strict=True)
             if group.weight
         ]

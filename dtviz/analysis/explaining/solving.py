@@ -1,16 +1,19 @@
 """What working a tree by hand goes through: every candidate split, and each pruning decision."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+import numpy as np
+
 from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.analysis.explaining.split_table import Group, SplitTable, class_group
+from dtviz.analysis.explaining.split_table import SplitTable
+from dtviz.dataset.cells import label
 from dtviz.learn.fitting import Fit
 from dtviz.tree.node import Node
 
-MOST_CUTS, MOST_GROUPED = 100, 6  # six categories can be put into two groups in 31 ways
+MOST_ROWS = 100  # that anyone would work through by hand
+MOST_GROUPED = 6  # categories, which can be put into two groups in 31 ways
 
 
 @dataclass(frozen=True)
@@ -18,11 +21,15 @@ class Candidates:
     """The ways in which one feature can split a node."""
 
     best: SplitTable
-    listed: Sequence[SplitTable]  # all of them, or if they are too many, only the best
+    listed: Sequence[SplitTable]  # all of them, or else only the best
     is_complete: bool
 
     def is_best(self, split: SplitTable) -> bool:
-        return set(split.conditions) == set(self.best.conditions)
+        """Whether it divides the rows as the best does, in whatever order of branches."""
+        if split is self.best:
+            return True
+        own, best = split.row_branches.tolist(), self.best.row_branches.tolist()
+        return len(set(zip(own, best, strict=True))) == len(set(own)) == len(set(best))
 
 
 @dataclass(frozen=True)
@@ -65,57 +72,38 @@ def candidates_at(why: Explanation) -> list[Candidates]:
 
 
 def _candidates(why: Explanation, best: SplitTable) -> Candidates:
-    if best.conditions[0].column.kind != "categorical":
-        cuts = why.curve(best.feature)
+    """A split chosen by hand, or one that places gaps, may be none of the usual candidates."""
+    if len(best.row_branches) <= MOST_ROWS and best.split.gap_branch is None:
+        found = Candidates(best, list(_every_split(why, best)), is_complete=True)
+        if any(map(found.is_best, found.listed)):
+            return found
+    return Candidates(best, [best], is_complete=False)
+
+
+def _every_split(why: Explanation, best: SplitTable) -> Iterator[SplitTable]:
+    column, feature = best.conditions[0].column, best.feature
+    if column.kind != "categorical":
+        cuts = why.curve(feature)
         thresholds = cuts["threshold"][cuts["allowed"]].tolist()
-        if len(thresholds) > MOST_CUTS:
-            return Candidates(best, [best], is_complete=False)
-        listed = [split for at in thresholds if (split := why.division(best.feature, at))]
-    elif why.fit.config.subsets and (each := why.division(best.feature, subsets=False)):
-        present = [branch for branch, group in enumerate(each.branches) if group.weight]
-        if len(present) > MOST_GROUPED:
-            return Candidates(best, [best], is_complete=False)
-        least = why.fit.options.min_samples_leaf or 0
-        listed = [_regrouped(each, sides, best.penalty) for sides in _two_groups(present)]
-        listed = [one for one in listed if all(side.weight >= least for side in one.branches)]
+        yield from filter(None, (why.division(feature, at) for at in thresholds))
+    elif not why.fit.config.subsets:
+        yield best
     else:
-        listed = [best]
-    found = Candidates(best, listed, is_complete=True)
-    # A split that was chosen by hand need not be among those that the search tries.
-    return found if any(map(found.is_best, listed)) else replace(found, listed=[best, *listed])
+        codes = np.unique(why.values(feature)[0])
+        present = tuple(label(column.categories[int(code)]) for code in codes)
+        least = why.fit.options.min_samples_leaf or 0
+        for groups in _two_groups(present, column.ordered):
+            split = why.try_out((feature, groups))
+            if split and all(branch.weight >= least for branch in split.branches):
+                yield split
 
 
-def _two_groups(items: Sequence[int]) -> Iterator[list[Sequence[int]]]:
-    """Each way once, with the smaller group first."""
-    for size in range(1, len(items) // 2 + 1):
-        for some in combinations(items, size):
-            if 2 * size < len(items) or some[0] == items[0]:
-                yield [some, [item for item in items if item not in some]]
-
-
-def _regrouped(each: SplitTable, sides: Sequence[Sequence[int]], penalty: float) -> SplitTable:
-    """From the split with a branch for each category."""
-    branches = [_joined([each.branches[at] for at in side], each.criterion) for side in sides]
-    after = sum(branch.weight * branch.impurity for branch in branches) / each.known.weight
-    gain = each.known.weight / each.weight * max(each.known.impurity - after, 0.0)
-    return replace(
-        each,
-        conditions=[replace(each.conditions[0], codes=tuple(side)) for side in sides],
-        branches=branches,
-        impurity_after=after,
-        gain=gain - penalty,
-        penalty=penalty,
-    )
-
-
-def _joined(groups: Sequence[Group], criterion: str) -> Group:
-    if criterion != "variance":
-        return class_group(
-            sum((g.class_weights for g in groups[1:]), groups[0].class_weights), criterion
-        )
-    weight = math.fsum(group.weight for group in groups)
-    mean = math.fsum(group.weight * group.mean for group in groups) / weight
-    squares = math.fsum(g.weight * (g.impurity + (g.mean - mean) ** 2) for g in groups)
-    targets = tuple(target for group in groups for target in group.targets)
-    listed = targets if len(targets) == weight else ()
-    return Group(weight, groups[0].class_weights, mean, squares / weight, listed)
+def _two_groups(items: tuple[str, ...], is_ordered: bool) -> Iterator[tuple[tuple[str, ...], ...]]:
+    """Each way once. A scale is only cut in two."""
+    if is_ordered:
+        yield from ((items[:size], items[size:]) for size in range(1, len(items)))
+    elif len(items) <= MOST_GROUPED:
+        for size in range(1, len(items) // 2 + 1):
+            for some in combinations(items, size):
+                if 2 * size < len(items) or some[0] == items[0]:
+                    yield some, tuple(item for item in items if item not in some)

@@ -93,7 +93,7 @@ def _scores(out: Format, why: Explanation, features: Sequence[Candidates]) -> st
 def _cuts(out: Format, feature: Candidates, schema: Schema) -> Iterator[str]:
     """A column for each cut, as in Li Hang's example 8.2, in as many tables as the page needs."""
     criterion, name = feature.best.criterion, feature.best.feature
-    sides = [condition.answer().split()[0] for condition in feature.best.conditions]
+    sides = "<≥" if feature.best.split.strict else "≤>"
     titles = [
         out.say("sheet.cuts_of", feature=name),
         *(out.say("sheet.side", sign=sign, counts=_count_names(schema)) for sign in sides),
@@ -102,7 +102,7 @@ def _cuts(out: Format, feature: Candidates, schema: Schema) -> Iterator[str]:
     ]
     texts = [
         [
-            split.conditions[0].answer().partition(" ")[2],
+            *(bound.text for bound in [split.conditions[0].high] if bound),
             *map(_counts, split.branches),
             result_text(split.impurity_after),
             result_text(split.gain + split.penalty),
@@ -134,7 +134,7 @@ def _name(out: Format, split: SplitTable, has_won: bool) -> str:
 
 def _branches(out: Format, split: SplitTable) -> str:
     lines = [
-        out.say("sheet.counted", branch=condition.answer(_MOST_CATEGORIES), counts=_counts(group))
+        out.say("sheet.counted", branch=condition.edge(_MOST_CATEGORIES), counts=_counts(group))
         for condition, group in zip(split.conditions, split.branches, strict=True)
         if group.weight
     ]

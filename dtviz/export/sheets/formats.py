@@ -86,7 +86,7 @@ class Markdown(Format):
         return text
 
     def text(self, text: str) -> str:
-        return markdown.escape(text)
+        return re.sub(r"(?<=\s)\\:(?=\s)", ":", markdown.escape(text))  # as in counts: 3 : 2
 
     def math(self, latex: str) -> str:
         return f"${latex}$"

@@ -8,7 +8,7 @@ import numpy as np
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import MEASURES, Measure, own_measure
 from dtviz.analysis.explaining.reasons import held_out_score
-from dtviz.analysis.explaining.solving import as_grown, splits_in_order
+from dtviz.analysis.explaining.solving import MOST_ROWS, as_grown, splits_in_order
 from dtviz.dataset.cells import is_gap, label
 from dtviz.dataset.encoding import Dataset
 from dtviz.dataset.numbers import clock_text
@@ -23,7 +23,7 @@ from dtviz.render.wording import row_count, rule_message
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, score
 
-MOST_ROWS, MOST_FEATURES = 100, 12  # of a table that is printed
+MOST_FEATURES = 12  # of a table that is printed
 MOST_WORKINGS = 300  # splits times features
 _MOST_NODES, _MOST_ROOMY_COLUMNS = 1000, 7
 
@@ -90,6 +90,7 @@ def title(out: Format, sheet: Sheet, code: str) -> Iterator[str]:
 def rows_table(out: Format, rows: Dataset, marked: Collection[int] = ()) -> str:
     """``marked`` are numbers of rows."""
     columns = [*rows.schema.features, rows.schema.target]
+    columns += [Column(name, "numeric") for name in rows.roles.values() if name in rows.frame]
     frame, is_dense = rows.frame.iloc[rows.positions], len(columns) > _MOST_ROOMY_COLUMNS
     text = out.narrow_text if is_dense else out.text
     cells = [
@@ -135,11 +136,12 @@ def held_out_loss(fit: Fit, loss: float) -> Message:
 def formulas(out: Format, sheet: Sheet) -> str:
     criterion = sheet.fit.options.criterion
     ratio = sheet.compares_roots or sheet.measure.name == "gain_ratio"
-    lines = definitions(criterion, ratio=ratio, gaps=sheet.has_gaps)
+    scaled = sheet.has_gaps and not sheet.fit.config.split_on_gaps
+    lines = definitions(criterion, ratio=ratio, gaps=scaled)
     symbols = [
         Message("sheet.symbols.numbers" if criterion == "variance" else "sheet.symbols.classes")
     ]
-    symbols += [Message("sheet.symbols.known")] * sheet.has_gaps
+    symbols += [Message("sheet.symbols.known")] * scaled
     return out.together(
         out.formulas([line.latex for line in lines]),
         out.paragraph(out.say("why.sentences", parts=symbols), "note"),
@@ -154,9 +156,19 @@ def rules(sheet: Sheet) -> Iterator[Message]:
     yield Message("sheet.rule.choose", **sheet.facts)
     if True in kinds:
         yield Message("sheet.rule.two_groups" if config.subsets else "sheet.rule.each_category")
+    if config.subsets and (scales := [c for c in fit.tree.schema.features if c.ordered]):
+        orders = [f"{c.name}: {' < '.join(map(label, c.categories))}" for c in scales]
+        yield Message("sheet.rule.ordered", orders=orders)
     if False in kinds:
         yield Message("sheet.rule.cut_by_gain" if config.by_ratio else "sheet.rule.cut")
-    if sheet.has_gaps:
+    for role, name in fit.dataset.roles.items():
+        yield Message(f"sheet.rule.{role}", column=name)
+    if (costs := fit.tree.costs) is not None:
+        pairs = zip(fit.tree.schema.class_names, costs.tolist(), strict=True)
+        yield Message("sheet.rule.costs", costs=[f"{name} × {cost:.4g}" for name, cost in pairs])
+    if sheet.has_gaps and config.split_on_gaps:
+        yield Message("sheet.rule.gaps_take_a_side")
+    elif sheet.has_gaps:
         yield Message("sheet.rule.gaps", rest=list(_gap_rules(sheet)))
     if any(node.n_ties for node in splits):
         yield Message("sheet.rule.ties")
@@ -164,7 +176,7 @@ def rules(sheet: Sheet) -> Iterator[Message]:
     if settings := list(_changed_settings(fit)):
         yield Message("sheet.rule.settings", settings=settings)
     for node in (node for node in splits if node.by_hand):
-        branches = [condition.text() for condition in node.branches]
+        branches = [condition.message() for condition in node.branches]
         yield Message("sheet.rule.by_hand", node=rule_message(node.rule), branches=branches)
 
 

@@ -78,7 +78,7 @@ def _short_answer(out: Format, sheet: Sheet) -> list[str]:
     for node in splits_in_order(fit):
         best = ranking(Explanation(fit, node.path))[str(node.feature)].score
         code = "sheet.key.pruned" if node.path in pruned else "sheet.key.split"
-        feature = node.feature if node.threshold is None else node.branches[0].text()
+        feature = node.feature if node.threshold is None else node.branches[0].message()
         lines.append(out.say(code, node=_rule(node), feature=feature, score=score(best)))
     return [score(Node(fit.tree, 0).impurity), LINE_BREAK.join(lines)]
 
@@ -130,7 +130,7 @@ def _step(out: Format, sheet: Sheet, why: Explanation, step_of: Mapping[int, int
 
 def _outcome(fit: Fit, node: Node, step_of: Mapping[int, int]) -> Message:
     """Which rows take a branch, and what becomes of it."""
-    branch = node.condition.text(MOST_CATEGORIES) if node.condition else _rule(node)
+    branch = node.condition.message(MOST_CATEGORIES) if node.condition else _rule(node)
     facts = {"branch": branch, "rows": node_rows(fit, node)}
     if not node.is_leaf:
         return Message("sheet.branch.split", step=step_of[node.index], **facts)

@@ -106,3 +106,27 @@ def test_users_text_stays_text():
     assert not re.search(
         "%|<b>|a_b", "".join(re.findall(r"(?<!\\)\$(.*?)(?<!\\)\$", text.replace("$$", "$")))
     )
+
+
+def test_counts_costs_and_order_are_stated_and_used():
+    sizes = pd.Categorical(list("SMLSML"), list("SML"), ordered=True)
+    frame = pd.DataFrame({"size": sizes, "y": list("aaabbb"), "n": [5, 1, 4, 1, 3, 2]})
+    model = dtviz.fit(frame, "y", count="n", costs={"b": 2}, max_depth=1)
+    asked, solved = _words(model.questions()), _words(model.solutions())
+    scale = 16 / (10 + 2 * 6)
+    stated = ("size y n 1 S a 5", "size: S < M < L", f"a × {scale:.4f}, b × {2 * scale:.3f}")
+    assert all(text in asked for text in stated)
+    assert f"S ({5 * scale:.2f} : {2 * scale:.2f}) ≥ M" in solved
+    assert f"≤ M ({6 * scale:.2f} : {8 * scale:.2f}) L" in solved
+    assert "S, L" not in solved
+
+
+def test_a_split_by_hand_into_bands_is_worked_out():
+    model = _model("regression-5.2", overrides={(): ("x", [3.5, 6.5])}, max_depth=1)
+    assert "(3; 4.72)" in _words(model.solutions())
+
+
+def test_a_tuned_tree_with_gaps_gets_sheets():
+    model = dtviz.fit(mixed(0, 80, 2), "y", preset="tuned", leaves=3)
+    assert "form a branch of their own" in _words(model.questions())
+    assert "and less the penalty" in _words(model.solutions())

@@ -78,6 +78,16 @@ def _pruning(lesson):
     assert used == [[0, 1], [0, 1, 2, 3]]  # the last two are sleep and travel
 
 
+def _regions(lesson):
+    years, hits = lesson.model.features
+    root = lesson.model.root
+    assert (root.feature, root.threshold) == (years, 4.5)
+    assert [child.feature for child in root.children] == [None, hits]
+    assert lesson.work.view["regions"]
+    lesson.work.configure(lesson.work.settings.with_options(max_leaves=4))
+    assert lesson.model.n_leaves == 4
+
+
 @pytest.mark.parametrize("language", ["en", "zh"])
 @pytest.mark.parametrize("name", lessons.LESSONS)
 def test_claim(name, language):
