@@ -63,7 +63,7 @@ def regions(model: Model, across: str, up: str | None = None, language: str = "e
     found = decision_regions(model.fitted, across, up)
     figure = region_map(found, language)
     if found.followed:
-        branches = [condition.text(3) for condition in found.followed]
+        branches = [condition.message(3) for condition in found.followed]
         note = escaped(translate(language, "regions.followed", branches=branches), 700)
         figure.update_layout(title={"text": note, "font": {"size": 13}}, margin={"t": 80})
     return figure

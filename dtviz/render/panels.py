@@ -103,7 +103,8 @@ def legend_html(legend: Legend, language: str) -> str:
         style = (
             f"background:linear-gradient(90deg,{','.join(legend.scale)});width:6em;margin:0 .4em"
         )
-        return f'{title}<span>{low}<i style="{style}"></i>{high}</span>'
+        note = f"<span>{markup(text)}</span>" if (text := legend.note(language)) else ""
+        return f'{title}<span>{markup(low)}<i style="{style}"></i>{markup(high)}</span>{note}'
     entries = [
         f'<span><i style="background:{colour}"></i>{markup(text)}</span>'
         for text, colour in legend.entries[:_MOST_COLOURS]

@@ -153,6 +153,8 @@ def _range(column: Column, cells: Floats) -> Span:
 def _within(spans: list[Span], condition: Condition | None) -> list[Span]:
     if condition is None:
         return spans
+    if not condition.values:  # only empty cells take this branch
+        return []
     allowed: list[Span] = []
     for code in sorted(condition.codes):
         start = allowed.pop()[0] if allowed and allowed[-1][1] == code - 0.5 else code - 0.5

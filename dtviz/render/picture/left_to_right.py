@@ -106,7 +106,9 @@ class LeftToRight:
             conditions = {n: c for n in below if (c := self.labels[n].condition)}
             is_two_way = len(conditions) == len(below) == 2
             if self.squeeze and is_two_way and self.labels[at].feature:
-                yes = self.asked[at] = min(below, key=lambda n: len(conditions[n].codes))
+                yes = self.asked[at] = min(
+                    below, key=lambda n: (conditions[n].values, len(conditions[n].codes))
+                )
                 self.questions[at] = self._question(yes, 0.4 * widest)
                 for child, other in (below, below[::-1]):
                     is_plain = self.children[child] and not self.children[other]

@@ -14,6 +14,7 @@ from dtviz.tree.arrays import Tree
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import percent
 
+PREDICTED = "▲"  # marks the leaves that predict a rare class
 _ALWAYS_LISTED = 12  # classes
 
 
@@ -29,6 +30,7 @@ class Legend:
     high: float = 0.0
     rare: int | None = None  # the class whose rate it shows
     rare_name: str = ""
+    is_predicted: bool = False  # the rare class, by some leaf
     unlisted: int = 0
 
     @classmethod
@@ -44,10 +46,19 @@ class Legend:
         low, high = ends.tolist()
         if rare is not None:
             high = min(float(np.ceil(10 * max(high, 2 * tree.outputs[0, rare]))) / 10, 1.0) or 0.1
+            is_predicted = any(rare in each.answers[each.is_leaf] for each in trees)
             top = percent(high) + ("+" if values.max() > high else "")
             rates, name = ((percent(0), RATES[0]), (top, RATES[-1])), schema.class_names[rare]
             return cls(
-                schema.target.name, rates, class_colours(schema), RATES, 0.0, high, rare, name
+                schema.target.name,
+                rates,
+                class_colours(schema),
+                RATES,
+                0.0,
+                high,
+                rare,
+                name,
+                is_predicted,
             )
         entries = tuple(
             (target_text(tree, low * (1 - place) + high * place), scale_colour(place))
@@ -76,6 +87,15 @@ class Legend:
             return shorten(self.target, 14, 220)
         target, name = shorten(self.target, 14, 150), shorten(self.rare_name, 14, 110)
         return translate(language, "picture.rate_of", target=target, name=name)
+
+    def note(self, language: str) -> str:
+        """What follows the scale."""
+        name = shorten(self.rare_name, 14, 110)
+        return (
+            translate(language, "picture.predicts", mark=PREDICTED, name=name)
+            if self.is_predicted
+            else ""
+        )
 
     @property
     def is_scale(self) -> bool:

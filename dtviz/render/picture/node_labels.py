@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from dtviz.dataset.cells import label
 from dtviz.i18n import Message
 from dtviz.render.picture.folding import VisibleNode
+from dtviz.render.picture.legend import PREDICTED
 from dtviz.render.text_layout import shorten, tell_apart, width
 from dtviz.render.wording import (
     MOST_CATEGORIES,
@@ -16,6 +17,7 @@ from dtviz.render.wording import (
     prediction_text,
     row_count,
     rule_message,
+    target_text,
 )
 from dtviz.tree.arrays import Path
 from dtviz.tree.conditions import Condition, merge
@@ -68,15 +70,12 @@ class NodeLabeler:
             self._short_names[among[0], most / size] = names
         return shorten(names.get(name, name), size, most)
 
-    def full_answer(self, condition: Condition, most: int = MOST_CATEGORIES) -> str:
-        return condition.answer(most)
-
     def answer(self, condition: Condition, most: float) -> str:
         """On one line, with as many categories as fit. A threshold is never shortened."""
         for count in range(min(len(condition.codes), MOST_CATEGORIES), 1, -1):
-            if width(text := self.full_answer(condition, count), TEXT_SIZE) <= most:
+            if width(text := condition.answer(count, self.language), TEXT_SIZE) <= most:
                 return text
-        text = self.full_answer(condition, 2)
+        text = condition.answer(2, self.language)
         if not condition.codes or width(text[:200], TEXT_SIZE) <= most:
             return text
         names = [label(category) for category in condition.column.categories]
@@ -98,6 +97,7 @@ class NodeLabeler:
         if node.is_leaf:
             support = leaf_support(node).text(self.language)
             hints.append(f"{prediction_text(node)} · {support}")
+            hints += self._before_shrinkage(node)
         else:
             hints.append(f"{node.feature} · {note}")
         hints.append(f"{self.say(f'term.{self.criterion}')} {score(node.impurity)}")
@@ -123,6 +123,15 @@ class NodeLabeler:
             hint,
         )
 
+    def _before_shrinkage(self, node: Node) -> list[str]:
+        tree = node.tree
+        if not (tree.shrinkage and node.index and node.weight):
+            return []
+        if tree.schema.classes:
+            return [self.say("picture.shrunken_share")]
+        mean = target_text(tree, float(tree.observed[node.index, 0]))
+        return [self.say("picture.shrunken_mean", mean=mean)]
+
     def _contents(self, node: Node, widest_name: float) -> tuple[str, str, str, str]:
         """The outcome, note, short note and figure."""
         tree, rows = node.tree, row_count(node.weight).text(self.language)
@@ -142,6 +151,8 @@ class NodeLabeler:
         if rare is not None:
             rate = class_rate(node, code, name).text(self.language)
             note = count if node.is_leaf else self.say("tree.support", share=rate, count=count)
+            if node.is_leaf and tree.answers[node.index] == rare:
+                rate += f" {PREDICTED}"
             return rate, note, count, class_estimate(node, code)
         if node.is_leaf:
             return name, leaf_support(node).text(self.language), count, ""

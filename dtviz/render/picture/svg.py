@@ -65,6 +65,7 @@ def _key(legend: Legend, room: float, language: str) -> tuple[str, float, float]
         parts += [
             rect(bar + 5 * n, 2, 5.5, 11, f'fill="{legend.colour_at(n / 19)}"') for n in range(20)
         ]
+        high = f"{high}\u2003{legend.note(language)}".rstrip()
         parts += [text(bar - 6, 12, low, "soft", END), text(bar + 106, 12, high, "soft", START)]
         return "".join(parts), bar + 106 + width(high, TEXT_SIZE), 32
     widest = x
