@@ -88,6 +88,7 @@ def test_opening_finding_switching_and_the_whole_window(visit):
 
     visitor.click(page.locator("button[name=expand]"))
     assert port.bounding_box()["width"] == 1280
+    assert port.bounding_box()["height"] > 640
     page.keyboard.press("Escape")
     visitor.click(page.locator("button[name=down]"))
     assert port.bounding_box()["width"] < 700

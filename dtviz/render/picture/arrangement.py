@@ -14,6 +14,7 @@ from dtviz.tree.arrays import Tree
 DIRECTIONS = ("down", "right")
 MARGIN = 10
 SMALLEST_SCALE = 11.05 / TEXT_SIZE  # the text is then 11 pixels high
+_MOST_PRUNED = 6  # more leaves of pruned branches would hide the tree itself
 
 Layout = TopDown | LeftToRight
 
@@ -77,8 +78,8 @@ def fold_to_fit(
 def with_pruned_branches(
     folding: Folding, grown: Tree, labeler: NodeLabeler, room: Room
 ) -> list[VisibleNode]:
-    """What pruning cut gets the room that is left."""
-    for most in range(room.n_lines, folding.n_tips, -2):
+    """With some of what pruning cut, if there is room left."""
+    for most in range(min(room.n_lines, folding.n_tips + _MOST_PRUNED), folding.n_tips, -2):
         view = folding.visible(grown, most)
         if lay_out(view, labeler, room).fits(*room.inside):
             return view

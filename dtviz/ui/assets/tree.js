@@ -252,12 +252,12 @@ class TreeViewer {
 
   // The width and height that the picture may take.
   measure() {
-    const { top } = this.port.getBoundingClientRect();
-    const below = this.frame.getBoundingClientRect().bottom - this.port.getBoundingClientRect().bottom;
+    const [{ top }, legend] = [this.port, this.legend].map((part) => part.getBoundingClientRect());
+    const below = legend.top > top ? legend.height : 0;
     const [width, height] = [this.port.clientWidth, window.innerHeight];
     if (this.expanded) return [width, Math.floor(height - top - below)];
     if (this.data.height) return [width, this.data.height];
-    const left = height - top - (this.page?.scrollTop ?? 0) - below - 8;
+    const left = height - top - (this.page?.scrollTop ?? 0) - below - 9;
     // Far down a page, or on a phone, the picture is scrolled to. It leaves room to scroll on.
     const isOnFirstScreen = this.page && window.innerWidth > 640 && left > 0.45 * height;
     return [width, Math.floor(Math.max(isOnFirstScreen ? left : 0.72 * height, LEAST_HEIGHT))];
@@ -274,7 +274,7 @@ class TreeViewer {
 
   fit(floor = this.data.smallestScale) {
     const [[wide, high], [width, tallest]] = [this.size, (this.room = this.measure())];
-    const whole = Math.min(width / wide, tallest / high, this.data.height && !this.expanded ? 1.05 : 1.25);
+    const whole = Math.min(width / wide, tallest / high, this.expanded ? 1.8 : this.data.height ? 1.05 : 1.25);
     this.scale = Math.max(whole, floor);
     const isFixed = this.expanded || this.data.height;
     this.port.style.height = `${isFixed ? tallest : Math.min(Math.max(high * this.scale, LEAST_HEIGHT), tallest)}px`;

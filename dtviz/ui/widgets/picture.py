@@ -1,5 +1,6 @@
 """The tree picture on a page: it can be panned, zoomed, folded, searched and clicked."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -21,7 +22,7 @@ from dtviz.render.picture.folding import MOST_NODES, Folding, VisibleNode
 from dtviz.render.picture.legend import Legend
 from dtviz.render.picture.node_labels import NodeLabeler
 from dtviz.render.picture.svg import to_svg
-from dtviz.tree.arrays import Path, Tree, path_text
+from dtviz.tree.arrays import Path, Tree, parse_path, path_text
 from dtviz.tree.numbers import percent
 from dtviz.ui.session import plain, workspace
 from dtviz.ui.state.table_cache import Fitted
@@ -30,6 +31,7 @@ from dtviz.ui.widgets.components import component
 MAIN = "tree"
 # What a window of 1440 × 900 leaves. The browser reports the real room if that would differ.
 WIDE, HALF, THIRD = Room(700, 690), Room(600, 520), Room(340, 500)
+_PATH = re.compile(r"(\d{1,9}(\.\d{1,9})*)?")
 _OVERVIEW = 0.55
 _BUTTONS = ("in", "out", "fit", "down", "right", "expand", "collapse", "undecided", "find")
 
@@ -154,13 +156,15 @@ class TreePicture:
             foldings[self.key] = fold_to_fit(self._tree, self._labeler(), self._room, wanted)
             if wanted:
                 foldings[self.key] = foldings[self.key].revealing(wanted[0])
-        elif box := next((box for box in self.view if path_text(box.path) == value), None):
+        elif isinstance(value, str) and _PATH.fullmatch(value):
+            node = self._tree.nearest(parse_path(value))
+            folding = self._folding().revealing(node)
             if action in ("unfold", "more"):
-                foldings[self.key] = self._folding().opened(box.node.index)
+                foldings[self.key] = folding.opened(node)
             elif action == "fold":
-                foldings[self.key] = self._folding().closed(box.node.index)
+                foldings[self.key] = folding.closed(node)
             if self.on_select and action != "more":
-                self.on_select(box.path)
+                self.on_select(self._tree.path(node))
                 st.rerun()
 
 
