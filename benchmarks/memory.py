@@ -39,6 +39,8 @@ def megabytes(server: psutil.Process) -> float:
 def settled(server: psutil.Process, seconds: int = 45) -> float:
     """Once the server has had time to forget those who have left."""
     time.sleep(seconds)
+    while server.children():  # a new installation compiles its kernels first
+        time.sleep(seconds)
     return megabytes(server)
 
 

@@ -23,7 +23,7 @@ _QUIET = [
     "--disable-sync",
 ]
 # True once the script has ended and the page has stopped changing.
-_SETTLED = """() => {
+SETTLED = """() => {
     const busy = '[data-test-script-state=running], [data-test-script-state=rerunRequested],'
         + '[data-stale=true], [data-testid=stSkeleton], [data-testid=stSpinner], [data-resizing],'
         + '[data-restoring] .st-key-browser_tab';
@@ -135,7 +135,7 @@ class Visitor:
 
     def settle(self):
         self.page.evaluate("window.busyAt = performance.now()")
-        self.page.wait_for_function(_SETTLED, polling=30)
+        self.page.wait_for_function(SETTLED, polling=30)
         assert not self.page.get_by_test_id("stException").count()
 
     def sees(self, text):

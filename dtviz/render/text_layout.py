@@ -11,7 +11,7 @@ from itertools import chain
 
 FONTS = (
     "'Source Sans', 'Source Sans 3', 'Segoe UI', 'Helvetica Neue', Arial, 'Liberation Sans', "
-    "'PingFang SC', 'Microsoft YaHei', sans-serif, 'Noto Sans CJK SC'"
+    "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
 )
 
 _MOST_TOLD_APART = 5000  # more would slow every click

@@ -19,7 +19,7 @@ from dtviz.limits import MEGABYTE, limits
 from dtviz.ui.state import process_memory
 
 # In seconds. After 45 idle seconds the browser checks that its work is still on the server.
-_IDLE_WHEN_FULL, _IDLE, _GONE, _ROUND = 60, 3600, 30, 5
+_IDLE_WHEN_FULL, _IDLE, _GONE, _ROUND = 60, 3600, 10, 5
 # Estimates, checked by benchmarks/memory.py: the memory for each cell of a table with its fits,
 # for each byte of a file while it is read, and for a visitor with a small table.
 _BYTES_A_CELL, _BYTES_A_BYTE, _BYTES_A_VISITOR = 100, 12, 2 * MEGABYTE
@@ -149,6 +149,7 @@ def _drop(key: str, session: Any) -> None:
     if session is not None:
         # Made anew, since clearing it would leave the widgets' callbacks, which hold the fits.
         type(session.session_state).__init__(session.session_state)
+        session._fragment_storage.clear()  # fragments hold fits too
         # Even an empty session holds small objects, and each keeps a megabyte from being released.
         session._call_soon_on_event_loop(close_if_gone)
     server.uploaded_file_mgr.remove_session_files(key)
