@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from dtviz.analysis.evaluating.evaluation import cross_validate
 from dtviz.analysis.explaining.distribution import cut_histograms
 from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.dataset.encoding import Rows, encode_rows
+from dtviz.analysis.segments.leaves import Segments
+from dtviz.analysis.stability.splits import RESAMPLES, SplitStability
+from dtviz.dataset.encoding import Rows, encode_like, encode_rows
 from dtviz.dataset.frames import Frame
 from dtviz.dataset.schema import Task
 from dtviz.errors import DataError, one_of, warn_of
@@ -31,6 +33,7 @@ from dtviz.render.picture.arrangement import DIRECTIONS
 from dtviz.render.picture.dot import to_dot
 from dtviz.render.picture.folding import Folding
 from dtviz.render.picture.svg import draw, draw_for_page
+from dtviz.render.segments import as_frame
 from dtviz.table import formats
 from dtviz.table.matching import rows_of
 from dtviz.table.table import Table
@@ -143,6 +146,24 @@ class Model:
     def explain(self, path: Sequence[int] = ()) -> Explanation:
         """Why the node at ``path`` is split as it is, or is a leaf."""
         return Explanation(self.fitted, tuple(path))
+
+    def segments(self, test: Table | Frame | formats.Source | None = None) -> pd.DataFrame:
+        """One row a leaf, indexed by its path, from the highest rate or mean down.
+
+        ``low`` and ``high`` are the ends of its 95% interval. With ``test``, each leaf's rows and
+        rate or mean among those rows stand beside its own.
+        """
+        segments, tested = Segments(self.tree, self.fitted.dataset), None
+        if test is not None:
+            rows = encode_like(rows_of(test, self.tree.schema), self.fitted.source)
+            warn_of(notice for notice in rows.notices if not notice.code.endswith(".unseen"))
+            tested = segments.on(rows)
+        return as_frame(segments, tested)
+
+    def stability(self, path: Sequence[int] = (), resamples: int = RESAMPLES) -> pd.DataFrame:
+        """One row a feature: the share of resamples of the node's rows in which it ``wins``, and
+        the ``low`` and ``high`` ends of 95% of its best thresholds."""
+        return SplitStability(self.explain(path), resamples).finish().table
 
     def to_dict(self) -> Any:
         """The textbooks' nested form: ``{"纹理": {"模糊": "否", …}}``."""

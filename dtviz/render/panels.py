@@ -39,7 +39,7 @@ def class_bars(
     if (others := int(np.count_nonzero(weights)) - len(shown)) > 0:
         rest = total - float(weights[shown].sum())
         bars.append((translate(language, "tree.more", count=others), rest, MUTED))
-    return _bars(
+    return bars_html(
         (
             markup(name),
             weight / total,
@@ -67,7 +67,7 @@ def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
             text += f' <small title="{markup(hint)}">{markup(tag)}</small>'
             colour = ACCENT_SOFT if one.tied else MUTED
         bars.append((text, one.score / highest, colour, figure))
-    return _bars(bars)
+    return bars_html(bars)
 
 
 def branch_bars(split: SplitTable, tree: Tree, language: str) -> str:
@@ -93,7 +93,7 @@ def branch_bars(split: SplitTable, tree: Tree, language: str) -> str:
         bars.append((name, group.weight / longest, colour, score(group.impurity)))
     if (more := len(branches) - len(shown)) > 0:
         bars.append((markup(translate(language, "tree.more", count=more)), 0.0, "", ""))
-    return _bars(bars) + f'<div class="dt-legend">{legend_html(legend, language)}</div>'
+    return bars_html(bars) + f'<div class="dt-legend">{legend_html(legend, language)}</div>'
 
 
 def legend_html(legend: Legend, language: str) -> str:
@@ -114,7 +114,11 @@ def legend_html(legend: Legend, language: str) -> str:
     return title + "".join(entries)
 
 
-def table_html(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table_html(
+    header: Sequence[str], rows: Iterable[Sequence[str]], *, last_faint: bool = True
+) -> str:
+    """``last_faint`` is for a last row that is only a baseline."""
+
     def tagged(tag: str, cells: Sequence[str], scope: str = "") -> str:
         return "".join(f"<{tag}{scope}>{markup(cell)}</{tag}>" for cell in cells)
 
@@ -122,10 +126,10 @@ def table_html(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = (tagged("th", row[:1], ' scope="row"') + tagged("td", row[1:]) for row in rows)
     body = "".join(f"<tr>{line}</tr>" for line in lines)
     table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
-    return f'<div class="dt-table">{table}</div>'
+    return f'<div class="dt-table{" dt-baseline" * last_faint}">{table}</div>'
 
 
-def _bars(bars: Iterable[tuple[str, float, str, str]]) -> str:
+def bars_html(bars: Iterable[tuple[str, float, str, str]]) -> str:
     """From each bar's name, length, colour and figure; the texts are HTML already."""
     cells = []
     for name, length, colour, figure in bars:

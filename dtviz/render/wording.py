@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dtviz.dataset.cells import label
 from dtviz.dataset.numbers import clock_text
@@ -81,32 +82,48 @@ def rule_message(rule: Sequence[Condition], most: int | None = None) -> Message:
     return Message("tree.all_of", conditions=[condition.message(most) for condition in rule])
 
 
-def rule_in_words(rule: Sequence[Condition]) -> Message:
-    """``age is over 30 and at most 45``, for readers who would rather not meet symbols."""
+def rule_in_words(rule: Sequence[Condition], most: int | None = MOST_CATEGORIES) -> Message:
+    """``age is 30 or more``, for readers who would rather not meet symbols."""
     if not rule:
         return Message("tree.all_rows")
-    return Message("report.all_of", conditions=[_in_words(condition) for condition in rule])
+    return Message("rule.all_of", conditions=[_in_words(condition, most) for condition in rule])
 
 
-def _in_words(condition: Condition) -> Message:
+def _in_words(condition: Condition, most: int | None) -> Message:
     if not (condition.codes or condition.low or condition.high):
         return condition.message()
-    values = _values_in_words(condition)
-    return Message("condition.named.or_empty", values=values) if condition.gaps else values
+    words = _categories_in_words(condition, most) if condition.codes else _range_in_words(condition)
+    return Message("rule.or_empty", values=words) if condition.gaps else words
 
 
-def _values_in_words(condition: Condition) -> Message:
-    name, labels = condition.column.name, condition.labels
-    if labels:
-        if len(labels) > MOST_CATEGORIES:
-            more = len(labels) - MOST_CATEGORIES
-            return Message("report.is_among", name=name, labels=labels[:MOST_CATEGORIES], more=more)
-        return Message("report.is", name=name, labels=labels)
+def _categories_in_words(condition: Condition, most: int | None) -> Message:
+    column, labels, code = condition.column, condition.labels, "rule.is"
+    if len(labels) == len(column.categories) > 1:
+        return Message("condition.named.not_empty", name=column.name)
+    if len(labels) > 2 and (ends := condition.scale_ends):
+        side = "between" if None not in ends else "up_to" if ends[0] is None else "from"
+        return Message(f"rule.scale.{side}", name=column.name, low=ends[0], high=ends[1])
+    if len(labels) > max(len(column.categories) - len(labels) + 1, 2):
+        others = sorted(set(range(len(column.categories))) - set(condition.codes))
+        labels, code = replace(condition, codes=tuple(others)).labels, "rule.is_not"
+    if most and len(labels) > most:
+        listed = Message("rule.among", labels=labels[:most], more=len(labels) - most)
+    else:
+        listed = Message("rule.either", labels=labels[:-1], last=labels[-1])
+    return Message(code, name=column.name, labels=listed if labels[1:] else labels[0])
+
+
+def _range_in_words(condition: Condition) -> Message:
+    name, low, high = condition.column.name, condition.low, condition.high
     kind = "date" if condition.column.kind == "date" else "number"
+    if low and high and low.closed and high.closed:
+        if low.text == high.text:
+            return Message("rule.is", name=name, labels=low.text)
+        return Message("rule.scale.between", name=name, low=low.text, high=high.text)
     sides = (("over", "from"), ("under", "up_to"))
     limits = [
-        Message(f"report.{kind}.{side[bound.closed]}", value=bound.text)
-        for side, bound in zip(sides, (condition.low, condition.high), strict=True)
+        Message(f"rule.{kind}.{side[bound.closed]}", value=bound.text)
+        for side, bound in zip(sides, (low, high), strict=True)
         if bound
     ]
-    return Message("report.within", name=name, limits=limits)
+    return Message("rule.within", name=name, limits=limits)

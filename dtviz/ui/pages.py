@@ -17,6 +17,8 @@ PAGES = {
     "thresholds": "show_chart",
     "compare": "compare",
     "prune": "content_cut",
+    "segments": "filter_alt",
+    "stability": "shuffle",
     "predict": "alt_route",
     "share": "share",
 }

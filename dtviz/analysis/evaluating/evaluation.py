@@ -13,13 +13,14 @@ from dtviz.dataset.encoding import Dataset
 from dtviz.dataset.schema import Task
 from dtviz.dataset.weights import mean_and_error
 from dtviz.errors import DataError
+from dtviz.i18n import Message
 from dtviz.kernels import Flags, Floats, Longs
 from dtviz.learn.fitting import Fit, Refitter
 from dtviz.learn.folds import Folds, deal
 from dtviz.learn.progress import Progress, part_of
 from dtviz.tree.arrays import Tree
 from dtviz.tree.numbers import percent, quantity, score
-from dtviz.tree.routing import predict, predict_outputs
+from dtviz.tree.routing import descend, predict, predict_outputs
 
 FOLDS = 5
 LEAVE_ONE_OUT_UP_TO = 30  # cases
@@ -31,7 +32,7 @@ class Evaluation:
     tree: Tree  # as fitted on all the training rows
     rows: Dataset  # those that were predicted; a counted row may stand here once for each fold
     predicted: Floats
-    estimates: Floats  # the probability of the class of interest; without one, `predicted`
+    estimates: Floats  # the probability of `class_of_interest`, or the predicted number
     groups: Longs  # each row's fold
     guess: float  # the answer without any tree: the commonest or costliest class, or the mean
 
@@ -80,6 +81,12 @@ class Evaluation:
         if metric in ("rmse", "mae"):
             return quantity(value, self.baselines["rmse"] / 10)
         return percent(value, 1) if "accuracy" in metric else score(round(value, 3))
+
+    def gap_text(self, gap: float) -> Message:
+        """A difference in the main score. One of accuracy is in percentage points."""
+        text = self.score_text(self.headline, gap)
+        code = "score.points" if text.endswith("%") else "score.name"
+        return Message(code, name=text.removesuffix("%"))
 
     @cached_property
     def spreads(self) -> dict[str, float]:
@@ -172,19 +179,27 @@ class Evaluation:
 
 def cross_validate(fit: Fit, progress: Progress | None = None, folds: int = FOLDS) -> Evaluation:
     """Fits again by the same options, pruning and tuning included, without each fold in turn."""
-    dealt = folds_of(fit.source, folds)
+    dealt, code = folds_of(fit.source, folds), class_of_interest(fit.tree)
     cases, answers = dealt.cases, np.empty((2, len(dealt.rows)))
     for left_out, fold_fit in fold_fits(fit, dealt, progress):
-        answers[:, left_out] = _answers(fold_fit.tree, cases.x.take(left_out, axis=1))
+        answers[:, left_out] = _answers(fold_fit.tree, cases.x.take(left_out, axis=1), code)
     method: Literal["folds", "leave_one_out"] = "folds"
     if len(dealt) == fit.source.n_cases or len(dealt) > folds:
         method = "leave_one_out"
-    return Evaluation(method, fit.tree, cases, answers[0], answers[1], dealt.numbers, _guess(fit))
+    return Evaluation(method, fit.tree, cases, answers[0], answers[1], dealt.numbers, guess_of(fit))
 
 
 def score_on(fit: Fit, test: Dataset) -> Evaluation:
     groups = np.random.RandomState(0).permutation(test.n_rows) % min(test.n_rows, 10)
-    return Evaluation("test", fit.tree, test, *_answers(fit.tree, test.x), groups, _guess(fit))
+    answers = _answers(fit.tree, test.x, class_of_interest(fit.tree))
+    return Evaluation("test", fit.tree, test, *answers, groups, guess_of(fit))
+
+
+def class_of_interest(tree: Tree) -> int | None:
+    """The one that was named, or else the rarest. A numeric target has none."""
+    if tree.schema.positive is not None or tree.schema.task == "regression":
+        return tree.schema.positive
+    return int(np.where(tree.values[0] > 0, tree.values[0], np.inf).argmin())
 
 
 def row_losses(tree: Tree, rows: Dataset) -> Floats:
@@ -216,14 +231,18 @@ def fold_fits(fit: Fit, dealt: Folds, progress: Progress | None) -> Iterator[tup
         yield dealt.held_out(fold), refitter.fit(dealt.training(fold), step)
 
 
-def _answers(tree: Tree, x: Floats) -> tuple[Floats, Floats]:
-    if (positive := tree.schema.positive) is None:
-        return (predicted := predict(tree, x)), predicted
-    outputs = predict_outputs(tree, x)
-    return tree.decide(outputs), outputs[:, positive].copy()
+def _answers(tree: Tree, x: Floats, code: int | None) -> tuple[Floats, Floats]:
+    """Each row's answer and estimate, without a table of every row's every class."""
+    ends = descend(tree, x)
+    answers, estimates = tree.answers[ends], tree.outputs[ends, code or 0]
+    if len(stuck := np.flatnonzero(~tree.is_leaf[ends])):
+        outputs = predict_outputs(tree, x.take(stuck, axis=1))
+        answers[stuck], estimates[stuck] = tree.decide(outputs), outputs[:, code or 0]
+    return answers, estimates
 
 
-def _guess(fit: Fit) -> float:
+def guess_of(fit: Fit) -> float:
+    """The answer without any tree."""
     dataset = fit.source
     if dataset.schema.task == "regression":
         return float(np.average(dataset.y, weights=dataset.row_weights))

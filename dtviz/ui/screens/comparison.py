@@ -8,7 +8,6 @@ from itertools import combinations
 import streamlit as st
 
 from dtviz.analysis.evaluating.comparison import Comparison, Contender, usual_contenders
-from dtviz.analysis.evaluating.evaluation import Evaluation, score_on
 from dtviz.analysis.explaining.difference import Difference, first_difference
 from dtviz.analysis.explaining.measures import own_measure
 from dtviz.errors import DataError
@@ -94,19 +93,12 @@ class Board:
 
     def comparison(self) -> Comparison:
         """Scores the columns, on the test file if there is one."""
-        cache, contenders = self.work.cache, {}
-        test = None
-        with suppress(DataError):  # the refusal stands beside the file's controls
-            test = cache.test_rows(self.work.test_file)[0] if self.work.test_file else None
+        test, contenders = self.work.test_rows, {}
         needed = not test and not all(column.fitted.is_scored for column in self.columns)
         with working("score.scoring", needed) as progress:
             for number, column in enumerate(self.columns):
                 fitted = column.fitted
-                evaluation: Evaluation = (
-                    fitted.bulky.get(test, partial(score_on, fitted.fit, test))
-                    if test
-                    else fitted.evaluation(part_of(progress, number, len(self.columns)))
-                )
+                evaluation = fitted.evaluation(part_of(progress, number, len(self.columns)), test)
                 contenders[plain(column.title)] = Contender(
                     column.title, fitted.fit, fitted.seconds, evaluation
                 )

@@ -11,8 +11,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dtviz.analysis.evaluating.evaluation import Evaluation, cross_validate
+from dtviz.analysis.evaluating.evaluation import Evaluation, cross_validate, score_on
 from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.analysis.segments.leaves import Segments
 from dtviz.dataset.encoding import Dataset, encode_like
 from dtviz.kernels import Floats, clock
 from dtviz.learn.fitting import Fit, learn
@@ -41,6 +42,8 @@ class Fitted:
     bulky: Memo = field(default_factory=lambda: Memo(2))
     explanations: Memo = field(default_factory=lambda: Memo(2))
     scores: Memo = field(default_factory=lambda: Memo(1))
+    findings: Memo = field(default_factory=lambda: Memo(1))
+    resamplings: Memo = field(default_factory=lambda: Memo(12))  # of single nodes
     foldings: dict[str, Folding] = field(default_factory=dict)  # one for each picture of it
 
     @cached_property
@@ -50,7 +53,16 @@ class Fitted:
     def explain(self, path: Path) -> Explanation:
         return self.explanations.get(path, lambda: Explanation(self.fit, path))
 
-    def evaluation(self, progress: Progress | None = None) -> Evaluation:
+    @cached_property
+    def segments(self) -> Segments:
+        return Segments(self.fit.tree, self.fit.dataset)
+
+    def evaluation(
+        self, progress: Progress | None = None, test: Dataset | None = None
+    ) -> Evaluation:
+        """On the ``test`` rows if there are some, and otherwise by cross-validation."""
+        if test:
+            return self.bulky.get(test, lambda: score_on(self.fit, test))
         return self.scores.get("folds", lambda: cross_validate(self.fit, progress))
 
     @property

@@ -4,11 +4,13 @@ It knows nothing of Streamlit.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.dataset.encoding import Dataset
+from dtviz.errors import DataError
 from dtviz.exercises.practice import Practice
 from dtviz.export.project import Project
 from dtviz.i18n import Message
@@ -71,6 +73,13 @@ class Workspace:
     @property
     def table(self) -> Table:
         return self.cache.table
+
+    @property
+    def test_rows(self) -> Dataset | None:
+        """None also if the test file is refused, which is said beside its controls."""
+        with suppress(DataError):
+            return self.cache.test_rows(self.test_file)[0] if self.test_file else None
+        return None
 
     @contextmanager
     def change(self) -> Iterator[None]:
@@ -175,7 +184,7 @@ class Workspace:
             node = tree.path(tree.nearest(self.node))
             self.node = _common_path(before.tree, tree, node) if before else node
             if before:
-                self._forget(*_NODE_VIEW, "step", "guess")
+                self._forget(*_NODE_VIEW, "step", "guess", "depth")
             self._shown = fitted.fit
         return fitted
 

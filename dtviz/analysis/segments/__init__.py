@@ -1,0 +1,1 @@
+"""Which leaves stand out, and how many of the cases they capture."""

@@ -1,0 +1,57 @@
+"""What the top segments hold, and what to expect of them on new rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from dtviz.analysis.evaluating.evaluation import Evaluation
+from dtviz.analysis.segments.gains_curve import HeldOutGains, Reach
+from dtviz.analysis.segments.leaves import Segments
+from dtviz.tree import routing
+
+# In standard errors. Folds share training rows, which can double the variance of their sum.
+_CONVINCING = {"test": 2.0, "folds": 3.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    segments: Segments
+    evaluation: Evaluation | None  # None if the tree has not been scored
+
+    @cached_property
+    def held_out(self) -> HeldOutGains | None:
+        """None if there are too few held-out rows to rank, or they are all alike."""
+        segments, evaluation = self.segments, self.evaluation
+        if evaluation is None or evaluation.is_too_small:
+            return None
+        rows, estimates, folds = evaluation.rows, evaluation.estimates, evaluation.groups
+        if not np.ptp(values := segments.values_of(rows)):
+            return None
+        if evaluation.method == "test":  # its rows are ranked as the table ranks their segments
+            places = np.argsort(segments.leaves)
+            leaves = routing.main_leaves(segments.tree, rows.x)[0]
+            estimates = -places[np.searchsorted(segments.leaves[places], leaves)].astype(float)
+            folds = np.zeros_like(folds)
+        costs = rows.weights_with(segments.class_costs) / rows.row_weights
+        return HeldOutGains(rows, values, costs * (segments.code is not None), estimates, folds)
+
+    @cached_property
+    def verdict(self) -> Literal["one_leaf", "unscored", "too_few", "chance", "holds"]:
+        if self.segments.n_filled == 1:
+            return "one_leaf"
+        if self.evaluation is None:
+            return "unscored"
+        if self.held_out is None:
+            return "too_few"
+        lead = self.held_out.lead(self.segments.depth_of(self.segments.n_top))
+        return "holds" if lead > _CONVINCING[self.evaluation.method] else "chance"
+
+    def in_training(self, count: int) -> Reach:
+        """Of the first so many segments."""
+        return self.segments.curve.at(self.segments.depth_of(count))
+
+    def expected(self, count: int) -> Reach | None:
+        """Of the same share of the held-out rows."""
+        return self.held_out.curve.at(self.segments.depth_of(count)) if self.held_out else None

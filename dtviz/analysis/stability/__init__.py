@@ -1,0 +1,1 @@
+"""Whether other rows would have given another tree."""

@@ -1,0 +1,101 @@
+"""Draws resamples of a table's cases, the same on every run, and works through them in steps."""
+
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Generic, Self, TypeVar
+
+import numpy as np
+
+from dtviz.dataset.copies import EqualRows
+from dtviz.dataset.encoding import Dataset
+from dtviz.kernels import Flags, Floats
+
+Result = TypeVar("Result")
+
+_MOST_FOLLOWED = 100_000  # counted cases
+_FIRST_ANSWER, _BETWEEN_ANSWERS = 0.25, 0.8  # seconds
+
+
+class Bootstrap:
+    """Draws as many cases as there are, with replacement.
+
+    A row with a count stands for that many cases, which are drawn one by one. Copies of a row are
+    drawn together, or a tree would be scored on rows that it was grown from.
+    """
+
+    def __init__(self, dataset: Dataset) -> None:
+        counts, equal = dataset.row_counts, EqualRows(dataset)
+        self._groups = equal.groups if equal.are_copies and len(equal.firsts) > 1 else None
+        self._counts = counts
+        # To know which cases were left out, each is followed. Of very many, only some are.
+        share = min(_MOST_FOLLOWED / dataset.n_cases, 1) if self._groups is None else 0
+        followed = np.maximum(np.ceil(counts * share), 1)
+        self._others = counts - followed
+        self.rows = np.repeat(np.arange(dataset.n_rows), followed.astype(np.int64))  # of each
+        self.counts: Floats = (counts / followed)[self.rows]  # the cases that each stands for
+
+    def draw(self, number: int) -> tuple[Floats, Flags]:
+        """How often each row is in this resample, and which of the followed cases are not."""
+        random, n_followed = np.random.RandomState(number), len(self.rows)
+        if self._groups is not None:
+            times = _times_drawn(random, int(self._groups.max()) + 1)[self._groups]
+            return times * self._counts, times == 0
+        if self._others.any():
+            sizes, n_cases = np.append(np.ones(n_followed), self._others), self._counts.sum()
+            drawn = np.random.default_rng(number).multinomial(int(n_cases), sizes / n_cases)
+            times, others = np.split(drawn.astype(float), [n_followed])
+        else:
+            times, others = _times_drawn(random, n_followed), self._others
+        return np.bincount(self.rows, times) + others, times == 0
+
+
+def _times_drawn(random: np.random.RandomState, count: int) -> Floats:
+    return np.bincount(random.randint(count, size=count), minlength=count).astype(float)
+
+
+class Resampling(ABC, Generic[Result]):
+    """Work on one resample after another. It can be looked at, left and taken up again, and its
+    result does not depend on when that happened."""
+
+    def __init__(self, total: int, threads: int = 1) -> None:
+        self.total, self.done = total, 0
+        self._threads, self._lock = threads, threading.Lock()
+
+    @property
+    def is_finished(self) -> bool:
+        return self.done == self.total
+
+    def steps(self) -> Iterator[None]:
+        """Pauses now and then for the caller to show the result so far, and once at the end."""
+        if not self.is_finished:
+            pause, work = time.monotonic() + _FIRST_ANSWER, self._prepare()
+            with ThreadPoolExecutor(self._threads) as pool:
+                while numbers := range(self.done, self.total)[: 2 * self._threads]:
+                    results = pool.map(work, numbers) if self._threads > 1 else map(work, numbers)
+                    for number, result in zip(numbers, results, strict=True):
+                        self._add_in_turn(number, result)
+                        if time.monotonic() > pause and not self.is_finished:
+                            yield
+                            pause = time.monotonic() + _BETWEEN_ANSWERS
+        yield
+
+    def finish(self) -> Self:
+        for _ in self.steps():
+            pass
+        return self
+
+    def _add_in_turn(self, number: int, result: Result) -> None:
+        with self._lock:  # an interrupted run of a page may still be at work
+            if number == self.done:
+                self._add(result)
+                self.done += 1
+
+    @abstractmethod
+    def _prepare(self) -> Callable[[int], Result]:
+        """The work on a resample, by its number. What it holds is freed when the steps stop."""
+
+    @abstractmethod
+    def _add(self, result: Result) -> None: ...

@@ -1,0 +1,21 @@
+// Shows the table of segments, and reports the row that was picked by mouse or keys.
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  const frame = parentElement.querySelector(".frame");
+  const focused = frame.querySelector("tr:focus")?.dataset.place;
+  frame.previousElementSibling.textContent = data.style;
+  frame.innerHTML = data.table;
+  const rows = [...frame.querySelectorAll("tbody tr")];
+  rows.forEach((row, place) => {
+    row.tabIndex = place === Number(focused ?? 0) ? 0 : -1;
+    row.onclick = () => setTriggerValue("picked", { place });
+    row.onkeydown = (event) => {
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (step) rows[place + step]?.focus();
+      else if (event.key === "Enter" || event.key === " ") row.click();
+      else return;
+      event.preventDefault();
+    };
+  });
+  rows[focused]?.focus({ preventScroll: true });
+}
