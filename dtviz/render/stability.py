@@ -20,8 +20,8 @@ _MOST_BARS = 8
 
 def share_bars(shares: "pd.Series[float]", marked: list[str]) -> str:
     """The features with the highest shares, and those ``marked`` as the real tree's own."""
-    names = [str(name) for name in shares.index[shares > 0][:_MOST_BARS]]
-    names += [name for name in marked[:_MOST_BARS] if name not in names]
+    shown = {*shares.index[shares > 0][:_MOST_BARS], *marked[:_MOST_BARS]}
+    names = [str(name) for name in shares.index if name in shown]
     bars = []
     for name, brief in zip(names, shorten_all(names, 14, 260), strict=True):
         text = f"<b>{markup(brief)} ✓</b>" if name in marked else markup(brief)

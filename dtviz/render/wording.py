@@ -13,6 +13,7 @@ from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, percent, quantity, score
 
 MOST_CATEGORIES = 12  # named in one condition, where it is shown rather than exported
+_ONE_SIDED = (("over", "from"), ("under", "up_to"))
 
 
 def prediction_text(node: Node) -> str:
@@ -120,7 +121,7 @@ def _range_in_words(condition: Condition) -> Message:
         if low.text == high.text:
             return Message("rule.is", name=name, labels=low.text)
         return Message("rule.scale.between", name=name, low=low.text, high=high.text)
-    sides = (("over", "from"), ("under", "up_to"))
+    sides = (("over", "at_least"), ("under", "at_most")) if low and high else _ONE_SIDED
     limits = [
         Message(f"rule.{kind}.{side[bound.closed]}", value=bound.text)
         for side, bound in zip(sides, (low, high), strict=True)

@@ -49,7 +49,8 @@ def middle_half(
     starts = sizes.cumsum() - sizes
 
     def case_at(places: Floats) -> Floats:
-        return values.take(np.searchsorted(ends, starts + places + 0.5), mode="clip")
+        found = np.searchsorted(ends, starts + places + 0.5)
+        return np.asarray(values.take(found, mode="clip"))
 
     def quantile(share: float) -> Floats:
         places = (sizes - 1) * share

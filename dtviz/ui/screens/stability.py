@@ -109,7 +109,8 @@ def _small_trees(fitted: Fitted, trees: list[Tree]) -> None:
     for number, svg in enumerate(fitted.memo.get(("examples", len(trees), language), pictures)):
         if number % _IN_A_ROW == 0:
             areas = st.columns(_IN_A_ROW, gap="xsmall")
-        with areas[number % _IN_A_ROW].container(border=not number, gap=None):
+        with areas[number % _IN_A_ROW].container(gap=None):
             name = Message("stability.resample" if number else "stability.real", number=number)
-            st.caption(say("stability.example", name=name, leaves=trees[number].n_leaves))
+            title = say("stability.example", name=name, leaves=trees[number].n_leaves)
+            st.markdown(f":small[{title}]" if number else f":small[:primary[**{title}**]]")
             st.image(svg)

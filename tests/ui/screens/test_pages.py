@@ -38,6 +38,8 @@ VIEWS = [
         ("prune", {f"pruning.{a}": kind for a in ("id3", "c45", "cart")})
         for kind in ("error", "holdout")
     ),
+    ("segments", {"open.segments.how_deep": True, "segments.chart": "roc", "depth": 2}),
+    ("stability", {"stability.tab": "tree"}),
     ("predict", {"open.predict.others": True}),
     *(("share", {"share.tab": tab}) for tab in ("text", "code", "files")),
 ]
