@@ -3,7 +3,7 @@
 from dtviz.comparing import compare
 from dtviz.errors import DataError, DataWarning
 from dtviz.exercises.exercise import Exercise, exercise
-from dtviz.model import Model, fit, load
+from dtviz.model import Model, fit, from_sklearn, load
 from dtviz.table.reading import read_table
 from dtviz.table.samples import load_sample
 from dtviz.table.table import Table
@@ -17,6 +17,7 @@ __all__ = [
     "compare",
     "exercise",
     "fit",
+    "from_sklearn",
     "load",
     "load_sample",
     "read_table",

@@ -4,6 +4,8 @@ Their parameters are the options of ``fit``. One left at ``"preset"`` takes the 
 since None has a meaning of its own: no limit, or no pruning.
 """
 
+import math
+from dataclasses import replace
 from inspect import Parameter, Signature
 from typing import Any, ClassVar, Self
 
@@ -11,15 +13,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtviz.dataset.frames import as_frame
+from dtviz.dataset.encoding import Rows
+from dtviz.dataset.frames import array_names, as_frame
 from dtviz.dataset.schema import Task
+from dtviz.errors import DataError
+from dtviz.export.saved.model_file import without_unused_columns
 from dtviz.i18n import Message
-from dtviz.learn.options import OPTION_NAMES, applies
+from dtviz.learn.options import MOST_COST, OPTION_NAMES, SIZE_LIMITS, SPECS, applies
 from dtviz.learn.recipes import RECIPES
-from dtviz.model import fit
+from dtviz.model import Model, fit
+from dtviz.table.training import with_column
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+    from sklearn.utils.class_weight import compute_class_weight
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import (
         check_array,
@@ -38,12 +45,13 @@ PRESET = "preset"
 # ruff: noqa: N803 - scikit-learn's callers name the argument X
 
 
-def _constructor(algorithm: str) -> Any:
+def _constructor(algorithm: str, task: Task) -> Any:
     """scikit-learn finds an estimator's parameters in the signature of its ``__init__``."""
     recipe = RECIPES[algorithm]
     fixed = () if recipe.criteria[1:] else ("criterion",)
     names = [name for name in OPTION_NAMES if applies(name, recipe) and name not in fixed]
-    defaults = {"preset": "auto"} | dict.fromkeys(names, PRESET)
+    defaults: dict[str, Any] = {"preset": "auto"} | dict.fromkeys(names, PRESET)
+    defaults |= {"class_weight": None} if task == "classification" else {}
     signature = Signature(
         [Parameter("self", Parameter.POSITIONAL_ONLY)]
         + [Parameter(name, Parameter.KEYWORD_ONLY, default=v) for name, v in defaults.items()]
@@ -57,6 +65,16 @@ def _constructor(algorithm: str) -> Any:
     return initialise
 
 
+def _is_weak_learner(options: dict[str, Any], weights: "pd.Series[Any]") -> bool:
+    """Boosting passes weights that add up to 1, and needs a split from a small tree however weak
+    that split is. A preset that prunes would give it a single leaf, and so end it early."""
+    has_only_size = options.keys() & SIZE_LIMITS and not any(
+        name == "prune" or SPECS[name].pruning for name in options.keys() & SPECS.keys()
+    )
+    is_boosted = weights.dtype.kind == "f" and math.isclose(weights.sum(), 1)
+    return bool(options["preset"] == "auto" and has_only_size and is_boosted)
+
+
 class _Estimator(BaseEstimator):  # type: ignore[misc]
     _algorithm: ClassVar[str]
     _task: ClassVar[Task]
@@ -64,24 +82,59 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def __init_subclass__(cls, **settings: Any) -> None:
         super().__init_subclass__(**settings)
         if "_algorithm" in vars(cls):
-            cls.__init__ = _constructor(cls._algorithm)  # type: ignore[method-assign]
+            cls.__init__ = _constructor(cls._algorithm, cls._task)  # type: ignore[method-assign]
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Sets ``model_``, the fitted ``dtviz.Model``."""
-        frame = self._frame(X, reset=True)
-        target = "y" if getattr(y, "name", None) is None else str(y.name)
-        while target in frame.columns:
-            target += "_"
+        frame, name = self._frame(X, reset=True), getattr(y, "name", None)
         y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
         check_consistent_length(frame, y)
-        frame[target] = self._target(y)
-        given = {
+        frame, target = with_column(frame, self._target(y), "y" if name is None else str(name))
+        options, weight = self._options(y), None
+        if sample_weight is not None:
+            frame, weight = with_column(frame, np.asarray(sample_weight)[()], "sample_weight")
+            if _is_weak_learner(options, frame[weight]):
+                options["preset"] = "textbook"
+        self.model_ = fit(
+            frame, target, algorithm=self._algorithm, task=self._task, weight=weight, **options
+        )
+        return self
+
+    @property
+    def feature_importances_(self) -> NDArray[Any]:
+        return self._model.importance.to_numpy(copy=True)
+
+    def apply(self, X: Any) -> NDArray[np.intp]:
+        """The number of each row's leaf. ``model_.apply`` gives its path."""
+        return self._model.leaf_numbers(self._rows(X))
+
+    def get_depth(self) -> int:
+        return self._model.depth
+
+    def get_n_leaves(self) -> int:
+        return self._model.n_leaves
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the tree, and none of the rows."""
+        state = dict(super().__getstate__())
+        if model := state.get("model_"):
+            options = model.options
+            if isinstance(options.validation, Rows):
+                options = replace(options, validation=None)
+            state["model_"] = Model(without_unused_columns(model.tree), options)
+        return state
+
+    @property
+    def _model(self) -> Model:
+        check_is_fitted(self, "model_")
+        return self.model_
+
+    def _options(self, y: NDArray[Any]) -> dict[str, Any]:
+        return {
             name: value
             for name, value in self.get_params(deep=False).items()
             if not (isinstance(value, str) and value == PRESET)
         }
-        self.model_ = fit(frame, target, algorithm=self._algorithm, task=self._task, **given)
-        return self
 
     def _target(self, y: NDArray[Any]) -> Any:
         return y
@@ -99,7 +152,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         is_list = isinstance(X, list | tuple)
         dtype = object if is_list and np.asarray(X).dtype.kind == "U" else None
         cells = validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite=False)
-        names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(cells.shape[1])])
+        names = getattr(self, "feature_names_in_", array_names(cells.shape[1]))
         return pd.DataFrame(cells, columns=names)
 
     def __sklearn_tags__(self) -> Any:
@@ -117,7 +170,28 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
         rows = self._rows(X)
-        return self.model_.predict_proba(rows).to_numpy(copy=True)
+        shares = self.model_.predict_proba(rows).to_numpy(copy=True)
+        # As in scikit-learn, class weights are part of the probabilities.
+        return shares if self.class_weight is None else self.model_.tree.weighted_by_cost(shares)
+
+    @property
+    def n_classes_(self) -> int:
+        return len(self.classes_)
+
+    def _options(self, y: NDArray[Any]) -> dict[str, Any]:
+        options = super()._options(y)
+        if (weights := options.pop("class_weight")) is None:
+            return options
+        if options.get("costs") is not None:
+            raise DataError("imported.costs_twice")
+        if isinstance(weights, dict):
+            costs = compute_class_weight(weights, classes=self.classes_, y=y)
+            if (
+                costs.min() >= 0 and costs.any()
+            ):  # a cost cannot be 0, but it can be next to nothing
+                costs = np.maximum(costs / costs.max(), 1 / MOST_COST)
+            weights = dict(zip(self.classes_.tolist(), costs.tolist(), strict=True))
+        return options | {"costs": weights}
 
     def _target(self, y: NDArray[Any]) -> Any:
         check_classification_targets(y)
@@ -138,18 +212,16 @@ class C45Classifier(_Classifier):
     _algorithm = "c45"
 
 
-class _CART(_Estimator):
+class CARTClassifier(_Classifier):
+    """Splits in two by Gini impurity. The practical preset is R's rpart."""
+
     _algorithm = "cart"
 
 
-class CARTClassifier(_Classifier, _CART):
-    """Splits in two by Gini impurity. The practical preset is R's rpart."""
-
-
-class CARTRegressor(RegressorMixin, _CART):  # type: ignore[misc]
+class CARTRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     """Splits in two by variance. The practical preset is R's rpart."""
 
-    _task = "regression"
+    _algorithm, _task = "cart", "regression"
 
     def predict(self, X: Any) -> NDArray[Any]:
         rows = self._rows(X)

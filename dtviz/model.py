@@ -3,13 +3,16 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from dtviz.analysis.evaluating.comparison import importance
 from dtviz.analysis.evaluating.evaluation import cross_validate
+from dtviz.analysis.explaining.contributions import contributions
 from dtviz.analysis.explaining.distribution import cut_histograms
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.segments.leaves import Segments
@@ -26,9 +29,11 @@ from dtviz.export.sheets.questions import to_questions
 from dtviz.export.sheets.sheet import Sheet
 from dtviz.export.sheets.solution import to_solutions
 from dtviz.files import write_atomically
+from dtviz.i18n import Message
 from dtviz.kernels import Floats
 from dtviz.learn.fitting import Fit, learn_as_told
 from dtviz.learn.options import Options, resolve
+from dtviz.learn.overrides import code_of
 from dtviz.render.picture.arrangement import DIRECTIONS
 from dtviz.render.picture.dot import to_dot
 from dtviz.render.picture.folding import Folding
@@ -39,19 +44,19 @@ from dtviz.table.matching import rows_of
 from dtviz.table.table import Table
 from dtviz.table.training import dataset_of
 from dtviz.tree import routing
-from dtviz.tree.arrays import Tree
+from dtviz.tree.arrays import Tree, path_text
 from dtviz.tree.node import Node
 
 
 def fit(
     data: Table | Frame,
-    target: str | None = None,
+    target: str | ArrayLike | None = None,
     *,
     algorithm: str = "cart",
     preset: str = "auto",
     task: Task | None = None,
-    count: str | None = None,
-    weight: str | None = None,
+    count: str | ArrayLike | None = None,
+    weight: str | ArrayLike | None = None,
     **options: Any,
 ) -> "Model":
     """Grows and prunes a tree on a table, or on a DataFrame taken as it is.
@@ -59,10 +64,31 @@ def fit(
     ``algorithm`` is "id3", "c45" or "cart"; ``preset`` is "textbook", "practical", "tuned", or
     "auto" to go by the number of rows. The preset fills in the options that are left out, which
     are the fields of ``dtviz.learn.options.Options``. ``count`` names a column that says how many
-    cases each row stands for, and ``weight`` one that says how much each matters.
+    cases each row stands for, and ``weight`` one that says how much each matters. In place of a
+    column's name, these and ``target`` may be a value for each row, as in ``fit(X, y)``.
     """
     dataset = dataset_of(data, target, task, count, weight)
     return Model.of(learn_as_told(dataset, resolve(dataset, algorithm, preset, options)))
+
+
+def from_sklearn(
+    estimator: Any,
+    X: Any,  # noqa: N803 - scikit-learn's name
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    *,
+    positive: Any = None,
+) -> "Model":
+    """A fitted scikit-learn tree, or a pipeline that ends in one, explained on these rows.
+
+    The tree is not fitted again, and predicts just what the estimator does. ``positive`` names the
+    class of interest.
+    """
+    if find_spec("sklearn") is None:
+        raise ImportError(str(Message("export.needs_sklearn")))
+    from dtviz.importing.scikit_learn import import_fit
+
+    return Model.of(import_fit(estimator, X, y, sample_weight, positive))
 
 
 def load(source: formats.Source) -> "Model":
@@ -141,7 +167,42 @@ class Model:
             raise DataError("fit.not_for_regression")
         given = rows_of(rows, self.tree.schema)
         shares = routing.predict_outputs(self.tree, self._encoded(given))
-        return pd.DataFrame(shares, given.frame.index, self.classes)
+        return pd.DataFrame(self.tree.probabilities(shares), given.frame.index, self.classes)
+
+    def apply(self, rows: Table | Frame | formats.Source) -> NDArray[Any]:
+        """The path of each row's leaf, such as "0.1". A fractional row has its heaviest leaf's."""
+        leaves, paths = self.leaf_numbers(rows), np.empty(len(self.tree), object)
+        for leaf in np.flatnonzero(np.bincount(leaves)).tolist():
+            paths[leaf] = path_text(self.tree.path(leaf))
+        return paths[leaves]
+
+    def leaf_numbers(self, rows: Table | Frame | formats.Source) -> NDArray[np.intp]:
+        """The same leaves by their numbers, which count the nodes level by level."""
+        x = self._encoded(rows_of(rows, self.tree.schema))
+        return routing.main_leaves(self.tree, x)[0].astype(np.intp)
+
+    def contributions(
+        self, rows: Table | Frame | formats.Source, positive: Any = None
+    ) -> pd.DataFrame:
+        """What each feature added to each prediction, and the "base" that they all start from.
+
+        A row adds up to its predicted value, or to its probability of the class of interest.
+        ``positive`` names another class. Without either, it is each row's predicted class.
+        """
+        schema, base = self.tree.schema, "base"
+        if positive is not None and not schema.classes:
+            raise DataError("option.needs_classes", name="positive", target=self.target)
+        code = schema.positive if positive is None else code_of(positive, schema.target)
+        given = rows_of(rows, schema)
+        parts = contributions(self.tree, self._encoded(given), code)
+        while base in self.features:
+            base += "_"
+        return pd.DataFrame(parts.T, given.frame.index, [*self.features, base], copy=False)
+
+    @property
+    def importance(self) -> "pd.Series[float]":
+        """Each feature's share of the impurity that the splits remove; all 0 for a single leaf."""
+        return importance(self.tree)
 
     def explain(self, path: Sequence[int] = ()) -> Explanation:
         """Why the node at ``path`` is split as it is, or is a leaf."""
@@ -236,8 +297,8 @@ class Model:
         return draw_for_page(self.tree, self.options.criterion)
 
     def __repr__(self) -> str:
-        title = self.options.recipe.title
-        return f"<Model {title} ({self.preset}) for {self.target}: {self.n_leaves} leaves>"
+        title = self.options.title_of(self.tree) + f" ({self.preset})" * (not self.tree.is_imported)
+        return f"<Model {title} for {self.target}: {self.n_leaves} leaves>"
 
     @property
     def fitted(self) -> Fit:

@@ -8,8 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
+from sklearn.datasets import make_classification
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.feature_selection import SelectFromModel
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
 
 import dtviz
@@ -63,7 +67,9 @@ def test_has_every_option_of_its_algorithm(kind):
     options = {name for name in OPTION_NAMES if applies(name, recipe)}
     if len(recipe.criteria) == 1:
         options.remove("criterion")
-    assert set(kind().get_params()) == {"preset", *options}
+    assert set(kind().get_params()) == {"preset", *options} | (
+        set() if kind is CARTRegressor else {"class_weight"}
+    )
 
 
 @each_estimator
@@ -85,6 +91,53 @@ def test_works_in_a_pipeline_under_a_grid_search(kind):
     search = GridSearchCV(pipeline, {"tree__max_depth": [0, 4]}, cv=3, error_score="raise")
     assert search.fit(x, y).best_params_ == {"tree__max_depth": 4}
     assert search.best_score_ > 0.7
+
+
+def test_a_pickle_holds_no_rows():
+    x = pd.DataFrame({"size": np.arange(3000.0), "note": "Ms Secret"})
+    estimator = CARTClassifier(preset="textbook").fit(x, x["size"].to_numpy() > 1500)
+    packed = pickle.dumps(estimator)
+    assert len(packed) < 5000
+    assert b"Secret" not in packed
+    assert estimator.model_.explain().node.feature == "size"
+
+
+def test_weights_and_sizes_are_those_of_scikit_learn():
+    x, y = make_classification(120, 5, n_informative=3, n_redundant=0, random_state=0)
+    weights, settings = np.linspace(0.2, 3, 120), {"max_depth": 2, "class_weight": {0: 1, 1: 3}}
+    ours = CARTClassifier(preset="textbook", **settings).fit(x, y, sample_weight=weights)
+    theirs = DecisionTreeClassifier(**settings).fit(x, y, sample_weight=weights)
+    assert np.allclose(ours.predict_proba(x), theirs.predict_proba(x))
+    assert np.allclose(ours.feature_importances_, theirs.feature_importances_)
+    assert (ours.get_depth(), ours.get_n_leaves()) == (theirs.get_depth(), theirs.get_n_leaves())
+    assert pd.factorize(ours.apply(x))[0].tolist() == pd.factorize(theirs.apply(x))[0].tolist()
+
+
+def test_selects_features_and_is_boosted():
+    x = np.random.default_rng(0).normal(size=(200, 3))
+    y = x[:, 0] + x[:, 2] > 0
+    assert SelectFromModel(CARTClassifier()).fit(x, y).get_support().tolist() == [True, False, True]
+    y = (x**2).sum(axis=1) > 2.4  # no one split helps much
+    ours, theirs = (
+        AdaBoostClassifier(kind(max_depth=1), n_estimators=15).fit(x, y).score(x, y)
+        for kind in (CARTClassifier, DecisionTreeClassifier)
+    )
+    assert ours == theirs
+
+
+def test_fit_takes_x_and_y():
+    x, y = penguins(CARTClassifier)
+    x, y = x[::8], y[::8]
+    assert dtviz.fit(x, y).to_rules() == dtviz.fit(pd.concat([x, y], axis=1), y.name).to_rules()
+    cells = np.array([[0.0, 1], [1, 1], [2, 1]])
+    model = dtviz.fit(cells, ["no", "yes", "yes"], weight=[2, 1, 1])
+    assert (model.features, model.target) == (["x0", "x1"], "y")
+    assert model.root.class_weights == {"no": 1.5, "yes": 1.5}
+    assert model.predict(cells).tolist() == ["no", "yes", "yes"]
+    with pytest.raises(dtviz.DataError, match="2 values, but there are 3 rows"):
+        dtviz.fit(cells, ["no", "yes"])
+    with pytest.raises(dtviz.DataError, match="among the features"):
+        dtviz.fit(x, x["sex"])
 
 
 def test_probabilities_follow_the_sorted_classes():

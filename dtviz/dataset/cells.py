@@ -32,6 +32,8 @@ class Format(NamedTuple):
     first_year: int = 1969  # a year of two digits is one of the hundred from here on
     missing: tuple[str, ...] = ()  # words that are no category
     spellings: tuple[tuple[str, str], ...] = ()  # pairs of a cell and the category that it means
+    others: bool = False  # the last category stands for every word that is none of the rest
+    complete: bool = False  # no cell was empty, so a rule need not say where gaps would go
     # The forms that the cells take, which SQL has to be told.
     thousands: str = ""
     affixes: tuple[str, ...] = ()  # with # for the digits, as in "$#"
@@ -304,6 +306,7 @@ class Categories:
     def __init__(self, values: Iterable[Any], form: Format) -> None:
         self.values, self.form = list(values), form
         self.codes = {value: code for code, value in enumerate(self.values)}
+        self.other = len(self.values) - 1 if form.others else None
 
     def find(self, cell: Any) -> int | None:
         """The category's position; None for a gap or one that the column does not have."""
@@ -319,7 +322,7 @@ class Categories:
         # A CSV file from dtviz has an apostrophe before whatever a spreadsheet would run.
         bare = word.replace(";'", ";").removeprefix("'")
         keys = spelling_key(word), number_key(word), spelling_key(bare)
-        return next((self.spelt[key] for key in keys if key in self.spelt), None)
+        return next((self.spelt[key] for key in keys if key in self.spelt), self.other)
 
     @cached_property
     def written(self) -> dict[str, int | None]:

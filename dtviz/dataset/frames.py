@@ -1,6 +1,7 @@
 """Takes any library's DataFrame, and says what each of its columns holds."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,29 @@ _DURATIONS = ("timedelta", "timedelta64", "time")
 _DATES = ("date", "datetime", "datetime64")
 
 
+def as_cells(rows: Any) -> NDArray[Any] | None:
+    """The cells of an array, a sparse matrix or a list of rows; None for anything else."""
+    if isinstance(rows, list | tuple):
+        cells = np.array(rows, object)
+        with suppress(ValueError):  # NumPy would turn the numbers among text into text
+            cells = typed if (typed := np.asarray(rows)).dtype.kind in "iufb" else cells
+    elif isinstance(rows, np.ndarray) or hasattr(rows, "toarray"):
+        cells = np.asarray(rows) if isinstance(rows, np.ndarray) else rows.toarray()
+    else:
+        return None
+    if cells.ndim != 2:
+        raise DataError("imported.not_rows", shape=str(cells.shape))
+    return cells
+
+
+def array_names(count: int) -> list[str]:
+    return [f"x{place}" for place in range(count)]
+
+
 def as_frame(frame: Frame) -> pd.DataFrame:
-    """A pandas frame with text for names, from one of pandas, Polars or Arrow."""
+    """A pandas frame with text for names, from one of pandas, Polars or Arrow, or from an array."""
+    if (grid := as_cells(frame)) is not None:
+        return pd.DataFrame(grid, columns=array_names(grid.shape[1]), copy=False).infer_objects()
     if not isinstance(frame, pd.DataFrame):
         import narwhals
 

@@ -19,6 +19,11 @@ class Column:
     format: Format = field(default=Format(), repr=False)
     ordered: bool = False  # the categories are a scale, such as S < M < L
 
+    def named(self, codes: tuple[int, ...]) -> tuple[int, ...]:
+        """Without the category for unseen words, unless that is the only one."""
+        has_others = self.format.others and codes[1:] and codes[-1] == len(self.categories) - 1
+        return codes[:-1] if has_others else codes
+
 
 @dataclass(frozen=True)
 class Schema:

@@ -37,7 +37,7 @@ def to_html(
         message = Message(message, **values) if isinstance(message, str) else message
         return markup(message.text(language))
 
-    quality = f"<p>{say('report.not_scored')}</p>"
+    quality = f"<p>{say('imported.no_refit' if tree.is_imported else 'report.not_scored')}</p>"
     with suppress(DataError):
         notes = [method_sentence(evaluation := evaluate())]
         if rare := rare_class_sentence(evaluation):
@@ -71,7 +71,11 @@ def to_html(
         _row("td", [markup(str(name)), f"<b style='width:{share:.1%}'></b>", percent(share)])
         for name, share in shares[shares > 0].items()
     ]
-    facts = {"rows": amount(weights[0]), "leaves": tree.n_leaves, "algorithm": options.recipe.title}
+    facts = {
+        "rows": amount(weights[0]),
+        "leaves": tree.n_leaves,
+        "algorithm": options.title_of(tree),
+    }
     page = Template((Path(__file__).parent / "report.html").read_text("utf-8"))
     return page.substitute(
         language=language,

@@ -37,7 +37,7 @@ def scored(
     x = x.copy()  # the kernels are compiled for an array that can be written to
     outputs, added = predict_outputs(tree, x), dict[str, Any]()
     if names := tree.schema.class_names:
-        codes = tree.decide(outputs).astype(int)
+        codes, outputs = tree.decide(outputs).astype(int), tree.probabilities(outputs)
         added[title("prediction")] = np.array(names, object)[codes]
         added[title("probability")] = outputs[np.arange(len(codes)), codes].round(4)
         for code, name in enumerate(names if every_class else ()):

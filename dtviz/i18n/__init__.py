@@ -5,6 +5,7 @@ A catalogue is a folder of TOML files. The key ``empty`` in ``table.toml`` has t
 "1 row" or "1,200 rows".
 """
 
+import re
 import string
 import tomllib
 from collections.abc import Callable, Iterator
@@ -29,6 +30,11 @@ class Message:
         if "{" not in (template := catalogue(language)[self.code]):
             return template
         return _Formatter(language, escape).vformat(template, (), self.values)
+
+    def unmarked(self, language: str = "en") -> str:
+        """The sentence without the catalogue's marks for bold type."""
+        hidden = self.text(language, lambda text: text.replace("*", "*\0"))
+        return re.sub(r"\*\*(?!\0)", "", hidden).replace("*\0", "*")
 
     def __str__(self) -> str:
         return self.text()

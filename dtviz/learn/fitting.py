@@ -1,6 +1,7 @@
 """One fit from start to end: set rows aside, grow the tree, prune it."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,6 +28,14 @@ from dtviz.tree.splits import Chooser, Split
 _USUAL_THREADS, _MOST_THREADS = 4, 64
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Why a tree from another library may have passed over the best split of the given rows."""
+
+    causes: tuple[str, ...]  # at any node
+    of_features: Mapping[str, str]  # where the best split is on that feature
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     options: Options
@@ -39,6 +48,12 @@ class Fit:
     tree: Tree
     decisions: Records | None = None  # of holdout pruning; their `node` is one of `grown`
     tuning: Tuning | None = None  # of a size chosen by cross-validation
+    origin: Origin | None = None  # of a tree from another library; see given.py
+
+    def require_own(self) -> None:
+        """For whatever grows or prunes the tree again."""
+        if self.origin:
+            raise DataError("imported.no_refit")
 
     @property
     def dataset(self) -> Dataset:
@@ -93,6 +108,7 @@ class Refitter:
     """Repeats a fit on parts of its rows, such as folds or resamples. It sorts them only once."""
 
     def __init__(self, fit: Fit) -> None:
+        fit.require_own()
         self._options, self._by_hand = fit.options, fit.fixed_choices
         self._table = SortedTable(fit.source, fit.threads)
 
@@ -110,6 +126,7 @@ class Refitter:
 
 def prune(fit: Fit, options: Options) -> Fit:
     """Prunes a fit's grown tree by these options, without growing it again."""
+    fit.require_own()
     tree, decisions = fit.grown, None
     if options.collapse:
         tree = collapse(tree, protected_nodes(tree))

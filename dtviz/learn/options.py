@@ -16,12 +16,12 @@ from dtviz.learn.config import IMPURITIES, NO_LIMIT, GrowthConfig
 from dtviz.learn.overrides import Override, checked_overrides, code_of, is_number, is_whole
 from dtviz.learn.recipes import PRACTICAL_FROM, PRESETS, RECIPES, TUNED_LEAVES, Preset, Recipe
 from dtviz.table.table import Table
-from dtviz.tree.arrays import Path
+from dtviz.tree.arrays import Path, Tree
 
 PRUNING_KINDS = ("cross-validation", "error", "cost-complexity", "holdout", "holdout-pre")
 _TUNING, _ERROR, _COST = ((kind,) for kind in PRUNING_KINDS[:3])
 _HOLDOUT = PRUNING_KINDS[3:]
-_MOST_COST = 1e6  # and its inverse is the least
+MOST_COST = 1e6  # and its inverse is the least
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,10 @@ class Options:
     @property
     def recipe(self) -> Recipe:
         return RECIPES[self.algorithm]
+
+    def title_of(self, tree: Tree) -> str:
+        """What grew the tree."""
+        return "scikit-learn" if tree.is_imported else self.recipe.title
 
     def with_positive(self, dataset: Dataset) -> Dataset:
         """With the class of interest that these options name."""
@@ -232,7 +236,7 @@ def _costs(value: Any, schema: Schema) -> dict[Any, float] | str:
     require("costs", value, isinstance(value, Mapping), "costs")
     costs = {}
     for name, cost in value.items():
-        if not (is_number(cost) and 1 / _MOST_COST <= cost <= _MOST_COST):
+        if not (is_number(cost) and 1 / MOST_COST <= cost <= MOST_COST):
             raise DataError("option.bad_cost", name=label(name), value=repr(cost)[:60])
         costs[schema.classes[code_of(name, schema.target)]] = float(cost)
     return costs

@@ -10,8 +10,9 @@ import pandas as pd
 
 from dtviz.dataset.cells import label, name_key
 from dtviz.dataset.encoding import Rows
-from dtviz.dataset.frames import as_frame
+from dtviz.dataset.frames import as_cells, as_frame
 from dtviz.dataset.schema import Schema
+from dtviz.errors import DataError
 from dtviz.limits import check_shape
 from dtviz.table.columns.raw import RawColumn, as_rows, text_frame
 from dtviz.table.formats import Source
@@ -39,6 +40,13 @@ def rows_of(data: Any, schema: Schema) -> Rows:
         return data.rows
     if isinstance(data, str | os.PathLike | bytes | io.IOBase):
         data = Upload.of(cast(Source, data), Options())
+    if (cells := as_cells(data)) is not None:  # an array has no names, so its order counts
+        frame = as_frame(cells)
+        if frame.shape[1] == len(schema.names):
+            return Rows(frame.set_axis(schema.names, axis="columns"))
+        if not set(schema.names) <= set(frame.columns):
+            raise DataError("imported.other_width", wanted=len(schema.names), given=cells.shape[1])
+        return Rows(frame)
     return read_rows(data, schema) if isinstance(data, Upload) else Rows(as_frame(data))
 
 

@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from dtviz.dataset.encoding import Dataset, encode, weighted
 from dtviz.dataset.frames import as_frame
@@ -17,13 +18,17 @@ from dtviz.table.table import Table
 
 
 def dataset_of(
-    data: Any,
-    target: str | None = None,
-    task: Task | None = None,
-    count: str | None = None,
-    weight: str | None = None,
+    data: Any, target: Any = None, task: Task | None = None, count: Any = None, weight: Any = None
 ) -> Dataset:
+    """``target``, ``count`` and ``weight`` are each a column's name, or a value for each row."""
     one_of("task", task, (None, *get_args(Task)))
+    given = {"y": target, "count": count, "weight": weight}
+    for role, values in given.items():
+        if is_list_like(values):
+            if isinstance(data, Table):
+                raise DataError("imported.table_and_values", name=role)
+            data, given[role] = with_column(as_frame(data), values, role)
+    target, count, weight = given.values()
     if isinstance(data, Table):
         dataset = _of_table(data, target, task, count, weight)
     else:
@@ -32,6 +37,39 @@ def dataset_of(
         return dataset
     first, second = dataset.class_totals
     return replace(dataset, schema=replace(dataset.schema, positive=int(second <= first)))
+
+
+def with_column(frame: pd.DataFrame, values: Any, role: str) -> tuple[pd.DataFrame, str]:
+    """Adds a value for each row, in order as in scikit-learn. Returns the new column's name too."""
+    if not is_list_like(values):
+        values = np.full(len(frame), values)
+    elif len(getattr(values, "shape", ())) == 2 or (
+        isinstance(values, list) and values and is_list_like(values[0])
+    ):
+        if (columns := as_frame(values)).shape[1] != 1:
+            raise DataError("imported.not_one_column", name=role, count=columns.shape[1])
+        values = columns.iloc[:, 0].rename(
+            None if columns.columns[0] == "x0" else columns.columns[0]
+        )
+    own = getattr(values, "name", None)
+    name = role if own is None or own == "" else str(own)
+    cells = values if isinstance(values, pd.Series) else pd.Series(_listed(values))
+    if len(cells) != len(frame):
+        raise DataError("imported.other_length", name=role, given=len(cells), rows=len(frame))
+    cells = cells.set_axis(frame.index)
+    if role == "y" and own is not None and name in frame.columns and frame[name].equals(cells):
+        raise DataError("imported.target_among_features", name=name)
+    while name in frame.columns:
+        name += "_"
+    added = frame.copy(deep=False)
+    added[name] = cells
+    return added, name
+
+
+def _listed(values: Any) -> Any:
+    if isinstance(values, pd.Index | pd.api.extensions.ExtensionArray):
+        return values
+    return np.asarray(values) if hasattr(values, "__array__") else list(values)
 
 
 def _of_table(

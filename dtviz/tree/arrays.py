@@ -11,7 +11,7 @@ import numpy as np
 from dtviz.dataset.schema import Schema
 from dtviz.errors import DataError
 from dtviz.kernels import Flags, Floats, Longs, Records, runner
-from dtviz.tree.splits import SPLIT_FIELDS, Split, read_split
+from dtviz.tree.splits import SPLIT_FIELDS, Chooser, Split, read_split
 
 Path = tuple[int, ...]
 
@@ -135,6 +135,14 @@ class Tree:
         if self.costs is None:
             return outputs
         return np.asarray(outputs * self.costs / (outputs @ self.costs)[:, None])
+
+    @property
+    def is_imported(self) -> bool:
+        return bool(self.nodes["chosen_by"][0] == Chooser.OTHER_LIBRARY)
+
+    def probabilities(self, outputs: Floats) -> Floats:
+        """What a model reports for ``outputs``. scikit-learn's include its class weights."""
+        return self.weighted_by_cost(outputs) if self.is_imported else outputs
 
     @cached_property
     def answers(self) -> Floats:

@@ -105,8 +105,10 @@ class Condition:
 
 def branch_condition(schema: Schema, split: Split, branch: int) -> Condition:
     column, gaps = schema.features[split.feature], branch == split.gap_branch
+    if column.format.complete and (split.cuts or split.groups):
+        gaps = False
     if split.groups:
-        codes = split.groups[branch]
+        codes = column.named(split.groups[branch])
         return Condition(column, codes, gaps=gaps, values=bool(codes))
     if not split.cuts:
         return Condition(column, gaps=gaps, values=not gaps)

@@ -87,8 +87,8 @@ class Node:
         """For a categorical split, the categories of each branch."""
         if (split := self.split) is None or not split.groups:
             return None
-        categories = self.tree.schema.features[split.feature].categories
-        return [[categories[code] for code in group] for group in split.groups]
+        column = self.tree.schema.features[split.feature]
+        return [[column.categories[code] for code in column.named(group)] for group in split.groups]
 
     @property
     def branches(self) -> list[Condition]:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from dtviz.analysis.explaining.split_table import (
@@ -24,6 +25,8 @@ from dtviz.tree.conditions import threshold_text
 from dtviz.tree.node import Node
 from dtviz.tree.routing import rows_at
 from dtviz.tree.splits import Chooser, Split
+
+_SAME_GAIN = 1e-7  # as a share of the node's impurity
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,15 @@ class Explanation:
         self._scores: dict[str, dict[str, FeatureScore]] = {}
         # As long as the node's rows, so only the last feature's is kept.
         self._curve: dict[tuple[str, str], pd.DataFrame] = {}
+
+    def text(self, language: str = "en") -> str:
+        """Why the node is split as it is, or is a leaf, in a few sentences."""
+        from dtviz.analysis.explaining.reasons import verdict
+
+        return verdict(self).unmarked(language)
+
+    def __repr__(self) -> str:
+        return self.text()
 
     @property
     def moved(self) -> bool:
@@ -189,6 +201,10 @@ class Explanation:
         given = own and self._choice_of(own.feature)
         if isinstance(given, Split) and (scored := self._search.split(given, config)):
             found[given.feature], reasons[given.feature] = scored.candidate, "by_hand"
+        elif isinstance(given, Split) and self.fit.origin:  # it does not divide the given rows
+            found[given.feature] = Candidate()
+        if own and self.fit.origin:
+            reasons = self._against_imported(found, reasons, own.feature, config)
         return {
             column.name: FeatureScore(
                 gain=one.gain,
@@ -197,7 +213,7 @@ class Explanation:
                 threshold=one.threshold,
                 chosen=column.name == self.node.feature,
                 reason=reason,
-                tied=one.verdict == Verdict.TIED,
+                tied=reason in ("tied", "as_good"),
                 impurity_after=one.impurity_after,
                 known_share=one.known / (self.as_grown.growth_weight or 1),
                 penalty=one.penalty,
@@ -207,6 +223,29 @@ class Explanation:
             )
             for column, one, reason in zip(schema.features, found, reasons, strict=True)
         }
+
+    def best_gains(self) -> Floats:
+        """Of each feature's best split that the limits allow, whatever split the node has."""
+        return self._allowed_gains(self._search.scores(self.fit.config).candidates)
+
+    @staticmethod
+    def _allowed_gains(found: list[Candidate]) -> Floats:
+        return np.array([one.gain if one.verdict <= Verdict.LOWER else 0.0 for one in found])
+
+    def _against_imported(
+        self, found: list[Candidate], reasons: list[str], own: int, config: GrowthConfig
+    ) -> list[str]:
+        """The other library's split takes the winner's place, though it may not be the best."""
+        leads = self._allowed_gains(self._search.scores(config).candidates) - found[own].gain
+        slack = _SAME_GAIN * self.as_grown.impurity
+        reasons = list(reasons)
+        for feature, (one, lead) in enumerate(zip(found, leads, strict=True)):
+            if one.verdict <= Verdict.LOWER and lead >= -slack and one.gain > 0:
+                reasons[feature] = "passed_over" if lead > slack else "as_good"
+            elif one.verdict < Verdict.LOWER:
+                reasons[feature] = "lower_gain"
+        reasons[own] = "imported" if leads.max() > slack else "chosen"
+        return reasons
 
     def _reason(self, candidate: Candidate, criterion: str) -> str:
         verdict, own = candidate.verdict, criterion == self.criterion

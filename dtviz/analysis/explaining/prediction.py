@@ -36,7 +36,7 @@ def trace(tree: Tree, row: Floats) -> Trace:
     classes = tree.schema.classes
     return Trace(
         classes[int(tree.decide(output[None])[0])] if classes else float(output[0]),
-        output if classes else np.empty(0),
+        tree.probabilities(output[None])[0] if classes else np.empty(0),
         leaves,
         len(ends),
         {node.path: weight for node, weight in passed},

@@ -2,9 +2,9 @@
 
 from dtviz.analysis.evaluating.metrics import losses
 from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.analysis.explaining.measures import Measure, own_measure, ranking
+from dtviz.analysis.explaining.measures import Measure, RankedFeature, own_measure, ranking
 from dtviz.i18n import Message
-from dtviz.learn.fitting import Fit
+from dtviz.learn.fitting import Fit, Origin
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, percent, score, told_apart
 from dtviz.tree.routing import predict
@@ -21,7 +21,14 @@ def sentences(*parts: Message | None) -> Message:
 def verdict(why: Explanation) -> Message:
     """Why the node is split as it is, or is a leaf."""
     main = why_leaf(why.fit, why.node) if why.node.is_leaf else _why_won(why)
-    return sentences(main, Message("why.moved") if why.moved else None)
+    return sentences(main, Message("why.moved") if why.moved else None, _other_rows(why))
+
+
+def _other_rows(why: Explanation) -> Message | None:
+    if not (why.fit.origin and "other_rows" in why.fit.origin.causes):
+        return None
+    rows = why.as_grown.weight
+    return Message("imported.scored_on", rows=amount(rows)) if rows else Message("imported.no_row")
 
 
 def why_lost(why: Explanation, feature: str) -> Message:
@@ -42,7 +49,7 @@ def under_other_measure(why: Explanation, measure: Measure) -> Message | None:
         measure=measure.word,
         feature=best.name,
         score=best.text,
-        algorithm=why.fit.options.recipe.title,
+        algorithm=why.fit.options.title_of(why.fit.tree),
         own=own_measure(why.fit).word,
     )
 
@@ -52,6 +59,8 @@ def _why_won(why: Explanation) -> Message:
     winner = ranked.pop(str(why.node.feature))
     facts = {"feature": winner.name, "measure": own_measure(why.fit).word, "score": winner.text}
     rivals = ranked.values()
+    if why.fit.origin:
+        return _why_imported(why, why.fit.origin, winner, list(rivals))
     if why.node.by_hand:
         if usual := next((one for one in rivals if one.reason == "overruled"), None):
             return Message("why.by_hand_over", rival=usual.name, rival_score=usual.text, **facts)
@@ -72,6 +81,34 @@ def _why_won(why: Explanation) -> Message:
     reason = why_lost(why, barred.name)
     higher = Message("why.taller", feature=barred.name, score=barred.text, reason=reason)
     return sentences(main, higher)
+
+
+def _why_imported(
+    why: Explanation, origin: Origin, own: RankedFeature, rivals: list[RankedFeature]
+) -> Message:
+    facts = {"feature": own.name, "measure": own_measure(why.fit).word, "score": own.text}
+    if not why.as_grown.weight:
+        return Message("imported.asks", feature=own.name)
+    if own.reason == "chosen":
+        if tied := [one.name for one in rivals if one.tied]:
+            return Message("imported.won_tie", rivals=tied[:_MOST_NAMED], **facts)
+        if second := next((r for r in rivals if r.reason not in (*_BARRED, "constant")), None):
+            return Message("why.won", rival=second.name, rival_score=second.text, **facts)
+        return Message("why.won_alone", **facts)
+    gains = why.best_gains()
+    best = why.fit.tree.schema.names[int(gains.argmax())]
+    facts["score"], better = told_apart([own.gain, float(gains.max())])
+    codes = [*origin.causes, *filter(None, [origin.of_features.get(best)])] or ["rounding"]
+    causes = [Message(f"imported.cause.{code}", feature=best) for code in codes]
+    return sentences(
+        Message("imported.not_best", **facts),
+        Message(
+            f"imported.better_{'split' if best == own.name else 'feature'}",
+            rival=best,
+            score=better,
+        ),
+        Message(f"imported.likely_{'causes' if causes[1:] else 'cause'}", causes=causes),
+    )
 
 
 def why_leaf(fit: Fit, leaf: Node) -> Message:

@@ -313,7 +313,8 @@ class _Reader:
         key = _case([(f"length({word}) = 1", word)], sql.lower(word))
         numbers = {key: code for key, code in categories.spelt.items() if isinstance(key, float)}
         number = f"COALESCE({self.typed}, {sql.exactly(sql.to_number(text), list(numbers))})"
-        found = _case(((sql.real(n), literals[code]) for n, code in numbers.items()), of=number)
+        found = _case([(f"{self.raw} IS NOT NULL", literals[categories.other])] * self.form.others)
+        found = _case(((sql.real(n), literals[c]) for n, c in numbers.items()), found, number)
         found = _case(((sql.text(k), literals[code]) for k, code in by_key.items()), found, key)
         for cell, is_trimmed in ((text, True), (self.raw, False)):
             whens = (w for w in exact if (w == w.strip(_SPACES)) == is_trimmed)
@@ -388,6 +389,6 @@ def _lookups(categories: cells.Categories) -> tuple[dict[str, int], dict[str, in
             by_key.setdefault(key, code)
     for word in known:
         code = categories.find(word)
-        if code != by_key.get(key_of(word)):
+        if code != by_key.get(key_of(word), categories.other):
             exact[word] = code
     return by_key, exact

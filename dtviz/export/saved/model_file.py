@@ -17,11 +17,16 @@ if TYPE_CHECKING:
     from dtviz.export.saved.forms import ModelForm
 
 
-def to_json(tree: Tree, options: Options) -> str:
+def without_unused_columns(tree: Tree) -> Tree:
     """Of a column that the tree never asks about, only the name and the kind are kept."""
     columns = [Column(column.name, column.kind) for column in tree.schema.features]
     for feature in tree.used:
         columns[feature] = tree.schema.features[feature]
+    return replace(tree, schema=replace(tree.schema, features=tuple(columns)))
+
+
+def to_json(tree: Tree, options: Options) -> str:
+    columns = without_unused_columns(tree).schema.features
     content = {
         "algorithm": options.algorithm,
         "preset": options.preset,

@@ -76,6 +76,8 @@ def is_printable(fit: Fit) -> bool:
 
 def refusal(fit: Fit) -> DataError | None:
     """Why a fit gets no sheets."""
+    if fit.origin:
+        return DataError("imported.no_sheets")
     if not is_printable(fit):
         return DataError("sheet.too_large", rows=MOST_ROWS, features=MOST_FEATURES)
     return None if is_small(fit) else DataError("working.too_large")

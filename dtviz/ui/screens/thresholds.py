@@ -68,7 +68,7 @@ def _summary(why: Explanation, feature: str) -> Message:
     )
     facts = {"count": len(cuts), "cut": cut, "measure": measure.word}
     parts = [Message("thresholds.best", gain=score(best["gain"].iloc[0]), **facts)]
-    if scores.reason != "by_hand":
+    if scores.reason != "by_hand" and not why.fit.origin:
         name = Message("thresholds.chance" if why.fit.config.split_penalty else "thresholds.mdl")
         if scores.reason in ("penalty", "chance"):
             parts.append(Message("thresholds.used_up", name=name, penalty=score(scores.penalty)))

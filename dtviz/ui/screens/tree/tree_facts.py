@@ -15,7 +15,7 @@ _QUICK_FIT = 5_000_000  # cells; a larger table is cross-validated only when ask
 
 
 def size_line(fitted: Fitted) -> None:
-    tree, title = fitted.fit.tree, fitted.fit.options.recipe.title
+    tree, title = fitted.fit.tree, fitted.fit.options.title_of(fitted.fit.tree)
     facts = say("app.tree_facts", leaves=tree.n_leaves, depth=tree.depth)
     heading = say("app.tree_title", algorithm=title, target=tree.schema.target.name)
     st.title(f"{heading} :gray[:small[{facts}]]", anchor=False)

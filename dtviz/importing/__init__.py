@@ -1,0 +1,1 @@
+"""Opens a tree that scikit-learn has fitted. Only ``from_sklearn`` needs that library."""
