@@ -45,11 +45,14 @@ class Pupil:
         self.url, self.socket = url, socket
         self.elements, self.session, self.page = [], "", ""
         self.hashes: dict[str, str] = {}
+        self.fragments: dict[str, str] = {}  # by the id of a component, the fragment that drew it
 
-    async def run(self, page: str, *widgets: WidgetState, wait: bool = True) -> float:
+    async def run(
+        self, page: str, *widgets: WidgetState, wait: bool = True, fragment: str = ""
+    ) -> float:
         """Asks for a run of the script, and returns the seconds until it has ended."""
         message, start, self.page = BackMsg(), time.perf_counter(), page
-        message.rerun_script.page_name = page
+        message.rerun_script.page_name, message.rerun_script.fragment_id = page, fragment
         message.rerun_script.page_script_hash = self.hashes.get(page, "")
         message.rerun_script.widget_states.widgets.extend(widgets)
         await self.socket.send(message.SerializeToString())
@@ -68,6 +71,7 @@ class Pupil:
             self.hashes[page.url_pathname] = page.page_script_hash
         if reply.delta.HasField("new_element"):
             self.elements.append(element := reply.delta.new_element)
+            self.fragments[element.bidi_component.id] = reply.delta.fragment_id
             assert not element.HasField("exception")
             assert not (element.HasField("alert") and element.alert.format == element.alert.ERROR)
         return reply
@@ -107,11 +111,11 @@ class Pupil:
     async def click_a_node(self, rng: random.Random) -> float:
         picture = self.picture
         path = rng.choice(re.findall('data-node="(.*?)"', json.loads(picture.json)["svg"]))
-        event = json.dumps([{"event": "event", "value": {"action": "select", "path": path}}])
+        event = json.dumps([{"event": "event", "value": {"action": "select", "value": path}}])
         state = WidgetState(
             id=f"$$STREAMLIT_INTERNAL_KEY_{picture.id}__events", json_trigger_value=event
         )
-        seconds = await self.run("", state)
+        seconds = await self.run("", state, fragment=self.fragments[picture.id])
         assert json.loads(self.picture.json)["selected"] == path
         return seconds
 
