@@ -92,7 +92,7 @@ class NodeLabeler:
         node, condition = box.node, box.node.condition
         rule = merge([*above, condition]) if condition else []
         outcome, note, short_note, figure = self._contents(node, 150)
-        short_outcome = self._contents(node, 70)[0] if len(outcome) > 6 else outcome
+        short_outcome = self._contents(node, 70)[0] if width(outcome, TEXT_SIZE) > 70 else outcome
         hints = [rule_message(rule, MOST_CATEGORIES).text(self.language)]
         if node.is_leaf:
             support = leaf_support(node).text(self.language)

@@ -74,10 +74,12 @@ def _is_fragile(words: Any, suspects: set[str], has_gaps: Any) -> bool:
 def _merge_spellings(words: Any, texts: Texts) -> tuple[Any, list[str]]:
     """Gives every word the commonest spelling of it, and lists the spellings that were merged."""
     listed = words.to_pylist()
+    keys = [None if word is None else spelling_key(word) for word in listed]
+    shared = {key for key, count in Counter(keys).items() if count > 1}
     groups: dict[str, Counter[str]] = {}
-    for word, count in zip(listed, texts.counts.tolist(), strict=True):
-        if word is not None:
-            groups.setdefault(spelling_key(word), Counter())[word] += count
+    for word, key, count in zip(listed, keys, texts.counts.tolist(), strict=True):
+        if key is not None and key in shared:
+            groups.setdefault(key, Counter())[word] += count
     merged = [group for group in groups.values() if len(group) > 1]
     best = {word: _commonest(group) for group in merged for word in group}
     return pa.array([best.get(w, w) for w in listed], pa.string()), [" / ".join(g) for g in merged]

@@ -80,7 +80,9 @@ class TreePicture:
         return self.fitted.fit.tree
 
     def _labeler(self) -> NodeLabeler:
-        return NodeLabeler(self.fitted.fit.options.criterion, workspace().language)
+        criterion, language = self.fitted.fit.options.criterion, workspace().language
+        key = "labels", self.key, language
+        return self.fitted.memo.get(key, lambda: NodeLabeler(criterion, language))
 
     def _folding(self) -> Folding:
         """What was opened to reveal a node stays open, so that the picture holds still."""
