@@ -107,6 +107,6 @@ def _ems(character: str) -> float:
         return 0.28
     if character in "r()-/":
         return 0.35
-    if character in "mwMW%…@" or unicodedata.east_asian_width(character) in "WF":
+    if character in "mwMW%…@≈▲" or unicodedata.east_asian_width(character) in "WF":
         return 0.87 if character.isascii() else 1.0
     return 0.56 if character.islower() or character.isdigit() or character in "_<>=≤≥" else 0.69

@@ -89,7 +89,7 @@ def test_guessing_first_and_playing(visit):
     assert "outlook" not in visitor.node("").get_attribute("aria-label")
     assert "highest gain" not in visitor.text
     visitor.press("wind")
-    visitor.sees("No, it takes outlook.")
+    visitor.sees("No, the split is on outlook.")
     visitor.press("Guess first")
     visitor.press("Play")
     visitor.sees("Step 3 of 3")

@@ -194,7 +194,7 @@ class LeftToRight:
             and self.squeeze < Squeeze.BRIEF
             and self.view[at].node.tree.schema.classes
         )
-        return f"  {label.figure}" if is_wanted and label.figure else ""
+        return f"   {label.figure}" if is_wanted and label.figure else ""
 
     def _split_width(self, at: int) -> float:
         words = _BOLDER * width(self.names[at], TEXT_SIZE)
