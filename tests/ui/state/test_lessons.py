@@ -7,6 +7,7 @@ import pytest
 import dtviz
 from dtviz.analysis.evaluating.evaluation import cross_validate
 from dtviz.analysis.evaluating.pruning_curve import cost_complexity_curve
+from dtviz.analysis.stability.trees import Bagging
 from dtviz.i18n import translate
 from dtviz.ui.pages import PAGES
 from dtviz.ui.state import lessons
@@ -86,6 +87,19 @@ def _regions(lesson):
     assert lesson.work.view["regions"]
     lesson.work.configure(lesson.work.settings.with_options(max_leaves=4))
     assert lesson.model.n_leaves == 4
+
+
+def _instability(lesson):
+    assert lesson.model.stability(resamples=60)["wins"].max() < 0.7
+    bagged = Bagging(lesson.model.fitted, 40).finish().evaluation
+    assert (bagged.predicted == bagged.rows.y).mean() > lesson.accuracy + 0.04
+
+
+def _rare(lesson):
+    assert round((lesson.work.table.frame["Left"] == "Yes").mean(), 2) == 0.13
+    assert all(share in lesson.text for share in ("13%", "87%"))
+    assert 0.86 < lesson.accuracy < 0.91
+    assert (lesson.model.segments()["rate"].iloc[:2] > 0.5).all()
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
