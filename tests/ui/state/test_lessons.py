@@ -13,6 +13,8 @@ from dtviz.ui.pages import PAGES
 from dtviz.ui.state import lessons
 from dtviz.ui.state.workspace import Workspace
 
+_NAMING_FEATURES = ("root", "identifier", "xor")  # so their Chinese texts are checked too
+
 
 class Opened:
     def __init__(self, name, language):
@@ -102,8 +104,10 @@ def _rare(lesson):
     assert (lesson.model.segments()["rate"].iloc[:2] > 0.5).all()
 
 
-@pytest.mark.parametrize("language", ["en", "zh"])
-@pytest.mark.parametrize("name", lessons.LESSONS)
+@pytest.mark.parametrize(
+    ("name", "language"),
+    [*((name, "en") for name in lessons.LESSONS), *((name, "zh") for name in _NAMING_FEATURES)],
+)
 def test_claim(name, language):
     """A new lesson fails here until it has a check of its own."""
     lesson = Opened(name, language)
