@@ -44,7 +44,7 @@ def as_numbers(frame: pd.DataFrame) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
 
 
 def scikit_learn_tree(frame: pd.DataFrame, depth: int | None) -> Any:
-    trees = _module("sklearn.tree")
+    trees = module("sklearn.tree")
     kind = trees.DecisionTreeClassifier if has_classes(frame) else trees.DecisionTreeRegressor
     return kind(max_depth=depth, random_state=0)
 
@@ -56,11 +56,11 @@ def scikit_learn(frame: pd.DataFrame, depth: int | None) -> Timing:
 
 
 def ydf(frame: pd.DataFrame, depth: int | None) -> Timing:
-    module = _module("ydf")
-    module.verbose(0)
-    learner = module.CartLearner(
+    library = module("ydf")
+    library.verbose(0)
+    learner = library.CartLearner(
         label="y",
-        task=module.Task.CLASSIFICATION if has_classes(frame) else module.Task.REGRESSION,
+        task=library.Task.CLASSIFICATION if has_classes(frame) else library.Task.REGRESSION,
         max_depth=-1 if depth is None else depth + 1,  # it counts the root as 1
         min_examples=1,
         min_vocab_frequency=1,
@@ -74,7 +74,7 @@ def ydf(frame: pd.DataFrame, depth: int | None) -> Timing:
 
 def xgboost(frame: pd.DataFrame, depth: int | None) -> Timing:
     """Squared error on the codes of two classes grows the tree that Gini grows."""
-    module, (x, y) = _module("xgboost"), as_numbers(frame)
+    library, (x, y) = module("xgboost"), as_numbers(frame)
     settings = {
         "tree_method": "exact",
         "max_depth": depth or 200,
@@ -84,7 +84,7 @@ def xgboost(frame: pd.DataFrame, depth: int | None) -> Timing:
         "nthread": 1,
     }
     seconds, booster = best_of(
-        lambda: module.train(settings, module.DMatrix(x, y, nthread=1), num_boost_round=1)
+        lambda: library.train(settings, library.DMatrix(x, y, nthread=1), num_boost_round=1)
     )
     return Timing(seconds, booster.get_dump()[0].count("leaf="))
 
@@ -147,7 +147,7 @@ def _rpart(frame: pd.DataFrame, control: str) -> Timing:
     return Timing(float(seconds), int(leaves))
 
 
-def _module(name: str) -> Any:
+def module(name: str) -> Any:
     try:
         return importlib.import_module(name)
     except ImportError:
