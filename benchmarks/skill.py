@@ -60,7 +60,9 @@ def folds_for(frame: pd.DataFrame) -> np.ndarray:
 
 def skill(frame: pd.DataFrame, estimates: Estimates) -> float:
     y = frame["y"]
-    actual = pd.get_dummies(y).to_numpy(float) if peers.has_classes(frame) else y.to_numpy()[:, None]
+    actual = (
+        pd.get_dummies(y).to_numpy(float) if peers.has_classes(frame) else y.to_numpy()[:, None]
+    )
     return float(1 - ((actual - estimates) ** 2).sum() / ((actual - actual.mean(0)) ** 2).sum())
 
 
@@ -72,7 +74,9 @@ def fit(frame: pd.DataFrame, **options: Any) -> dtviz.Model:
 def by_dtviz(frame: pd.DataFrame, **options: Any) -> Estimates:
     def estimate(training: pd.DataFrame, rows: pd.DataFrame) -> Estimates:
         model = fit(training, **options)
-        return np.asarray(model.predict_proba(rows) if model.classes else model.predict(rows)[:, None])
+        return np.asarray(
+            model.predict_proba(rows) if model.classes else model.predict(rows)[:, None]
+        )
 
     return _held_out(frame, estimate)
 
@@ -83,7 +87,9 @@ def by_forest(frame: pd.DataFrame) -> Estimates:
     x = pd.get_dummies(frame.drop(columns="y")).astype(float)
 
     def estimate(training: pd.DataFrame, rows: pd.DataFrame) -> Estimates:
-        forest = kind(100, max_features=0.33, min_samples_leaf=5 if has_classes else 3, random_state=0)
+        forest = kind(
+            100, max_features=0.33, min_samples_leaf=5 if has_classes else 3, random_state=0
+        )
         forest.fit(x.loc[training.index], training["y"])
         if not has_classes:
             return np.asarray(forest.predict(x.loc[rows.index])[:, None])
@@ -112,7 +118,9 @@ def by_r(frame: pd.DataFrame, package: str, learner: str) -> Estimates:
         np.savetxt(Path(folder, "folds"), folds_for(frame))
         Path(folder, "fit.R").write_text(script)
         try:
-            subprocess.run(["Rscript", "fit.R"], cwd=folder, check=True, capture_output=True, timeout=120)
+            subprocess.run(
+                ["Rscript", "fit.R"], cwd=folder, check=True, capture_output=True, timeout=120
+            )
         except (OSError, subprocess.SubprocessError):
             raise peers.AbsentError from None
         return np.fromfile(Path(folder, "estimates")).reshape(len(frame), -1)
@@ -124,7 +132,9 @@ def by_j48(frame: pd.DataFrame) -> Estimates:
     header = ["@relation table"]
     for name, cells in frame.items():
         codes = range(len(cells.cat.categories)) if cells.dtype == "category" else ()
-        header.append(f"@attribute {name} " + (f"{{{','.join(map(str, codes))}}}" if codes else "numeric"))
+        header.append(
+            f"@attribute {name} " + (f"{{{','.join(map(str, codes))}}}" if codes else "numeric")
+        )
 
     def estimate(*parts: pd.DataFrame) -> Estimates:
         with tempfile.TemporaryDirectory() as folder:
@@ -173,10 +183,20 @@ def targets(results: pd.DataFrame) -> Iterator[Row]:
     yield "Skill lost to the forest", "half of rpart's", measured, ours <= theirs / 2
     rare = results[(results["rarest"] < 0.2) & (results["forest"] > 0.01)]
     single = int((rare["leaves"] == 1).sum())
-    yield "A real pattern in a rare class", "never a single leaf", f"{single} of {len(rare)}", not single
+    yield (
+        "A real pattern in a rare class",
+        "never a single leaf",
+        f"{single} of {len(rare)}",
+        not single,
+    )
     single = int((results["shuffled"] == 1).sum())
     measured = f"{single} of {len(results)}"
-    yield "Shuffled targets", "a single leaf on four in five", measured, single >= 0.8 * len(results)
+    yield (
+        "Shuffled targets",
+        "a single leaf on four in five",
+        measured,
+        single >= 0.8 * len(results),
+    )
 
 
 def _coded(frame: pd.DataFrame) -> pd.DataFrame:

@@ -6,9 +6,11 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from dtviz import compiler
 from dtviz.comparing import compare
 from dtviz.errors import DataError
 from dtviz.exercises import command as exercise_command
@@ -72,6 +74,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # a Windows code page may lack the table's letters
     try:
+        compiler.announce.set(partial(compiler.print_once, language=given.language))
         limits()  # a setting that cannot be read is refused before any work
         _check_output(given)
         given.command(given)

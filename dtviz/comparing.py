@@ -10,11 +10,11 @@ from dtviz.analysis.evaluating.comparison import (
     usual_contenders,
 )
 from dtviz.analysis.evaluating.evaluation import FOLDS, cross_validate, score_on
+from dtviz.compiler import clock
 from dtviz.dataset.encoding import encode_like
 from dtviz.dataset.frames import Frame
 from dtviz.dataset.schema import Task
 from dtviz.errors import DataError, require
-from dtviz.kernels import clock
 from dtviz.learn.fitting import learn_as_told
 from dtviz.learn.options import resolve
 from dtviz.learn.recipes import RECIPES

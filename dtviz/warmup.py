@@ -8,7 +8,7 @@ import threading
 from dataclasses import replace
 from functools import cache
 
-from dtviz import kernels
+from dtviz import compiler, kernels
 from dtviz.learn.fitting import learn, prune
 from dtviz.learn.node_search import NodeSearch
 from dtviz.learn.options import resolve
@@ -30,15 +30,15 @@ def start() -> None:
 
 def _prepare() -> None:
     # The compiler would hold this process's interpreter lock, so another fills the cache.
-    command = [sys.executable, "-m", __name__]
-    compiler = subprocess.Popen(command, cwd=PACKAGE_PARENT, stdin=subprocess.DEVNULL)
-    atexit.register(compiler.terminate)
-    if compiler.wait() == 0:
+    process = subprocess.Popen(compiler.WARM_UP, cwd=PACKAGE_PARENT, stdin=subprocess.DEVNULL)
+    atexit.register(process.terminate)
+    if process.wait() == 0:
         run_every_kernel()
 
 
 def run_every_kernel() -> None:
     kernels.compile_in_this_thread()
+    compiler.announce.set(lambda _: None)  # nobody is waiting
     dataset = dataset_of(load_sample("watermelon-3.0"))
     fit = learn(dataset, resolve(dataset, "c45", "practical", {"prune": None, "max_leaves": 2}))
     predict(fit.tree, dataset.x)
@@ -52,4 +52,5 @@ def run_every_kernel() -> None:
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(10)
+    compiler.take_the_turn()
     run_every_kernel()

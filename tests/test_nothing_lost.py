@@ -121,7 +121,7 @@ def test_a_truncated_compile_cache_is_compiled_again(tmp_path):
 
 def test_the_time_of_a_fit_leaves_out_the_loading_of_kernels(tmp_path):
     (script := tmp_path / "timed.py").write_text(
-        "import time\nfrom dtviz.kernels import clock, runner\n"
+        "import time\nfrom dtviz.compiler import clock\nfrom dtviz.kernels import runner\n"
         "def double(number):\n    return 2 * number\n"
         "start, wall = clock(), time.perf_counter()\n"
         "runner(double, 1)(21)\n"

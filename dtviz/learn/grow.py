@@ -120,5 +120,5 @@ def _add_children(node: Record, side: int, context: Context, stacks: Stacks, out
 @inline_kernel
 def _measure(node: Record, totals: Floats, rows: NodeRows, context: Context) -> None:
     config = context.config
-    measure(node, totals, rows.weights, rows.targets, config, context.buffers.logs)
+    measure(rows.targets, rows.weights, node, totals, config, context.buffers.logs)
     node["size"] = node["weight"] if config.fractional else size_of(rows.ids, context.data.counts)

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from dtviz.kernels import Floats, Record, kernel
+from dtviz.kernels import Floats, Record, kernel, loop
 from dtviz.learn.config import ENTROPY, VARIANCE, GrowthConfig
 
 
@@ -62,12 +62,12 @@ def tie_tolerance(node: Record, config: GrowthConfig) -> float:
     return config.tolerance
 
 
-@kernel
+@loop
 def measure(
+    targets: Floats,
+    weights: Floats,
     node: Record,
     totals: Floats,
-    weights: Floats,
-    targets: Floats,
     config: GrowthConfig,
     logs: Floats,
 ) -> None:

@@ -68,7 +68,7 @@ _RPART = Preset(
 _TUNED = Preset(
     _BINARY._replace(split_on_gaps=True),
     {
-        "min_samples_leaf": 7,
+        "min_samples_leaf": 5,
         "max_leaves": TUNED_LEAVES,
         "split_penalty": True,
         "prune": "cross-validation",

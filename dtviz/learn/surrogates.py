@@ -6,7 +6,7 @@ that the node's split can place votes with its weight: for the first branch, or 
 
 from typing import NamedTuple
 
-from dtviz.kernels import Floats, Ints, Longs, Record, Records, inline_kernel, kernel
+from dtviz.kernels import Floats, Ints, Longs, Record, Records, inline_kernel, kernel, loop
 from dtviz.learn.cuts import cut_to_groups, is_cut_like_a_number
 from dtviz.learn.engine.buffers import Context, Data, NodeRows, Output
 from dtviz.learn.engine.sorted_feature import cases_of, span, value_at
@@ -27,16 +27,21 @@ class _Votes(NamedTuple):
 def find_surrogates(node: Record, rows: NodeRows, context: Context, out: Output) -> None:
     """Stores the best few that do better than sending every row to the larger branch."""
     data, buffers, tally = context.data, context.buffers, out.tallies[0]
-    votes, found = _count_votes(rows, buffers.branches, buffers.votes), buffers.surrogates
+    votes, found = (
+        _count_votes(buffers.branches[: len(rows.ids)], rows, buffers.votes),
+        buffers.surrogates,
+    )
     for index in range(len(found)):
         start_split(found[index], index, ONE_CUT, 0)
         found[index]["agreement"], found[index]["flipped"] = 0.0, False
         if index == node["feature"]:
             continue
         if is_cut_like_a_number(index, context):
-            _best_cut(found[index], rows, votes, data)
+            _best_cut(rows.lists[span(index, rows)], found[index], rows, votes, data)
         else:
-            _follow_majorities(found[index], rows, votes, data, out.entries[:0])
+            _follow_majorities(
+                rows.lists[span(index, rows)], found[index], rows, votes, data, out.entries[:0]
+            )
 
     node["first_surrogate"], node["n_surrogates"] = tally["surrogates"], 0
     for _ in range(context.config.max_surrogates):
@@ -50,7 +55,7 @@ def find_surrogates(node: Record, rows: NodeRows, context: Context, out: Output)
         kept, found[best]["agreement"] = out.surrogates[tally["surrogates"]], 0.0
         kept["first_entry"], kept["strict"] = tally["entries"], True
         if not is_cut_like_a_number(best, context):
-            _follow_majorities(kept, rows, votes, data, out.entries)
+            _follow_majorities(rows.lists[span(best, rows)], kept, rows, votes, data, out.entries)
         elif data.features[best]["n_categories"]:
             cut_to_groups(kept, data.features[best]["n_categories"], out.entries)
         kept["agreement"] /= votes.total
@@ -59,8 +64,8 @@ def find_surrogates(node: Record, rows: NodeRows, context: Context, out: Output)
         node["n_surrogates"] += 1
 
 
-@kernel
-def _count_votes(rows: NodeRows, branches: Ints, votes: Floats) -> _Votes:
+@loop
+def _count_votes(branches: Ints, rows: NodeRows, votes: Floats) -> _Votes:
     total = lead = targets = lead_targets = 0.0
     for row in range(len(rows.ids)):
         vote = 0.0 if branches[row] == UNKNOWN else rows.weights[row] * (1 - 2 * branches[row])
@@ -80,10 +85,10 @@ def _with_a_value(column: Longs, votes: _Votes) -> tuple[Longs, float, float]:
     return column[:n_known], total, lead
 
 
-@kernel
-def _best_cut(surrogate: Record, rows: NodeRows, votes: _Votes, data: Data) -> None:
+@loop
+def _best_cut(whole: Longs, surrogate: Record, rows: NodeRows, votes: _Votes, data: Data) -> None:
     """With m the votes below a cut less those above it, (total + |m|) / 2 can agree."""
-    column, total, lead = _with_a_value(rows.lists[span(int(surrogate["feature"]), rows)], votes)
+    column, total, lead = _with_a_value(whole, votes)
     first, last, cases = 0, len(column), 0.0
     while first < last and cases < 2:  # each side needs two rows that vote
         row, first = column[first] & ROW, first + 1
@@ -111,12 +116,12 @@ def _best_cut(surrogate: Record, rows: NodeRows, votes: _Votes, data: Data) -> N
         surrogate["threshold"] = midpoint(surrogate["below"], surrogate["above"], True)
 
 
-@kernel
+@loop
 def _follow_majorities(
-    surrogate: Record, rows: NodeRows, votes: _Votes, data: Data, entries: Records
+    whole: Longs, surrogate: Record, rows: NodeRows, votes: _Votes, data: Data, entries: Records
 ) -> None:
     """Each category goes the way that most of its rows go. Stores that, if given ``entries``."""
-    column, total, lead = _with_a_value(rows.lists[span(int(surrogate["feature"]), rows)], votes)
+    column, total, lead = _with_a_value(whole, votes)
     on_tie = votes.on_tie if abs(lead) <= votes.tolerance else int(lead < 0)
     surrogate["form"], start = GROUPS, 0
     margins = agreeing = disagreeing = 0.0

@@ -102,7 +102,7 @@ def descend(tree: Tree, x: Floats) -> Ints:
     """Where each row ends by the splits alone."""
     ends = np.zeros(x.shape[1], np.int32)
     if len(tree) > 1:
-        walk = runner(_descend, len(ends) * min(tree.depth, 20) // 2)
+        walk = runner(_descend, len(ends) * tree.depth)
         walk(tree.nodes, tree.entries, _read_only(x), ends, np.empty(_IN_STEP, np.int64))
     return ends
 
@@ -118,7 +118,7 @@ def visits(
     wanted = np.ones(len(tree), bool) if wanted is None else wanted
     walk = _Walk(tree.nodes, tree.entries, tree.surrogates, tree.fractional, sizes, wanted)
     steps = x.shape[1] * (min(tree.depth, 20) + 1)
-    visit, row = runner(_visit, steps), 0
+    visit, row = runner(_visit, x.shape[1] * (tree.depth + 1)), 0
     while row < x.shape[1]:
         batch = np.empty(len(tree) + min(steps, 1 << 18), VISIT)
         row, count = visit(walk, _read_only(x), row, batch)

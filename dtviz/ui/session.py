@@ -9,6 +9,7 @@ from typing import Any, NoReturn, TypeVar
 import pandas as pd
 import streamlit as st
 
+from dtviz import compiler
 from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.learn.progress import Progress
@@ -104,7 +105,7 @@ def working(code: str, needed: bool = True) -> Iterator[Progress | None]:
         yield None
         return
     area, last = place.container(), time.monotonic()
-    bar = area.empty()
+    bar, note = area.empty(), area.empty()
 
     def progress(done: float) -> None:
         nonlocal last
@@ -112,10 +113,12 @@ def working(code: str, needed: bool = True) -> Iterator[Progress | None]:
             bar.progress(min(done, 1.0))
             last = time.monotonic()
 
+    usual = compiler.announce.set(lambda message: note.caption(say(message)))
     try:
         with area, st.spinner(say(code), show_time=True):
             yield progress
     finally:
+        compiler.announce.reset(usual)
         place.empty()
 
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from dtviz.kernels import Floats, Ints, Longs, inline_kernel, kernel
+from dtviz.kernels import Floats, Ints, Longs, inline_kernel, kernel, loop
 from dtviz.learn.engine.buffers import Context, NodeRows
 from dtviz.learn.engine.sorted_feature import cases_of, count_cases
-from dtviz.learn.engine.sorting import RANK, ROW
+from dtviz.learn.engine.sorting import RANK, ROW, run_end
 
 
 @inline_kernel
@@ -38,7 +38,7 @@ def is_cut(column: Longs, cut: int, first: int) -> bool:
     return bool(cut >= first and column[cut - 1] >> RANK != column[cut] >> RANK)
 
 
-@kernel
+@loop
 def space_out(
     column: Longs, ids: Ints, cells: Floats, gap: float, values: Floats, spaced: Longs
 ) -> None:
@@ -52,7 +52,7 @@ def space_out(
         spaced[place], before = (rank << RANK) | row, values[row]
 
 
-@kernel
+@loop
 def move_gaps_first(column: Longs, n_gaps: int, moved: Longs) -> None:
     gaps, rest = column[len(column) - n_gaps :], moved[n_gaps : len(column)]
     for place in range(n_gaps):
@@ -61,7 +61,7 @@ def move_gaps_first(column: Longs, n_gaps: int, moved: Longs) -> None:
         rest[place] = column[place]
 
 
-@kernel
+@loop
 def count_cuts(column: Longs, first: int, last: int) -> int:
     below, above, count = column[first - 1 : last], column[first : last + 1], 0
     for place in range(len(below) if first <= last else 0):
@@ -71,13 +71,11 @@ def count_cuts(column: Longs, first: int, last: int) -> int:
 
 @kernel
 def lowest_cut(column: Longs, first: int, last: int) -> int:
-    for cut in range(first, last + 1):
-        if is_cut(column, cut, first):
-            return cut
-    return -1
+    cut = run_end(column, first - 1)
+    return cut if cut <= last else -1
 
 
-@kernel
+@loop
 def weight_below(column: Longs, cut: int, weights: Floats) -> float:
     weight = 0.0
     for place in range(cut):

@@ -7,7 +7,7 @@ is a good guess (Coppersmith, Hong and Hosking 1999).
 
 import math
 
-from dtviz.kernels import Floats, Records, inline_kernel, kernel
+from dtviz.kernels import Floats, Records, inline_kernel, kernel, loop
 from dtviz.learn.engine.buffers import AXIS, NEXT_AXIS, Buffers
 
 
@@ -60,7 +60,7 @@ def _list_nonzero(table: Floats, cells: Records) -> int:
     return count
 
 
-@kernel
+@loop
 def _principal_scores(
     cells: Records, weights: Floats, categories: Records, axis: Floats, following: Floats
 ) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtviz.kernels import Bytes, Floats, Longs, inline_kernel, kernel
+from dtviz.kernels import Bytes, Floats, Longs, inline_kernel, loop
 from dtviz.learn.engine.buffers import KNOWN, LEFT
 from dtviz.learn.engine.candidate_cuts import is_cut
 from dtviz.learn.engine.sorting import ROW
@@ -29,7 +29,7 @@ class Scan(NamedTuple):
     tolerance: float
 
 
-@kernel
+@loop
 def variance_cuts(
     column: Longs,
     weights: Floats,
@@ -63,7 +63,7 @@ def variance_cuts(
     return best, found
 
 
-@kernel
+@loop
 def gini_cuts(
     column: Longs, weights: Floats, targets: Floats, scan: Scan, sums: Floats, curve: Floats
 ) -> tuple[float, int]:
@@ -98,7 +98,7 @@ def gini_cuts(
     return best, found
 
 
-@kernel
+@loop
 def two_class_cuts(
     column: Longs, weights: Floats, labels: Bytes, scan: Scan, share: float, curve: Floats
 ) -> tuple[float, int]:

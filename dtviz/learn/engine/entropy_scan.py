@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from dtviz.kernels import Bytes, Floats, Longs, inline_kernel, kernel
+from dtviz.kernels import Bytes, Floats, Longs, inline_kernel, loop
 from dtviz.learn.engine.buffers import AHEAD, KNOWN, LEFT, TERMS, NodeRows
 from dtviz.learn.engine.candidate_cuts import is_cut
 from dtviz.learn.engine.cut_scans import Scan, stretch_end, weigh_two_classes
@@ -18,7 +18,7 @@ from dtviz.learn.impurity import n_log_n
 _MARGIN = 1e-3  # bits, for the weights that J48 counts as nothing
 
 
-@kernel
+@loop
 def entropy_cuts(
     column: Longs,
     rows: NodeRows,

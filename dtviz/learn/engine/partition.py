@@ -6,7 +6,7 @@ those that went down every branch.
 
 import numpy as np
 
-from dtviz.kernels import Floats, Ints, Longs, Record, Records, inline_kernel, kernel
+from dtviz.kernels import Floats, Ints, Longs, Record, Records, inline_kernel, loop
 from dtviz.learn.engine.buffers import Buffers, NodeRows, Stacks
 from dtviz.learn.engine.sorting import RANK, ROW
 from dtviz.tree.splits import UNKNOWN, branch_of
@@ -30,25 +30,25 @@ def find_branches(
 ) -> int:
     """Notes each row's branch, and each branch's rows and weight. Returns how many have none."""
     cells, count = buffers.cells[: len(rows.ids)], node["n_children"]
-    _fetch(x[node["feature"]], rows.ids, cells)
+    _fetch(rows.ids, x[node["feature"]], cells)
     _place(cells, node, entries, buffers.branches)
     return _weigh(rows.weights, buffers.branches, buffers.shares[:count], buffers.children)
 
 
-@kernel
-def _fetch(column: Floats, ids: Ints, cells: Floats) -> None:
+@loop
+def _fetch(ids: Ints, column: Floats, cells: Floats) -> None:
     """The cells lie far apart. In a loop of their own, many are fetched at the same time."""
     for row in range(len(ids)):
         cells[row] = column[np.uint32(ids[row])]
 
 
-@kernel
+@loop
 def _place(cells: Floats, node: Record, entries: Records, branches: Ints) -> None:
     for row in range(len(cells)):
         branches[row] = branch_of(node, cells[row], entries)
 
 
-@kernel
+@loop
 def _weigh(weights: Floats, branches: Ints, branch_weights: Floats, children: Records) -> int:
     for branch in range(len(branch_weights)):
         branch_weights[branch], children[branch]["sent"] = 0.0, 0
@@ -77,12 +77,14 @@ def lay_out(n_branches: int, unplaced: int, start: int, buffers: Buffers) -> int
 @inline_kernel
 def hand_down_rows(rows: NodeRows, n_branches: int, stack: NodeRows, buffers: Buffers) -> None:
     children = buffers.children[:n_branches]
-    _copy_rows(rows, buffers.branches, buffers.shares, children, stack, buffers.places)
+    _copy_rows(
+        buffers.branches[: len(rows.ids)], rows, buffers.shares, children, stack, buffers.places
+    )
 
 
-@kernel
+@loop
 def _copy_rows(
-    rows: NodeRows, branches: Ints, shares: Floats, children: Records, stack: NodeRows, places: Ints
+    branches: Ints, rows: NodeRows, shares: Floats, children: Records, stack: NodeRows, places: Ints
 ) -> None:
     unplaced = 0
     for branch in range(len(children)):
@@ -120,7 +122,7 @@ def hand_down_lists(
         _part_in_many(rows.lists, buffers.places[:size], buffers.branches, children, lists)
 
 
-@kernel
+@loop
 def _part_in_two(columns: Longs, places: Ints, children: Records, lists: Longs) -> None:
     """The hottest loop of all, so it has no jump that the processor could mispredict."""
     size, n_features = len(places), len(columns) // len(places)
@@ -128,6 +130,10 @@ def _part_in_two(columns: Longs, places: Ints, children: Records, lists: Longs) 
         column = columns[feature * size : (feature + 1) * size]
         first = children[0]["start"] * n_features + feature * children[0]["length"]
         second = children[1]["start"] * n_features + feature * children[1]["length"]
+        if column[0] >> RANK == column[size - 1] >> RANK:  # equal values stay in the order of rows
+            _count_from(column[0], lists[first : first + children[0]["length"]])
+            _count_from(column[0], lists[second : second + children[1]["length"]])
+            continue
         for index in range(size):
             word = column[index]
             place = places[word & ROW]
@@ -137,7 +143,13 @@ def _part_in_two(columns: Longs, places: Ints, children: Records, lists: Longs) 
             second += side
 
 
-@kernel
+@inline_kernel
+def _count_from(word: int, column: Longs) -> None:
+    for row in range(len(column)):
+        column[row] = (word >> RANK << RANK) | row
+
+
+@loop
 def _part_in_many(
     columns: Longs, places: Ints, branches: Ints, children: Records, lists: Longs
 ) -> None:

@@ -47,7 +47,7 @@ def measure_frame(frame: Record, node: Record, totals: Floats, replay: Replay) -
     for code in range(len(totals)):
         totals[code] = 0.0
     rows = partition.block(replay.stack, frame["start"], frame["length"], 0)
-    measure(node, totals, rows.weights, rows.targets, replay.config, replay.buffers.logs)
+    measure(rows.targets, rows.weights, node, totals, replay.config, replay.buffers.logs)
     node["size"] = node["weight"]
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtviz.kernels import Bytes, Floats, Ints, Longs, Record, inline_kernel, kernel
+from dtviz.kernels import Bytes, Floats, Ints, Longs, Record, inline_kernel, kernel, loop
 from dtviz.learn.config import VARIANCE
 from dtviz.learn.engine.buffers import GAPS, KNOWN, Context, NodeRows
 from dtviz.learn.engine.sorting import RANK, ROW, count_known, run_end
@@ -36,11 +36,13 @@ class SortedFeature(NamedTuple):
 def describe_node(node: Record, totals: Floats, rows: NodeRows, context: Context) -> NodeFacts:
     config, weight = context.config, node["weight"]
     mean = deviations = chance_gain = 0.0
-    weighted = _note_labels(rows, context.buffers.labels)
+    weighted = _note_labels(rows.targets, rows.weights, context.buffers.labels)
     if config.impurity == VARIANCE:
-        mean, deviations = totals[0], _deviations(rows, totals[0])
+        mean, deviations = totals[0], _deviations(rows.targets, rows.weights, totals[0])
     if config.split_penalty:
-        cases = _effective_cases(rows, context.data.counts) if weighted else weight
+        cases = (
+            _effective_cases(rows.weights, rows.ids, context.data.counts) if weighted else weight
+        )
         chance_gain = node["impurity"] / cases
     tolerance = tie_tolerance(node, config) * weight
     return NodeFacts(weight, weighted, totals, mean, deviations, tolerance, chance_gain)
@@ -122,7 +124,7 @@ def size_of(ids: Ints, counts: Floats) -> float:
     return cases
 
 
-@kernel
+@loop
 def add_up(column: Longs, rows: NodeRows, totals: Floats, mean: float, regression: bool) -> float:
     """Totals the class weights of some rows, or their deviations. Returns their weight."""
     weight = deviations = 0.0
@@ -139,25 +141,25 @@ def add_up(column: Longs, rows: NodeRows, totals: Floats, mean: float, regressio
     return weight
 
 
-@kernel
-def _note_labels(rows: NodeRows, labels: Bytes) -> bool:
+@loop
+def _note_labels(targets: Floats, weights: Floats, labels: Bytes) -> bool:
     """Returns whether any weight differs from 1."""
     weighted = False
-    for row in range(len(rows.ids)):
-        labels[row] = rows.targets[row] == 1
-        weighted |= rows.weights[row] != 1
+    for row in range(len(targets)):
+        labels[row] = targets[row] == 1
+        weighted |= weights[row] != 1
     return weighted
 
 
-@kernel
-def _deviations(rows: NodeRows, mean: float) -> float:
+@loop
+def _deviations(targets: Floats, weights: Floats, mean: float) -> float:
     total = 0.0
-    for row in range(len(rows.ids)):
-        total += rows.weights[row] * (rows.targets[row] - mean)
+    for row in range(len(targets)):
+        total += weights[row] * (targets[row] - mean)
     return total
 
 
-@kernel
+@loop
 def _squares(column: Longs, rows: NodeRows, mean: float) -> float:
     squares = 0.0
     for place in range(len(column)):
@@ -166,11 +168,11 @@ def _squares(column: Longs, rows: NodeRows, mean: float) -> float:
     return squares
 
 
-@kernel
-def _effective_cases(rows: NodeRows, counts: Floats) -> float:
+@loop
+def _effective_cases(weights: Floats, ids: Ints, counts: Floats) -> float:
     """Unequal weights hold less information than equal ones: (Σ w)² / Σ w² (Kish 1965)."""
     weight = squares = 0.0
-    for row in range(len(rows.ids)):
-        weight += rows.weights[row]
-        squares += rows.weights[row] * rows.weights[row] / cases_of(row, rows.ids, counts)
+    for row in range(len(weights)):
+        weight += weights[row]
+        squares += weights[row] * weights[row] / cases_of(row, ids, counts)
     return weight * weight / squares

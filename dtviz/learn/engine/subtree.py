@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtviz.errors import DataError
-from dtviz.kernels import Floats, Records, runner
+from dtviz.kernels import Floats, Records, is_compiled, runner
 from dtviz.learn.candidates import CANDIDATE
 from dtviz.learn.config import GrowthConfig
 from dtviz.learn.engine.buffers import (
@@ -26,7 +26,8 @@ from dtviz.limits import limits
 from dtviz.tree.arrays import NODE, SURROGATE
 from dtviz.tree.splits import ENTRY, Split, read_split, write_split
 
-_CELLS_PER_CALL = 20_000_000  # then Python gets a turn, to show progress or give up
+# Then Python gets a turn, to show progress, give up, or change to the compiled form.
+_CELLS_PER_CALL, _CELLS_INTERPRETED = 20_000_000, 20_000
 
 
 class GrowingSubtree:
@@ -101,14 +102,14 @@ class GrowingSubtree:
     def advance(self, curves: Floats | None = None) -> None:
         """Grows for a fraction of a second."""
         self._make_room()
-        data, config, request, buffers = self._context
-        levels = min(self.size.bit_length(), config.max_depth, config.max_leaves.bit_length())
-        steps = self.size * len(data.x) * (1 + buffers.sums.shape[1] // 8)
-        steps = self.size if request.feature >= 0 else steps * (1 if request.alone else levels)
-        if self.tally["nodes"] > 1:  # it is outgrowing the estimate
-            steps *= 8
+        data, request = self._context.data, self._context.request
         out = self.out if curves is None else self.out._replace(curves=curves)
-        runner(grow_nodes, steps)(self._context, self._stacks, out, _CELLS_PER_CALL)
+        # The work of the first node alone. If the rest takes long, the runner will notice.
+        steps = self.size * (len(data.x) if request.feature < 0 else 1)
+        budget = (
+            _CELLS_PER_CALL if is_compiled(grow_nodes, steps, is_large=True) else _CELLS_INTERPRETED
+        )
+        runner(grow_nodes, steps, is_large=True)(self._context, self._stacks, out, budget)
 
     def children(self) -> list[tuple[int, NodeRows, NodeRows | None]]:
         """After one split: each child's node, its rows, and free space for its own children."""

@@ -24,7 +24,10 @@ from dtviz.tree.arrays import Stop, Tree
 from dtviz.tree.routing import main_leaves
 
 N_FOLDS = 5
-SHRINKAGES = (0.0, 10.0, 40.0)
+SHRINKAGES = (0.0, 5.0, 15.0, 40.0)
+# Shrinkage nearly always helps, and the folds are too few to show where it does not. So a tree goes
+# without only if its error is then lower by this factor, as on a table without noise.
+_TO_GO_WITHOUT = 1.1
 NEARLY_AS_GOOD = 0.001  # of a single leaf's error; a smaller tree this close to the best wins
 _MOST_CELLS_IN_THREADS = 5_000_000  # each thread holds a copy of the rows
 
@@ -109,11 +112,11 @@ class Tuning:
         shrinkages = SHRINKAGES if options.shrinkage is None else (options.shrinkage,)
         errors = np.array([self.errors(sizes, shrinkage) for shrinkage in shrinkages])
         margin = NEARLY_AS_GOOD * errors[0, 0]
+        errors[0] *= _TO_GO_WITHOUT if options.shrinkage is None else 1.0
         step = int((errors.min(axis=0) <= errors.min() + margin).argmax())
         if options.leaves is not None:
             step = max(int((sizes <= options.leaves).sum()) - 1, 0)
-        # Shrinkage makes a leaf differ from its own rows, so it too must be worth something.
-        shrinkage = shrinkages[(errors[:, step] <= errors[:, step].min() + margin / 2).argmax()]
+        shrinkage = shrinkages[errors[:, step].argmin()]
         if options.leaves is None and step:
             lead, noise = self.lead_over(int(sizes[0]), int(sizes[step]), shrinkage)
             step = step if lead > noise else 0

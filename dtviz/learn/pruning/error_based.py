@@ -51,7 +51,9 @@ def prune_by_errors(
     confidence = float(np.float32(confidence))  # as J48 stores it
     z, n_rows = -NormalDist().inv_cdf(confidence), training.dataset.n_rows
     pruning = _Pruning(confidence, z, raising, protected_nodes(tree), np.zeros(len(tree)))
-    prune, room = runner(_prune, n_rows * tree.depth**2 // 2), n_rows * 16
+    # With the loops over rows compiled, what takes long is the visits to the nodes.
+    steps = 10 * len(tree) * tree.depth + n_rows * tree.depth // 4
+    prune, room = runner(_prune, steps, is_large=True), n_rows * 16
     while not prune(replay := Replay.of(tree, training, config, room), pruning):
         if room >= (most := max(limits().tree_mb * 1_000_000 // _BYTES_A_ROW, 32 * n_rows)):
             raise DataError("fit.pruning_too_large")

@@ -14,8 +14,9 @@ import pandas as pd
 from dtviz.analysis.evaluating.evaluation import Evaluation, cross_validate, score_on
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.segments.leaves import Segments
+from dtviz.compiler import clock
 from dtviz.dataset.encoding import Dataset, encode_like
-from dtviz.kernels import Floats, clock
+from dtviz.kernels import Floats
 from dtviz.learn.fitting import Fit, learn
 from dtviz.learn.progress import Progress
 from dtviz.limits import MEGABYTE, limits
