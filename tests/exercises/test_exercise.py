@@ -13,7 +13,7 @@ from dtviz.exercises.search import THEMES
 from dtviz.export.sheets.solution import worked_solution
 from dtviz.i18n import catalogue
 from tests.calculator import adds_up
-from tests.learn.slow import Question, Slow, gain, impurity, records, split_info, weight
+from tests.learn.slow import Slow, SlowSplit, gain, impurity, records, split_info, weight
 
 KINDS = [
     (algorithm, dict.fromkeys(extras.split(), True))
@@ -38,7 +38,7 @@ def _frame(table):
 
 
 def _splits(node):
-    if node.question:
+    if node.split:
         yield node
     for child in node.children:
         yield from _splits(child)
@@ -49,7 +49,7 @@ def _every_question(slow, feature, rows):
         return slow.questions(feature, rows)
     present = [n for n in slow.categories[feature] if any(row[feature] == n for row in rows)]
     alone = present if len(present) == 3 else present[:-1]
-    return [Question(feature, groups=[[n], [m for m in present if m != n]]) for n in alone]
+    return [SlowSplit(feature, groups=[[n], [m for m in present if m != n]]) for n in alone]
 
 
 def _score(slow, question, rows):
@@ -58,7 +58,7 @@ def _score(slow, question, rows):
 
 
 def _check_choice(slow, node):
-    rows, winner = node.rows, node.question
+    rows, winner = node.rows, node.split
     rivals = [slow.best_on(name, rows) for name in slow.features if name != winner.feature]
     lead = _score(slow, winner, rows) - max([0, *(_score(slow, q, rows) for q in rivals if q)])
     assert lead > 0.0199
@@ -90,7 +90,7 @@ def _check_printed(slow, node, step):
         best = filter(None, (slow.best_on(name, rows) for name in slow.features))
         ratios = [result(line.split(" | ")[-1].rstrip("|")) for line in tables[-1][2:]]
         assert ratios == close([_score(slow, question, rows) for question in best])
-    assert f"**{node.question.feature}** has the highest" in step or "only feature" in step
+    assert f"**{node.split.feature}** has the highest" in step or "only feature" in step
 
 
 @pytest.mark.parametrize(("algorithm", "extras"), KINDS, ids=str)
@@ -113,7 +113,7 @@ def test_conditions_and_printed_numbers(algorithm, extras):
         for node, step in zip(splits, steps, strict=False):
             _check_choice(slow, node)
             _check_printed(slow, node, step)
-            leaves = [child for child in node.children if not child.question]
+            leaves = [child for child in node.children if not child.split]
             assert "regression" in extras or not any(impurity(n.rows, "gini") for n in leaves)
         workings = re.findall(r"\$([^$]* = [\d.]+)\$", text)
         assert len(workings) > 8
@@ -122,15 +122,15 @@ def test_conditions_and_printed_numbers(algorithm, extras):
 
 
 def _check_extras(exercise, slow, splits, extras):
-    assert any(node.question.threshold for node in splits) == ("numeric" in extras)
+    assert any(node.split.threshold for node in splits) == ("numeric" in extras)
     assert (exercise.table.task == "regression") == ("regression" in extras)
     if "missing" in extras:
-        is_divided = any(node.question.branch(row) is None for node in splits for row in node.rows)
+        is_divided = any(node.split.branch(row) is None for node in splits for row in node.rows)
         assert is_divided != slow.cart
     if "disagree" in extras:
         other = Slow(slow.frame, "c45" if slow.algorithm == "id3" else "id3", max_depth=1)
         _check_choice(other, root := other.tree())
-        assert root.question.feature != splits[0].question.feature
+        assert root.split.feature != splits[0].split.feature
     if "validation" in extras:
         _, leaves = _pruned(splits[0], records(_frame(exercise.validation)), slow)
         assert 1 < leaves == exercise.model.n_leaves < 1 + sum(len(n.children) - 1 for n in splits)
@@ -144,11 +144,10 @@ def _pruned(node, held_out, slow):
         as_leaf = sum(row["y"] != max(shares, key=shares.get) for row in held_out)
     else:
         as_leaf = sum((row["y"] - slow.mean(node.rows)) ** 2 for row in held_out)
-    if not node.question:
+    if not node.split:
         return as_leaf, 1
     below = [
-        _pruned(*pair, slow)
-        for pair in zip(node.children, node.question.parts(held_out), strict=True)
+        _pruned(*pair, slow) for pair in zip(node.children, node.split.parts(held_out), strict=True)
     ]
     as_subtree, leaves = map(sum, zip(*below, strict=True))
     assert abs(as_leaf - as_subtree) > 0.49

@@ -1,4 +1,7 @@
-"""ID3, textbook C4.5 and CART in the most obvious way, as a yardstick for the real grower.
+"""ID3, textbook C4.5 and CART in the most obvious way: the yardstick for the real grower.
+
+It is also the shortest way to learn the algorithms. Read ``impurity``, ``gain`` and ``split_info``,
+then ``Slow.grow`` and ``Slow.choose``. The parts that only CART has can wait.
 
 A row is a dictionary of its cells (None if missing), with its target under "y" and its weight
 under "w". Every candidate split is made in full and measured from scratch.
@@ -13,7 +16,7 @@ import pandas as pd
 
 
 @dataclass
-class Question:
+class SlowSplit:
     feature: str
     threshold: float | None = None
     groups: list | None = None  # the categories of each branch
@@ -35,14 +38,14 @@ class Question:
 @dataclass
 class SlowNode:
     rows: list
-    question: Question | None = None
+    split: SlowSplit | None = None
     surrogates: list = field(default_factory=list)
     children: list = field(default_factory=list)
 
 
 def records(frame):
     cells = frame.astype(object).where(frame.notna(), None)
-    return [{**row, "w": 1.0} for row in cells.to_dict("records")]
+    return [{"w": 1.0, **row} for row in cells.to_dict("records")]
 
 
 def weight(rows):
@@ -65,24 +68,26 @@ def impurity(rows, criterion):
     if not rows:
         return 0.0
     if criterion == "variance":
-        mean = sum(row["y"] for row in rows) / len(rows)
-        return sum((row["y"] - mean) ** 2 for row in rows) / len(rows)
+        mean = sum(row["w"] * row["y"] for row in rows) / weight(rows)
+        return sum(row["w"] * (row["y"] - mean) ** 2 for row in rows) / weight(rows)
     amounts = list(class_weights(rows).values())
     if criterion == "entropy":
         return entropy(amounts)
     return 1 - sum((part / sum(amounts)) ** 2 for part in amounts)
 
 
-def gain(question, rows, criterion):
-    parts = question.parts(rows)
+def gain(split, rows, criterion):
+    """The fall in impurity among the rows that have a value, times their share."""
+    parts = split.parts(rows)
     known = [row for part in parts for row in part]
     after = sum(weight(part) * impurity(part, criterion) for part in parts)
     return (weight(known) * impurity(known, criterion) - after) / weight(rows)
 
 
-def split_info(question, rows):
-    missing = [row for row in rows if row[question.feature] is None]
-    return entropy([weight(part) for part in (*question.parts(rows), missing)])
+def split_info(split, rows):
+    """The entropy of the branch sizes, with the missing rows as one more branch."""
+    missing = [row for row in rows if row[split.feature] is None]
+    return entropy([weight(part) for part in (*split.parts(rows), missing)])
 
 
 def first_best(items, score, tolerance):
@@ -125,24 +130,25 @@ class Slow:
         return self.grow(rows, 0)
 
     def grow(self, rows, depth):
+        """Stop, or else choose a split, divide the rows, and grow each branch."""
         pure = len({row["y"] for row in rows}) < 2
         if pure or depth >= self.max_depth or weight(rows) < self.min_split - 1e-9:
             return SlowNode(rows)
-        if not (question := self.choose(rows)):
+        if not (split := self.choose(rows)):
             return SlowNode(rows)
-        node, parts = SlowNode(rows, question), question.parts(rows)
+        node, parts = SlowNode(rows, split), split.parts(rows)
         sizes = [weight(part) for part in parts]
         if self.cart:
-            node.surrogates = self.surrogates(question, rows)
+            node.surrogates = self.surrogates(split, rows)
         for row in rows:
-            if question.branch(row) is not None:
+            if split.branch(row) is not None:
                 continue
-            if self.cart:
+            if self.cart:  # the first surrogate that can place the row, or the larger branch
                 answers = [surrogate.branch(row) for surrogate in node.surrogates]
                 answers.append(int(sizes[1] > sizes[0]))
                 parts[next(answer for answer in answers if answer is not None)].append(row)
                 continue
-            for part, size in zip(parts, sizes, strict=True):
+            for part, size in zip(parts, sizes, strict=True):  # a fraction down every branch
                 if size:
                     part.append({**row, "w": row["w"] * size / sum(sizes)})
         node.children = [self.grow(part, depth + 1) for part in parts]
@@ -152,6 +158,7 @@ class Slow:
         return 1e-9 * (impurity(rows, self.criterion) if self.cart else 1)
 
     def choose(self, rows):
+        """The highest gain wins; for C4.5, the highest gain ratio."""
         tolerance = self.tolerance(rows)
         rivals = [best for name in self.features if (best := self.best_on(name, rows))]
         if self.average_gain and rivals:
@@ -163,31 +170,31 @@ class Slow:
         if self.algorithm == "c45" and top > tolerance:
             rivals = [rival for rival in rivals if rival.score > tolerance]
             return first_best(rivals, lambda q: q.score / split_info(q, rows), tolerance)
-        return first_best(rivals, lambda question: question.score, tolerance)
+        return first_best(rivals, lambda split: split.score, tolerance)
 
     def best_on(self, feature, rows):
         allowed = []
-        for question in self.questions(feature, rows):
-            if all(weight(part) >= self.min_leaf - 1e-9 for part in question.parts(rows) if part):
-                question.score = gain(question, rows, self.criterion)
-                allowed.append(question)
-        return first_best(allowed, lambda question: question.score, self.tolerance(rows))
+        for split in self.splits(feature, rows):
+            if all(weight(part) >= self.min_leaf - 1e-9 for part in split.parts(rows) if part):
+                split.score = gain(split, rows, self.criterion)
+                allowed.append(split)
+        return first_best(allowed, lambda split: split.score, self.tolerance(rows))
 
-    def questions(self, feature, rows):
+    def splits(self, feature, rows):
         present = {row[feature] for row in rows} - {None}
         if feature not in self.categories:
-            return [Question(feature, (a + b) / 2) for a, b in pairwise(sorted(present))]
+            return [SlowSplit(feature, (a + b) / 2) for a, b in pairwise(sorted(present))]
         if len(present) < 2:
             return []
         if not self.cart:
-            return [Question(feature, groups=[[name] for name in self.categories[feature]])]
+            return [SlowSplit(feature, groups=[[name] for name in self.categories[feature]])]
         present = [name for name in self.categories[feature] if name in present]
-        questions = []
+        splits = []
         for group in self.groupings(feature, present, rows):
             groups = [[n for n in present if (n in group) == side] for side in (False, True)]
             groups.sort(key=lambda names: self.mean([r for r in rows if r[feature] in names]))
-            questions.append(Question(feature, groups=groups))
-        return questions
+            splits.append(SlowSplit(feature, groups=groups))
+        return splits
 
     def groupings(self, feature, present, rows):
         if len(self.classes or ()) > 2:
@@ -208,20 +215,20 @@ class Slow:
         placed, found = parts[0] + parts[1], []
         for feature in self.features:
             if feature != primary.feature:
-                stand_ins = self.stand_ins(feature, primary, rows)
-                for stand_in in stand_ins:
-                    agree = sum(stand_in.branch(row) == primary.branch(row) for row in placed)
-                    stand_in.score = agree / len(placed)
-                found.append(max(stand_ins, key=lambda question: question.score, default=None))
+                possible = self.possible_surrogates(feature, primary, rows)
+                for surrogate in possible:
+                    agree = sum(surrogate.branch(row) == primary.branch(row) for row in placed)
+                    surrogate.score = agree / len(placed)
+                found.append(max(possible, key=lambda split: split.score, default=None))
         useful = [q for q in found if q and q.score > max(map(len, parts)) / len(placed)]
-        return sorted(useful, key=lambda question: -question.score)[: self.max_surrogates]
+        return sorted(useful, key=lambda split: -split.score)[: self.max_surrogates]
 
-    def stand_ins(self, feature, primary, rows):
+    def possible_surrogates(self, feature, primary, rows):
         both = [row for row in rows if row[feature] is not None and primary.branch(row) is not None]
         if feature not in self.categories:
             return [
-                Question(feature, cut.threshold, flipped=flipped)
-                for cut in self.questions(feature, rows)
+                SlowSplit(feature, cut.threshold, flipped=flipped)
+                for cut in self.splits(feature, rows)
                 if min(map(len, cut.parts(both))) >= 2
                 for flipped in (False, True)
             ]
@@ -232,14 +239,17 @@ class Slow:
             if sum(votes):
                 first, second = zip(votes, overall, means, strict=True)
                 groups[second >= first].append(name)
-        question = Question(feature, groups=groups)
-        agree = sum(question.branch(row) == primary.branch(row) for row in both)
-        return [question] if 2 <= agree <= len(both) - 2 else []
+        split = SlowSplit(feature, groups=groups)
+        agree = sum(split.branch(row) == primary.branch(row) for row in both)
+        return [split] if 2 <= agree <= len(both) - 2 else []
+
+
+def subsets(names):
+    return (set(some) for size in range(1, len(names)) for some in combinations(names, size))
 
 
 def best_grouping_gain(feature, rows, criterion):
     """Over every way to part the categories in two."""
     names = sorted({row[feature] for row in rows} - {None})
-    groups = [set(some) for size in range(1, len(names)) for some in combinations(names, size)]
-    questions = [Question(feature, groups=[group, set(names) - group]) for group in groups]
-    return max(gain(question, rows, criterion) for question in questions)
+    splits = [SlowSplit(feature, groups=[group, set(names) - group]) for group in subsets(names)]
+    return max(gain(split, rows, criterion) for split in splits)

@@ -6,7 +6,7 @@ import pytest
 
 import dtviz
 from tests.learn import slow
-from tests.learn.slow import Question, Slow
+from tests.learn.slow import Slow, SlowSplit
 from tests.random_tables import random_table
 from tests.tree.walking import all_nodes, splits
 
@@ -42,12 +42,12 @@ def assert_same(node, expected, criterion):
     assert node.impurity == about(slow.impurity(expected.rows, criterion))
     for name, weight in node.class_weights.items():
         assert weight == about(slow.class_weights(expected.rows)[name])
-    question = expected.question
-    assert node.feature == (question and question.feature)
-    if question is None:
+    split = expected.split
+    assert node.feature == (split and split.feature)
+    if split is None:
         return
-    assert (node.threshold, node.categories) == (about(question.threshold), question.groups)
-    assert node.gain == about(question.score)
+    assert (node.threshold, node.categories) == (about(split.threshold), split.groups)
+    assert node.gain == about(split.score)
     found = [(surrogate.feature, surrogate.agreement) for surrogate in node.surrogates]
     assert found == [(other.feature, about(other.score)) for other in expected.surrogates]
     for child, expected_child in zip(node.children, expected.children, strict=True):
@@ -86,7 +86,7 @@ def assert_same_scores(why, rival, rows):
         else:
             assert found["reason"] in ("constant", "too_few_rows")
         if feature not in rival.categories:
-            cuts, curve = rival.questions(feature, rows), why.curve(feature)
+            cuts, curve = rival.splits(feature, rows), why.curve(feature)
             assert list(curve["threshold"]) == about([cut.threshold for cut in cuts])
             assert list(curve["gain"]) == about([slow.gain(c, rows, rival.criterion) for c in cuts])
             sides = [min(map(slow.weight, cut.parts(rows))) for cut in cuts]
@@ -115,8 +115,8 @@ def test_many_categories_are_cut_along_their_first_principal_component():
     found = counts / sizes[:, None]
     axis = np.linalg.eigh(np.cov(found.T, fweights=sizes))[1][:, -1]
     order = np.argsort(found @ axis).tolist()
-    questions = [Question("x", groups=[order[:cut], order[cut:]]) for cut in range(1, 20)]
-    best = max(slow.gain(question, slow.records(frame), "gini") for question in questions)
+    splits = [SlowSplit("x", groups=[order[:cut], order[cut:]]) for cut in range(1, 20)]
+    best = max(slow.gain(split, slow.records(frame), "gini") for split in splits)
     assert dtviz.fit(frame, "y", preset="textbook").root.gain == about(best)
 
 

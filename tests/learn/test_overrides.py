@@ -5,7 +5,7 @@ import pytest
 
 import dtviz
 from tests.learn import slow
-from tests.learn.slow import Question, Slow
+from tests.learn.slow import Slow, SlowSplit
 from tests.learn.test_growth import RECIPES, about, assert_same
 from tests.random_tables import NUMERIC, random_table
 from tests.tree.walking import all_nodes, splits
@@ -32,7 +32,7 @@ def test_a_forced_cut_is_kept_as_given_even_against_the_size_limits(algorithm, p
     options = {"algorithm": algorithm, "preset": preset, "overrides": {(): ("x0", threshold)}}
     model = dtviz.fit(frame, "y", task=task, **options)
     assert (model.root.threshold, model.root.children[0].weight) == (threshold, 1)
-    gain = slow.gain(Question("x0", threshold), slow.records(frame), model.options.criterion)
+    gain = slow.gain(SlowSplit("x0", threshold), slow.records(frame), model.options.criterion)
     division = model.explain().division("x0")
     assert model.root.gain + division.penalty == about(gain)
     assert division.gain + division.penalty == about(gain)

@@ -11,7 +11,7 @@ import pytest
 
 import dtviz
 from dtviz.learn.fitting import pruning_path
-from tests.learn.slow import Question
+from tests.learn.slow import SlowSplit
 from tests.random_tables import random_table
 from tests.reference.examples import FOLDER, WITH_CLASSES, WITH_NUMBERS, example
 from tests.reference.following import TheirNode, count_ties
@@ -20,17 +20,34 @@ GROUPS = {
     "examples": (*WITH_CLASSES, *WITH_NUMBERS),
     "classification": [f"classification {seed}" for seed in range(60)],
     "regression": [f"regression {seed}" for seed in range(60)],
+} | {
+    variant: [f"{task} {seed} {variant}" for seed in range(15) for task in tasks]
+    for variant, tasks in (
+        ("weights", ("classification", "regression")),
+        ("loss", ("classification",)),
+        ("ordered", ("classification", "regression")),
+    )
 }
 
 
 def table_named(name):
     """The table as R will see it: without blank rows and unused categories."""
-    task, _, seed = name.partition(" ")
-    frame = random_table(int(seed), rows=60 + 3 * int(seed), task=task) if seed else example(name)
+    task, seed, variant = [*name.split(), "", ""][:3]
+    # rpart's loss matrix does not weigh the votes for a surrogate, so those tables have no gaps.
+    shape = {
+        "rows": 60 + 3 * int(seed or 0),
+        "task": task,
+        "gaps": 0 if variant == "loss" else None,
+    }
+    frame = random_table(int(seed), **shape) if seed else example(name)
     frame = frame[frame.drop(columns="y").notna().any(axis=1)].reset_index(drop=True)
     for column, cells in frame.select_dtypes("category").items():
         used = cells.cat.remove_unused_categories()  # R sorts their names
         frame[column] = used.cat.rename_categories(levels(len(used.cat.categories)))
+        if variant == "ordered" and column != "y":
+            frame[column] = frame[column].cat.as_ordered()
+    if variant == "weights":
+        return frame.assign(w=np.random.default_rng(int(seed)).lognormal(size=len(frame)).round(3))
     return frame
 
 
@@ -42,7 +59,11 @@ def options_for(name, frame):
     split, leaf = (6, 2) if name.endswith(("0", "5")) else (20, 7)
     task = "regression" if frame["y"].dtype == float else "classification"
     sizes = {"min_samples_split": split, "min_samples_leaf": leaf, "max_depth": 30}
-    return {"preset": "practical", "task": task, **sizes}
+    options = {"preset": "practical", "task": task, **sizes}
+    if name.endswith("loss"):  # missing the k-th class costs 1 + 2k, as in trees.R
+        costs = {code: 1 + 2 * place for place, code in enumerate(frame["y"].cat.categories)}
+        return options | {"costs": costs, "max_surrogates": 0, "min_samples_leaf": 3}
+    return options | ({"weight": "w"} if "w" in frame else {})
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +82,7 @@ def cases(tmp_path_factory):
         frame.to_csv(folder / f"{name}.csv", index=False)
         method = "anova" if options["task"] == "regression" else "class"
         sizes = f"{options['min_samples_split']},{options['min_samples_leaf']}"
-        jobs.append(f"{name}.csv,{method},{sizes}\n")
+        jobs.append(f"{name}.csv,{method},{sizes},{name.split()[-1]}\n")
         prepared[name] = frame, options
     (folder / "jobs.csv").write_text("".join(jobs))
     script = Path(__file__).with_name("trees.R")
@@ -74,8 +95,8 @@ def cases(tmp_path_factory):
 
 def read_tree(printed):
     """Node n has the children 2n and 2n + 1. Each split is followed by its surrogates."""
-    questions = iter(
-        read_question(feature, split, printed["sides"])
+    splits = iter(
+        read_split(feature, split, printed["sides"])
         for feature, split in zip(printed["split_features"], printed["splits"], strict=True)
     )
     nodes = {}
@@ -83,10 +104,12 @@ def read_tree(printed):
     for number, feature, n_surrogates in described:
         node = nodes[number] = TheirNode([])
         if feature != "<leaf>":
-            node.question = next(questions)
-            node.surrogates = [next(questions) for _ in range(n_surrogates)]
+            node.split = next(splits)
+            node.surrogates = [next(splits) for _ in range(n_surrogates)]
         if number > 1:
             nodes[number // 2].children.append(node)
+    for number, answer in zip(printed["ids"], printed["classes"], strict=False):
+        nodes[number].answer = answer
     for row, end in enumerate(printed["ends"]):
         number = printed["ids"][end - 1]
         while number:
@@ -95,13 +118,13 @@ def read_tree(printed):
     return nodes[1]
 
 
-def read_question(feature, split, sides):
-    _, kind, score, index, _ = split
+def read_split(feature, printed, sides):
+    _, kind, score, index, _ = printed
     if kind < 2:
-        return Question(feature, index, flipped=kind > 0, score=score)
+        return SlowSplit(feature, index, flipped=kind > 0, score=score)
     pairs = list(zip(levels(kind), sides[index - 1], strict=False))
     groups = [[name for name, side in pairs if side == wanted] for wanted in (1, 3)]
-    return Question(feature, groups=groups, score=score)
+    return SlowSplit(feature, groups=groups, score=score)
 
 
 def compare_cp_tables(frame, options, table):

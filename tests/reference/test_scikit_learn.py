@@ -8,7 +8,7 @@ import pytest
 
 import dtviz
 from dtviz.learn.fitting import pruning_path
-from tests.learn.slow import Question
+from tests.learn.slow import SlowSplit
 from tests.random_tables import NUMERIC, random_table
 from tests.reference.following import TheirNode, count_ties
 
@@ -27,7 +27,7 @@ def read_tree(fitted, x):
     nodes = [TheirNode(np.flatnonzero(rows).tolist()) for rows in reached.T]
     for number, node in enumerate(nodes):
         if (left := arrays.children_left[number]) >= 0:
-            node.question = Question(x.columns[arrays.feature[number]], arrays.threshold[number])
+            node.split = SlowSplit(x.columns[arrays.feature[number]], arrays.threshold[number])
             node.children = [nodes[left], nodes[arrays.children_right[number]]]
     return nodes[0]
 
