@@ -44,6 +44,7 @@ FORMATS: dict[str, Callable[[Model, Arguments], str]] = {
     "dot": lambda model, given: model.to_dot(given.language),
     "svg": lambda model, given: model.to_svg(given.language),
     "html": lambda model, given: model.to_html(given.language),
+    "page": lambda model, given: model.to_page(given.language),
     "markdown": lambda model, given: worked_solution(model.fitted, given.language),
     "questions": lambda model, given: model.questions(given.language),
     "solutions": lambda model, given: model.solutions(given.language),

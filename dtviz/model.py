@@ -21,7 +21,7 @@ from dtviz.dataset.encoding import Rows, encode_like, encode_rows
 from dtviz.dataset.frames import Frame
 from dtviz.dataset.schema import Task
 from dtviz.errors import DataError, one_of, warn_of
-from dtviz.export import text
+from dtviz.export import page, text
 from dtviz.export.code import python, sql
 from dtviz.export.report import to_html
 from dtviz.export.saved import model_file
@@ -36,11 +36,12 @@ from dtviz.learn.options import Options, resolve
 from dtviz.learn.overrides import code_of
 from dtviz.render.picture.arrangement import DIRECTIONS
 from dtviz.render.picture.dot import to_dot
-from dtviz.render.picture.folding import Folding
-from dtviz.render.picture.svg import draw, draw_for_page
+from dtviz.render.picture.folding import MOST_NODES, Folding
+from dtviz.render.picture.svg import draw, draw_for_page, with_path_lit
 from dtviz.render.segments import as_frame
 from dtviz.table import formats
-from dtviz.table.matching import rows_of
+from dtviz.analysis.explaining.prediction import trace
+from dtviz.table.matching import one_row, rows_of
 from dtviz.table.table import Table
 from dtviz.table.training import dataset_of
 from dtviz.tree import routing
@@ -247,18 +248,29 @@ class Model:
         max_nodes: int = 300,
         detailed: bool = False,
         direction: str | None = None,
+        row: Any = None,
     ) -> str:
         """The picture. Past ``max_nodes`` the rest is folded; ``detailed`` adds histograms.
 
         ``direction`` is "down" or "right". By default only a wide tree is drawn left to right.
+        A ``row``, such as a dict or a frame of one row, has its path lit.
         """
         one_of("direction", direction, (None, *DIRECTIONS))
-        view = Folding.whole(self.tree, max_nodes).visible()
+        folding, lit = Folding.whole(self.tree, max_nodes), None
+        if row is not None:
+            route = trace(self.tree, self._encoded(one_row(row, self.tree.schema))[:, 0])
+            folding, lit = folding.revealing(route.leaves[0][0].index), route.weights
+        view = folding.visible()
         nodes = (box.node.index for box in view)
         histograms = cut_histograms(self.fitted, nodes) if detailed else None
-        return draw(
+        svg = draw(
             view, self.options.criterion, language, direction=direction, histograms=histograms
         )
+        return with_path_lit(svg, lit) if lit else svg
+
+    def to_page(self, language: str = "en", *, max_nodes: int = MOST_NODES) -> str:
+        """One interactive HTML file, which needs no server and holds no rows."""
+        return page.to_page(self.tree, self.options, self.training, language, max_nodes)
 
     def to_html(self, language: str = "en") -> str:
         """A one-page report. Its accuracy is cross-validated, so this fits several times more."""
@@ -292,6 +304,9 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the tree, without its rows, as JSON that ``dtviz.load`` reads."""
         write_atomically(path, self.to_json().encode())
+
+    def _repr_html_(self) -> str:
+        return page.for_notebook(self.tree, self.options, self.training)
 
     def _repr_svg_(self) -> str:
         return draw_for_page(self.tree, self.options.criterion)

@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -48,6 +49,17 @@ def rows_of(data: Any, schema: Schema) -> Rows:
             raise DataError("imported.other_width", wanted=len(schema.names), given=cells.shape[1])
         return Rows(frame)
     return read_rows(data, schema) if isinstance(data, Upload) else Rows(as_frame(data))
+
+
+def one_row(row: Any, schema: Schema) -> Rows:
+    """From a dict, a Series or a list of cells, or from anything that holds exactly one row."""
+    if isinstance(row, Mapping | pd.Series):
+        row = pd.DataFrame([dict(row)])
+    elif isinstance(row, list | tuple | np.ndarray) and np.ndim(row) == 1:
+        row = [list(row)]
+    if (count := len((rows := rows_of(row, schema)).frame)) != 1:
+        raise DataError("page.one_row", count=count)
+    return rows
 
 
 def read_rows(upload: Upload, schema: Schema) -> FileRows:

@@ -22,7 +22,7 @@ from dtviz.ui.sidebar import sidebar
 from dtviz.ui.state import keeper, visitors
 from dtviz.ui.state.turns import Turns
 from dtviz.ui.state.workspace import Workspace
-from dtviz.ui.widgets.components import asset
+from dtviz.paths import asset
 
 _FIRST_SAMPLES = {"zh": "watermelon-3.0"}
 _TURNS = Turns()
@@ -49,7 +49,7 @@ def _navigate() -> StreamlitPage:
     use(st.session_state["workspace"])
     current = st.navigation(every_page(), position="top")
     st.logo(str(asset("logo.svg")))
-    styles = asset("page.css"), asset(f"page.{workspace().language}.css") or ""
+    styles = asset("bars.css"), asset("page.css"), asset(f"page.{workspace().language}.css") or ""
     words = "".join(f'--{name}: "{plain(f"app.{name}")}";' for name in ("menu", "restoring"))
     st.html(f"<style>:root {{ {words} }}{''.join(map(str, styles))}</style>")
     sidebar(with_table=current.url_path != PRACTICE)

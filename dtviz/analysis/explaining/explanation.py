@@ -18,7 +18,7 @@ from dtviz.kernels import Floats, Longs
 from dtviz.learn.candidates import Candidate, Verdict
 from dtviz.learn.config import IMPURITIES, GrowthConfig
 from dtviz.learn.fitting import Fit
-from dtviz.learn.node_search import NodeSearch
+from dtviz.learn.node_search import Cuts, NodeSearch
 from dtviz.learn.overrides import Override, checked_overrides, hand_choice
 from dtviz.tree.arrays import Path, Stop
 from dtviz.tree.conditions import threshold_text
@@ -127,8 +127,15 @@ class Explanation:
         """One row a candidate cut: its threshold and gain, and whether the limits allow it."""
         key = feature, criterion or self.criterion
         if (curve := self._curve.get(key)) is None:
-            self._curve = {key: (curve := self._trace(*key))}
+            self._curve = {key: (curve := pd.DataFrame(vars(self.cuts(*key))))}
         return curve
+
+    def cuts(self, feature: str, criterion: str | None = None) -> Cuts:
+        """The same as plain arrays."""
+        index, config = self._index(feature), self._config(criterion or self.criterion)
+        if self.fit.tree.schema.features[index].kind == "categorical":
+            raise DataError("fit.not_a_number_feature", name=feature)
+        return self._search.cuts(index, config)
 
     def division(
         self,
@@ -264,8 +271,3 @@ class Explanation:
             return "below_min_gain"
         return "lower_ratio" if self._config(criterion).by_ratio else "lower_gain"
 
-    def _trace(self, feature: str, criterion: str) -> pd.DataFrame:
-        index, config = self._index(feature), self._config(criterion)
-        if self.fit.tree.schema.features[index].kind == "categorical":
-            raise DataError("fit.not_a_number_feature", name=feature)
-        return pd.DataFrame(vars(self._search.cuts(index, config)))

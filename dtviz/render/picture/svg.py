@@ -1,16 +1,21 @@
 """Draws the tree as SVG: the same picture for the app, notebooks, files and the report."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from dtviz.analysis.explaining.distribution import CutHistogram
-from dtviz.render.palette import PAPER
+from dtviz.render.palette import ACCENT, PAPER
 from dtviz.render.picture.arrangement import FILE, MARGIN, PAGE, Layout, Room, fold_to_fit, lay_out
 from dtviz.render.picture.folding import VisibleNode
 from dtviz.render.picture.legend import Legend
 from dtviz.render.picture.node_labels import TEXT_SIZE, NodeLabeler
 from dtviz.render.picture.shapes import BOLD, END, START, rect, text
 from dtviz.render.text_layout import FONTS, markup, shorten, width
-from dtviz.tree.arrays import Tree
+from dtviz.tree.arrays import Path, Tree, path_text
+from dtviz.i18n import translate
+from dtviz.tree.numbers import percent
+
+_BUTTONS = ("in", "out", "fit", "down", "right", "expand", "collapse", "undecided", "find")
 
 
 def draw(
@@ -52,6 +57,30 @@ def to_svg(layout: Layout, legend: Legend, *, interactive: bool = False) -> str:
         f'<g transform="translate({(inner - layout.width) / 2:.0f},{key_height:.0f})">'
         f"{layout.draw(legend, interactive)}</g></g></svg>"
     )
+
+
+def viewer_labels(language: str) -> dict[str, str]:
+    """The words that ``tree.js`` needs."""
+    return {name: translate(language, f"picture.{name}") for name in _BUTTONS}
+
+
+def with_path_lit(svg: str, weights: Mapping[Path, float]) -> str:
+    """Rings the nodes that a row passes, and fades the rest. A part of a row has a thinner ring."""
+    lit = {path_text(path): weight for path, weight in weights.items()}
+
+    def faded(tag: re.Match[str]) -> str:
+        is_lit = tag[2] in lit and tag[1] != "more"
+        return tag[0] + (' class="lit"' if is_lit else ' class="unlit" style="opacity:.3"')
+
+    def ringed(start: re.Match[str]) -> str:
+        if not (weight := lit.get(start[1])):
+            return start[0]
+        ring = f' stroke="{ACCENT}" stroke-width="{0.7 + 1.8 * weight:.1f}"'
+        share = f"{percent(weight)}\n" * (weight < 0.9999)
+        return start[0].replace("<title>", f"<title>{share}", 1) + ring
+
+    svg = re.sub(r'<g data-(node|edge|more)="([^"]*)"', faded, svg)
+    return re.sub(r'(?s)<g data-node="([^"]*)".*?class="ring"', ringed, svg)
 
 
 def _key(legend: Legend, room: float, language: str) -> tuple[str, float, float]:

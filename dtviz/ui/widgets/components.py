@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-_ASSETS = Path(__file__).parents[1] / "assets"
+from dtviz.paths import asset
 
 
 def component(name: str, extra_script: str | None = None) -> Any:
@@ -15,8 +15,3 @@ def component(name: str, extra_script: str | None = None) -> Any:
     if extra_script:
         parts["js"] += asset(extra_script)
     return st.components.v2.component(f"dtviz_{name}", **parts)
-
-
-@cache
-def asset(name: str) -> str | None:
-    return (_ASSETS / name).read_text("utf-8") if (_ASSETS / name).exists() else None

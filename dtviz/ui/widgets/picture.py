@@ -21,7 +21,7 @@ from dtviz.render.picture.arrangement import (
 from dtviz.render.picture.folding import MOST_NODES, Folding, VisibleNode
 from dtviz.render.picture.legend import Legend
 from dtviz.render.picture.node_labels import NodeLabeler
-from dtviz.render.picture.svg import to_svg
+from dtviz.render.picture.svg import to_svg, viewer_labels
 from dtviz.tree.arrays import Path, Tree, parse_path, path_text
 from dtviz.tree.numbers import percent
 from dtviz.ui.session import plain, workspace
@@ -33,7 +33,6 @@ MAIN = "tree"
 WIDE, HALF, THIRD = Room(700, 690), Room(600, 520), Room(340, 500)
 _PATH = re.compile(r"(\d{1,9}(\.\d{1,9})*)?")
 _OVERVIEW = 0.55
-_BUTTONS = ("in", "out", "fit", "down", "right", "expand", "collapse", "undecided", "find")
 
 
 @dataclass
@@ -119,7 +118,7 @@ class TreePicture:
             else _OVERVIEW,
             # More room would give a better picture.
             "cramped": is_folded or layout.direction == "right" or self.grown is not None,
-            "labels": {name: plain(f"picture.{name}") for name in _BUTTONS},
+            "labels": viewer_labels(language),
         }
 
     def _mount(self) -> None:
