@@ -58,7 +58,12 @@ def _contribution_rows() -> Iterator[Row]:
         )
         ratio = contributions / predict
         measured = f"{ratio:.1f}× ({contributions * 1000:.0f} ms against {predict * 1000:.0f} ms)"
-        yield f"Contributions of 1,000,000 × 20, {name}", "within 3× `predict`", measured, ratio <= 3
+        yield (
+            f"Contributions of 1,000,000 × 20, {name}",
+            "within 3× `predict`",
+            measured,
+            ratio <= 3,
+        )
 
 
 def rows() -> Iterator[Row]:

@@ -15,13 +15,15 @@ from dtviz.analysis.evaluating.evaluation import cross_validate
 from dtviz.analysis.explaining.contributions import contributions
 from dtviz.analysis.explaining.distribution import cut_histograms
 from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.analysis.explaining.prediction import trace
 from dtviz.analysis.segments.leaves import Segments
 from dtviz.analysis.stability.splits import RESAMPLES, SplitStability
 from dtviz.dataset.encoding import Rows, encode_like, encode_rows
 from dtviz.dataset.frames import Frame
 from dtviz.dataset.schema import Task
 from dtviz.errors import DataError, one_of, warn_of
-from dtviz.export import page, text
+from dtviz.exploring import Explorer
+from dtviz.export import handover, page, text
 from dtviz.export.code import python, sql
 from dtviz.export.report import to_html
 from dtviz.export.saved import model_file
@@ -40,7 +42,6 @@ from dtviz.render.picture.folding import MOST_NODES, Folding
 from dtviz.render.picture.svg import draw, draw_for_page, with_path_lit
 from dtviz.render.segments import as_frame
 from dtviz.table import formats
-from dtviz.analysis.explaining.prediction import trace
 from dtviz.table.matching import one_row, rows_of
 from dtviz.table.table import Table
 from dtviz.table.training import dataset_of
@@ -215,7 +216,7 @@ class Model:
         ``low`` and ``high`` are the ends of its 95% interval. With ``test``, each leaf's rows and
         rate or mean among those rows stand beside its own.
         """
-        segments, tested = Segments(self.tree, self.fitted.dataset), None
+        segments, tested = Segments.of(self.fitted), None
         if test is not None:
             rows = encode_like(rows_of(test, self.tree.schema), self.fitted.source)
             warn_of(notice for notice in rows.notices if not notice.code.endswith(".unseen"))
@@ -304,6 +305,17 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the tree, without its rows, as JSON that ``dtviz.load`` reads."""
         write_atomically(path, self.to_json().encode())
+
+    def explore(self, *, port: int | None = None, browser: bool = True) -> Explorer:
+        """Opens the app on this model and its rows, for this computer only, and returns.
+
+        The app ends with ``close()`` on the result, or when Python does.
+        """
+        if isinstance(self.options.validation, Rows):
+            warn_of([Message("explore.without_rows")])
+        return Explorer(
+            handover.pack(self.tree, self.options, self.training), port, browser=browser
+        )
 
     def _repr_html_(self) -> str:
         return page.for_notebook(self.tree, self.options, self.training)

@@ -8,11 +8,7 @@ from dtviz.ui.session import say
 
 shell.enter("data")
 
-tab, place = session.tabs("data.tab", list(sources.SOURCES))
-with place:
-    sources.SOURCES[tab]()
-
-sources.refused_file()
+sources.tabs()
 table_view.heading()
 session.tell_notices()
 table_view.columns()

@@ -21,15 +21,17 @@ from dtviz.render.picture.arrangement import DIRECTIONS, SMALLEST_SCALE, Room, l
 from dtviz.render.picture.folding import MOST_NODES, Folding, VisibleNode
 from dtviz.render.picture.legend import Legend
 from dtviz.render.picture.node_labels import TEXT_SIZE, NodeLabeler
-from dtviz.render.text_layout import width
 from dtviz.render.picture.svg import to_svg, viewer_labels
+from dtviz.render.text_layout import width
 from dtviz.tree.arrays import Tree, path_text
 
 _WINDOW, _CELL = Room(900, 680), Room(620, 560)
 # A model that merely shows itself in a notebook must not keep its user waiting.
 _NODES_IN_A_CELL, _CELLS_SEARCHED = 127, 30_000_000
 _HINT = re.compile("<title>[^<]*</title>")
-_NO_REQUESTS = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+_NO_REQUESTS = (
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+)
 
 
 def to_page(
@@ -42,7 +44,8 @@ def to_page(
         f'<!DOCTYPE html>\n<html lang="{language}"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{_NO_REQUESTS}">'
-        f'<link rel="icon" href="data:,"><title>{title}</title></head>\n<body>{body}</body></html>\n'
+        f'<link rel="icon" href="data:,"><title>{title}</title></head>\n'
+        f"<body>{body}</body></html>\n"
     )
 
 
@@ -60,13 +63,21 @@ def _embedded(
     most_cells: float,
     room: Room,
 ) -> str:
-    view, labeler = Folding.whole(tree, most_nodes).visible(), NodeLabeler(options.criterion, language)
+    view, labeler = (
+        Folding.whole(tree, most_nodes).visible(),
+        NodeLabeler(options.criterion, language),
+    )
     legend, first = Legend.of(tree).of_classes_in(view), lay_out(view, labeler, room)
-    layouts = [first, *(lay_out(view, labeler, room, d) for d in DIRECTIONS if d != first.direction)]
+    layouts = [
+        first,
+        *(lay_out(view, labeler, room, d) for d in DIRECTIONS if d != first.direction),
+    ]
     facts = Message("app.tree_facts", leaves=tree.n_leaves, depth=tree.depth)
     inner = [box for box in view if not box.node.is_leaf]
     data: dict[str, Any] = {
-        "pictures": {one.direction: _lean(to_svg(one, legend, interactive=True)) for one in layouts},
+        "pictures": {
+            one.direction: _lean(to_svg(one, legend, interactive=True)) for one in layouts
+        },
         "direction": first.direction,
         "legend": legend_html(legend, language),
         "searches": search.menu(view, language),
@@ -74,13 +85,11 @@ def _embedded(
         "smallestScale": SMALLEST_SCALE,
         "height": room.height if room is _CELL else None,
         "cards": dict(_cards(view, options, fit, language, most_cells)),
-        "folds": {
-            path_text(box.path): _fold_label(box, language)
-            for box in inner
-        },
+        "folds": {path_text(box.path): _fold_label(box, language) for box in inner},
         "frame": f"<style>{''.join(_assets('tree.css', 'bars.css', 'standalone.css'))}</style>"
         f'<div class="page" lang="{language}"><h1>{in_html(_title(tree, options), language)}'
-        f' <small>{in_html(facts, language)}</small></h1><div class="sides"><div>{asset("tree.html")}'
+        f" <small>{in_html(facts, language)}</small></h1>"
+        f'<div class="sides"><div>{asset("tree.html")}'
         f'<p class="note">{in_html(Message("picture.hint"), language)}</p></div>'
         '<section class="card" aria-live="polite"></section></div></div>',
     }
@@ -123,7 +132,9 @@ def _lean(svg: str) -> str:
 
 
 def _title(tree: Tree, options: Options) -> Message:
-    return Message("app.tree_title", algorithm=options.title_of(tree), target=tree.schema.target.name)
+    return Message(
+        "app.tree_title", algorithm=options.title_of(tree), target=tree.schema.target.name
+    )
 
 
 def _assets(*names: str) -> list[str]:

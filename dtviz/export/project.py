@@ -73,7 +73,7 @@ def from_json(data: bytes) -> Project:
 
 
 def is_project(data: bytes) -> bool:
-    """Whether an upload is for ``from_json``. A model file is, to be told what it is."""
+    """Whether an upload is for ``from_json``."""
     with suppress(zlib.error):
         data = zlib.decompressobj(31).decompress(data, 1000) if data.startswith(_GZIP) else data
     return documents.format_of(data) is not None

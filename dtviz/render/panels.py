@@ -11,7 +11,14 @@ from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.dataset.schema import Schema
 from dtviz.i18n import translate
 from dtviz.kernels import Floats
-from dtviz.render.palette import ACCENT, ACCENT_SOFT, MUTED, class_colour, class_colours, scale_colour
+from dtviz.render.palette import (
+    ACCENT,
+    ACCENT_SOFT,
+    MUTED,
+    class_colour,
+    class_colours,
+    scale_colour,
+)
 from dtviz.render.picture.legend import Legend
 from dtviz.render.text_layout import markup, shorten_all
 from dtviz.render.wording import row_count, target_text
@@ -61,7 +68,14 @@ def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
         text, figure, colour = markup(names[one.name]), one.text, MUTED
         if one.chosen:
             text, figure, colour = f"<b>{text} ✓</b>", f"<b>{figure}</b>", ACCENT
-        elif one.reason in ("tied", "below_average", "too_few_rows", "penalty", "overruled", "as_good"):
+        elif one.reason in (
+            "tied",
+            "below_average",
+            "too_few_rows",
+            "penalty",
+            "overruled",
+            "as_good",
+        ):
             tag = translate(language, f"gains.tag.{one.reason}")
             hint = f"{one.name} {why_lost(why, one.name).text(language)}"
             text += f' <small title="{markup(hint)}">{markup(tag)}</small>'
@@ -83,14 +97,18 @@ def contribution_bars(tree: Tree, parts: Floats, code: int | None, language: str
     largest = np.argsort(-abs(parts[:-1]), kind="stable")[:_MOST_STEPS].tolist()
     names = shorten_all(tree.schema.names, 14, 220)
     noise = 1e-9 * (1.0 if code is not None else tree.spread)
-    steps = [(names[f], float(parts[f])) for f in tree.asked if f in largest and abs(parts[f]) > noise]
+    steps = [
+        (names[f], float(parts[f])) for f in tree.asked if f in largest and abs(parts[f]) > noise
+    ]
     if abs(rest := total - base - sum(change for _, change in steps)) > noise:
         steps.append((translate(language, "page.other_features"), rest))
     levels = np.cumsum([base, *(change for _, change in steps)]).tolist()
     margin = (max(levels) - min(levels)) / 4 or 1.0
     low, high = (min(levels) - margin, max(levels)) if code is None else (0.0, 1.0)
 
-    def bar(name: str, start: float, end: float, colour: str, text: str) -> tuple[str, float, str, str]:
+    def bar(
+        name: str, start: float, end: float, colour: str, text: str
+    ) -> tuple[str, float, str, str]:
         left, right = sorted((level - low) / (high - low or 1) for level in (start, end))
         paint = f"linear-gradient(90deg,transparent {left / (right or 1):.1%},{colour} 0)"
         return name, right, paint, text
@@ -99,9 +117,13 @@ def contribution_bars(tree: Tree, parts: Floats, code: int | None, language: str
     bars = [bar(first, low, base, MUTED, markup(figure(base)))]
     for (name, change), start in zip(steps, levels, strict=False):
         sign, colour = ("+", class_colour(4)) if change > 0 else ("−", class_colour(0))
-        bars.append(bar(markup(name), start, start + change, colour, sign + markup(figure(abs(change)))))
+        bars.append(
+            bar(markup(name), start, start + change, colour, sign + markup(figure(abs(change))))
+        )
     last = markup(translate(language, "page.this_row"))
-    return _bars([*bars, bar(f"<b>{last}</b>", low, total, ACCENT, f"<b>{markup(figure(total))}</b>")])
+    return bars_html(
+        [*bars, bar(f"<b>{last}</b>", low, total, ACCENT, f"<b>{markup(figure(total))}</b>")]
+    )
 
 
 def branch_bars(split: SplitTable, tree: Tree, language: str) -> str:

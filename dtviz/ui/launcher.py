@@ -1,12 +1,37 @@
 """Starts the app with safe settings, wherever the package is installed."""
 
 import os
+import sys
+import threading
 
+from dtviz.errors import DataError
+from dtviz.exploring import HOST
+from dtviz.export import handover
+from dtviz.export.project import Project
 from dtviz.limits import limits
 from dtviz.paths import APP_ROOT
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 LOCAL_FLAG = "DTVIZ_LOCAL"
+
+# What every visit opens on, in an app that `Model.explore` has started.
+handed_over: list[tuple[Project | None, handover.Given | None]] = []
+
+
+def serve_handover(port: int) -> None:
+    """The other end of ``dtviz.exploring``: reads a model, and serves until the pipe closes."""
+    pipe = sys.stdin.buffer
+    try:
+        handed_over.append(handover.unpack(pipe.read(int(pipe.readline()))))
+    except DataError as error:
+        sys.exit(f"dtviz: {error}")
+
+    def end_with_the_pipe() -> None:
+        os.read(pipe.fileno(), 1)
+        os._exit(0)
+
+    threading.Thread(target=end_with_the_pipe, daemon=True).start()
+    launch(HOST, port, headless=True)
 
 
 def launch(host: str, port: int | None, *, headless: bool) -> None:

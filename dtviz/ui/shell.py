@@ -14,15 +14,17 @@ from dtviz.exercises.practice import Practice
 from dtviz.export.link import from_query, holds_data, to_query
 from dtviz.i18n import language_of, translate
 from dtviz.learn.recipes import RECIPES
+from dtviz.paths import asset
 from dtviz.render.markdown import escape_for_page
 from dtviz.table.samples import SAMPLES, load_sample
+from dtviz.ui.launcher import handed_over
 from dtviz.ui.pages import PAGES, PRACTICE, every_page, go_to, page
+from dtviz.ui.screens import given_tree
 from dtviz.ui.session import plain, say, show_error, use, workspace
 from dtviz.ui.sidebar import sidebar
 from dtviz.ui.state import keeper, visitors
 from dtviz.ui.state.turns import Turns
 from dtviz.ui.state.workspace import Workspace
-from dtviz.paths import asset
 
 _FIRST_SAMPLES = {"zh": "watermelon-3.0"}
 _TURNS = Turns()
@@ -81,6 +83,8 @@ def enter(name: str) -> Workspace:
             st.toast(say(toast), icon=":material/error:", duration="long")
     _show_lesson(name)
     warmup.start()
+    if work.given and given_tree.takes_over(name, work.given.shown):
+        st.stop()
     return work
 
 
@@ -104,6 +108,12 @@ def _open_link(query: dict[str, str]) -> Workspace:
         elif "exercise" in query:
             work.practice = Practice.start(query["exercise"], language)
             go_to(PRACTICE)
+        elif handed_over:
+            project, given = handed_over[0]
+            if project:
+                work.open_project(project)
+            if given:
+                work.open_given(given)
         elif query.get("algorithm") in RECIPES:
             work.configure(work.settings.with_algorithm(query["algorithm"]))
     except DataError as error:
@@ -119,7 +129,7 @@ def _address(work: Workspace, name: str) -> str:
         return urlencode(query | {"exercise": work.practice.exercise.code})
     project = work.project()
     with suppress(DataError):
-        query |= {} if holds_data(project) else to_query(project)
+        query |= {} if work.given or holds_data(project) else to_query(project)
     return urlencode(query)
 
 

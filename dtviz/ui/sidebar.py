@@ -7,7 +7,9 @@ from dtviz.render.text_layout import shorten
 from dtviz.table.samples import SAMPLES
 from dtviz.table.table import Table
 from dtviz.ui.pages import go_to_data, page
+from dtviz.ui.screens import given_tree
 from dtviz.ui.session import bound, say, switch, workspace
+from dtviz.ui.state.table_cache import Loaded
 from dtviz.ui.widgets.settings_form import SettingsForm
 
 
@@ -37,6 +39,17 @@ def sidebar(*, with_table: bool) -> None:
 
 def _table_and_settings() -> None:
     work = workspace()
+    if not (work.given and isinstance(work.given.shown, Loaded)):
+        _table()
+    _history()
+    if work.given:
+        given_tree.sidebar(work.given.shown, work.given.source.name)
+    else:
+        _settings()
+
+
+def _table() -> None:
+    work = workspace()
     dataset = work.cache.dataset
     with st.container(gap=None):
         st.page_link(
@@ -48,6 +61,10 @@ def _table_and_settings() -> None:
         st.caption(
             say("app.table_facts", rows=dataset.n_cases, features=len(dataset.x), target=target)
         )
+
+
+def _history() -> None:
+    work = workspace()
     with st.container(horizontal=True, wrap=False, gap="small", key="history"):
         for name, action, steps in (
             ("undo", work.undo, work.earlier),
@@ -61,6 +78,10 @@ def _table_and_settings() -> None:
                 disabled=not steps,
                 on_click=action,
             )
+
+
+def _settings() -> None:
+    work = workspace()
     form = SettingsForm("settings", lambda: work.settings, work.configure, work.settings_of)
     form.main()
     more = st.expander(say("settings.more"), key="more_settings", on_change="rerun")

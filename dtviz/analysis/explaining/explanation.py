@@ -270,4 +270,3 @@ class Explanation:
         if own and self.as_grown.record["stop"] == Stop.LOW_GAIN:
             return "below_min_gain"
         return "lower_ratio" if self._config(criterion).by_ratio else "lower_gain"
-

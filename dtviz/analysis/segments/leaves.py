@@ -1,5 +1,6 @@
 """A tree's leaves as segments: highest rate or mean first, each with its interval."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from dtviz.analysis.segments.gains_curve import GainsCurve
 from dtviz.analysis.segments.rules import PlainRules
 from dtviz.dataset.encoding import Dataset
 from dtviz.kernels import Flags, Floats, Longs
+from dtviz.learn.fitting import Fit
 from dtviz.tree import routing
 from dtviz.tree.arrays import Tree
 from dtviz.tree.conditions import Condition
@@ -48,6 +50,15 @@ class Segments:
         self.overall = float(observed[0])
         self.n_filled = int(np.count_nonzero(weights))  # the leaves without rows come last
         self._rules = PlainRules(rows)
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Segments":
+        """Those of an imported tree are counted on the given rows, which may not be its own."""
+        if not fit.origin:
+            return cls(fit.tree, fit.dataset)
+        has_rows = fit.grown.nodes["weight"][:, None] > 0
+        values = np.where(has_rows, fit.grown.values, fit.tree.values)
+        return cls(replace(fit.grown, values=values), fit.dataset)
 
     def node(self, place: int) -> Node:
         return Node(self.tree, int(self.leaves[place]))

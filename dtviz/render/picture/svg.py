@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from dtviz.analysis.explaining.distribution import CutHistogram
+from dtviz.i18n import translate
 from dtviz.render.palette import ACCENT, PAPER
 from dtviz.render.picture.arrangement import FILE, MARGIN, PAGE, Layout, Room, fold_to_fit, lay_out
 from dtviz.render.picture.folding import VisibleNode
@@ -12,7 +13,6 @@ from dtviz.render.picture.node_labels import TEXT_SIZE, NodeLabeler
 from dtviz.render.picture.shapes import BOLD, END, START, rect, text
 from dtviz.render.text_layout import FONTS, markup, shorten, width
 from dtviz.tree.arrays import Path, Tree, path_text
-from dtviz.i18n import translate
 from dtviz.tree.numbers import percent
 
 _BUTTONS = ("in", "out", "fit", "down", "right", "expand", "collapse", "undecided", "find")

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dtviz.analysis.explaining.contributions import contributions
 from dtviz.analysis.explaining.prediction import trace
 from dtviz.dataset.cells import label
-from dtviz.dataset.encoding import Rows, decode_date
+from dtviz.dataset.encoding import Dataset, Rows, decode_date
 from dtviz.dataset.notices import Notice, a_few, notices_of
 from dtviz.dataset.numbers import clock_text
 from dtviz.dataset.schema import Column
@@ -21,14 +22,15 @@ from dtviz.export.scored import scored
 from dtviz.i18n import Message
 from dtviz.kernels import Floats
 from dtviz.render.markdown import escape_for_page
-from dtviz.render.panels import class_bars
+from dtviz.render.panels import class_bars, contribution_bars
 from dtviz.render.wording import prediction_text, rule_in_words
 from dtviz.table.formats import Reading
 from dtviz.table.matching import read_rows
+from dtviz.tree.arrays import Tree
 from dtviz.tree.numbers import date_text, number_text, percent, quantity
 from dtviz.ui import session
 from dtviz.ui.session import bound, plain, remembered, say, working, workspace
-from dtviz.ui.state.table_cache import Fitted
+from dtviz.ui.state.table_cache import Shown
 from dtviz.ui.widgets.downloads import download_rows
 from dtviz.ui.widgets.new_files import read_with_controls
 from dtviz.ui.widgets.picture import HALF, TreePicture
@@ -37,10 +39,43 @@ from dtviz.ui.widgets.uploads import uploader
 _MOST_FIELDS, _MOST_CLASSES, _PREVIEW_ROWS = 8, 30, 200
 
 
-def row_form(fitted: Fitted) -> Floats:
+def screen(shown: Shown) -> None:
+    st.title(say("predict.title", target=shown.model.target), anchor=False)
+    tab, place = session.tabs("predict.tab", ("row", "file"))
+    with place:
+        if tab == "file":
+            whole_file(shown)
+            return
+        left, right = st.columns([1, 3], gap="medium")
+        with left:
+            row = row_form(shown)
+        with right:
+            answer(shown, row)
+
+
+def row_form(shown: Shown) -> Floats:
     """The features that the tree asks about first; the others are folded away."""
-    work, dataset, tree = workspace(), fitted.fit.source, fitted.fit.tree
-    cache, features = work.cache, tree.schema.features
+    model, cache = shown.model, workspace().cache
+    tree, features = model.tree, model.tree.schema.features
+    if model.training:
+        row, listed = _row_of_the_table(model.training.source), list(range(len(features)))
+    else:  # a model file knows nothing of the columns that its tree does not use
+        row = np.full(len(features), np.nan) if cache.typed_row is None else cache.typed_row
+        cache.typed_row, listed = row, tree.used
+    asked = tree.asked[:_MOST_FIELDS]
+    for index in asked:
+        _field(features[index], index, row)
+    others = [index for index in listed if index not in asked]
+    if others and (section := session.folded("predict.others", count=len(others))).open:
+        with section:
+            for index in others:
+                _field(features[index], index, row)
+    return row
+
+
+def _row_of_the_table(dataset: Dataset) -> Floats:
+    work, target = workspace(), dataset.schema.target.name
+    cache = work.cache
 
     def fill(number: int | None) -> None:
         if number and number < numbers[place]:
@@ -60,18 +95,10 @@ def row_form(fitted: Fitted) -> Floats:
         say("predict.fill"), 1, int(numbers[-1]), **bound("row", int(numbers[place]), fill)
     )
     if np.array_equal(row, dataset.x[:, place], equal_nan=True):
-        actual = dataset.frame[tree.schema.target.name].iloc[dataset.positions[place]]
-        st.caption(say("predict.actual", target=tree.schema.target.name, value=label(actual)))
+        actual = dataset.frame[target].iloc[dataset.positions[place]]
+        st.caption(say("predict.actual", target=target, value=label(actual)))
     else:
         st.caption(say("predict.edited"))
-    asked = tree.asked[:_MOST_FIELDS]
-    for index in asked:
-        _field(features[index], index, row)
-    others = [index for index in range(len(features)) if index not in asked]
-    if others and (section := session.folded("predict.others", count=len(others))).open:
-        with section:
-            for index in others:
-                _field(features[index], index, row)
     return row
 
 
@@ -129,8 +156,8 @@ def _read(typed: str | float, column: Column) -> float:
     return float(values[0])
 
 
-def answer(fitted: Fitted, row: Floats) -> None:
-    tree, language = fitted.fit.tree, workspace().language
+def answer(shown: Shown, row: Floats) -> None:
+    tree, language = shown.model.tree, workspace().language
     result = trace(tree, row)
     left, right = st.columns([2, 3], gap="medium")
     with left, st.container(gap="xsmall"):
@@ -143,7 +170,7 @@ def answer(fitted: Fitted, row: Floats) -> None:
         st.header(say("predict.answer", target=tree.schema.target.name, value=text), anchor=False)
         if classes:
             st.html(
-                class_bars(fitted.fit.tree.schema, result.shares, language, counts=False, most=4)
+                class_bars(shown.model.tree.schema, result.shares, language, counts=False, most=4)
             )
     with right, st.container(gap="xsmall"):
         if result.n_leaves == 1:
@@ -164,11 +191,26 @@ def answer(fitted: Fitted, row: Floats) -> None:
             )
         for detour in result.detours:
             st.caption(say(detour))
-    TreePicture(fitted, "route", HALF, result.leaves[0][0].path, lit=result.weights).show()
+    left, right = st.columns([5, 2], gap="small")
+    with left:
+        TreePicture(shown, "route", HALF, result.leaves[0][0].path, lit=result.weights).show()
+    with right, st.container(gap="xsmall"):
+        _contributions(tree, row, result.prediction)
 
 
-def whole_file(fitted: Fitted) -> None:
-    work, tree = workspace(), fitted.fit.tree
+def _contributions(tree: Tree, row: Floats, prediction: object) -> None:
+    schema, code = tree.schema, tree.schema.positive
+    if schema.classes:
+        code = schema.classes.index(prediction) if code is None else code
+        st.caption(say("page.added_to_class", name=schema.class_names[code]))
+    else:
+        st.caption(say("page.added_to_value"))
+    parts = contributions(tree, np.ascontiguousarray(row[:, None]), code)[:, 0]
+    st.html(contribution_bars(tree, parts, code, workspace().language))
+
+
+def whole_file(shown: Shown) -> None:
+    work, tree = workspace(), shown.model.tree
 
     uploader("new_rows", say("predict.upload"), work.set_new_rows)
     if (upload := work.new_rows) is None:
@@ -182,7 +224,7 @@ def whole_file(fitted: Fitted) -> None:
         return (frame, len(rows.columns)), rows.reading, notices
 
     def read() -> tuple[tuple[pd.DataFrame, int], Reading, list[Notice]]:
-        key = "file", upload, work.settings, work.language, every_class
+        key = "file", upload, work.settings, work.given, work.language, every_class
         with working("predict.working", key not in work.cache.bulky):
             return work.cache.bulky.get(key, predicted)
 

@@ -24,7 +24,7 @@ from dtviz.render.picture.svg import draw
 from dtviz.tree.arrays import Tree
 from dtviz.ui.pages import HOME, PAGES
 from dtviz.ui.session import bound, plain, remembered, say, show_error, switch, working, workspace
-from dtviz.ui.state.table_cache import Fitted
+from dtviz.ui.state.table_cache import Fitted, Shown
 from dtviz.ui.widgets.downloads import download, download_text
 from dtviz.ui.widgets.picture import TreePicture, png_button
 from dtviz.ui.widgets.uploads import is_local
@@ -106,7 +106,14 @@ def report(fitted: Fitted) -> None:
 
     st.subheader(say("share.report"), anchor=False)
     st.caption(say("share.report_note"))
-    download(say("share.download_report"), write, "report.html", type="primary")
+    with st.container(horizontal=True):
+        download(say("share.download_report"), write, "report.html", type="primary")
+        page_button(fitted)
+
+
+def page_button(shown: Shown) -> None:
+    write = partial(shown.model.to_page, workspace().language)
+    download(say("page.download"), write, "tree.html", help=say("page.download_note"))
 
 
 def homework(fitted: Fitted) -> None:
@@ -120,8 +127,8 @@ def homework(fitted: Fitted) -> None:
         download(say("practice.solutions"), lambda: model.solutions(language), "solutions.html")
 
 
-def pictures(fitted: Fitted) -> None:
-    work, tree = workspace(), fitted.fit.tree
+def pictures(fitted: Shown) -> None:
+    work, tree = workspace(), fitted.model.tree
     names = {extent: say(f"share.extent.{extent}") for extent in ("view", "whole")}
     with st.container(horizontal=True, vertical_alignment="center"):
         binding = remembered("extent", "view", list(names))
@@ -134,10 +141,12 @@ def pictures(fitted: Fitted) -> None:
         language = work.language
         detailed = work.choice("detailed", (True,), False)
         nodes = [box.node.index for box in view]
-        histograms = cut_histograms(fitted.fit, nodes) if detailed else None
+        histograms = (
+            cut_histograms(fit, nodes) if detailed and (fit := fitted.model.training) else None
+        )
         svg = draw(
             view,
-            fitted.fit.options.criterion,
+            fitted.model.options.criterion,
             language,
             direction=picture.direction,
             histograms=histograms,
@@ -154,14 +163,14 @@ def pictures(fitted: Fitted) -> None:
     st.image(svg)
 
 
-def listing(fitted: Fitted, tab: str) -> None:
+def listing(fitted: Shown, tab: str) -> None:
     forms, language = _LISTINGS[tab], workspace().language
     names = {form: say(f"share.form.{form}") for form in forms}
     row = st.container(horizontal=True, vertical_alignment="center")
     with row:
         binding = remembered(f"form.{tab}", next(iter(forms)), list(forms))
         form = switch(say(f"share.tab.{tab}"), names, label_visibility="collapsed", **binding)
-    (file_name, syntax, write), model = forms[form], Model.of(fitted.fit)
+    (file_name, syntax, write), model = forms[form], fitted.model
     key = form, language, workspace().view.get("cleaned")
 
     def beginning() -> list[str]:
@@ -184,7 +193,7 @@ def listing(fitted: Fitted, tab: str) -> None:
         whole = (lambda: pieces) if is_code else partial(write, model, language)
         download_text(say("share.download", name=file_name), whole, size, file_name)
     if syntax == "sql":
-        _about_sql(fitted.fit.tree, form)
+        _about_sql(model.tree, form)
     if len(shown) > _PREVIEW:
         st.caption(say("share.beginning"))
     st.code(shown[:_PREVIEW], syntax, wrap_lines=tab == "text")
@@ -198,6 +207,8 @@ def _about_sql(tree: Tree, dialect: str) -> None:
     with st.container(border=True):
         for caution in cautions:
             st.markdown(f":orange[:material/warning:] {say(caution)}")
+        if workspace().given:  # the table in use is not the one that it was fitted on
+            return
         with st.container(horizontal=True, vertical_alignment="center"):
             download(say("share.cleaned"), lambda: cleaned_csv(table), "cleaned.csv")
             st.toggle(say("share.for_cleaned"), **remembered("cleaned", False))
@@ -209,8 +220,12 @@ def files(fitted: Fitted, page: str) -> None:
         st.markdown(say("share.project_note"))
         _project_button(page, "project")
     with right:
-        st.markdown(say("share.model_note"))
-        download(say("share.model"), Model.of(fitted.fit).to_json, "model.json")
+        model_file(fitted)
+
+
+def model_file(shown: Shown) -> None:
+    st.markdown(say("share.model_note"))
+    download(say("share.model"), shown.model.to_json, "model.json")
 
 
 def _project_button(page: str, key: str) -> None:

@@ -15,6 +15,7 @@ from typing import Any
 from dtviz.dataset.notices import quoted
 from dtviz.exercises.practice import Practice
 from dtviz.export import project
+from dtviz.export.handover import Given
 from dtviz.export.saved import documents, saved_table
 from dtviz.i18n import LANGUAGES, Message
 from dtviz.limits import MEGABYTE, check_upload, limits
@@ -22,7 +23,7 @@ from dtviz.table.table import Table
 from dtviz.table.upload import Upload
 from dtviz.ui.state.lessons import LESSONS
 from dtviz.ui.state.settings import pack_columns, unpack_columns
-from dtviz.ui.state.workspace import Workspace
+from dtviz.ui.state.workspace import GivenTree, Workspace
 
 KEPT_MB = 3.5  # once compressed; a tab's storage holds five million characters
 _ROOM = int(KEPT_MB * MEGABYTE * 4 / 3)
@@ -49,6 +50,7 @@ class Packer:
     room: int = _ROOM
     _files: dict[bytes, Blob] = field(default_factory=dict)
     _cells: tuple[list[weakref.ref[Any]], Blob] | None = None
+    _given: tuple[weakref.ref[GivenTree], Blob] | None = None
 
     def snapshot(self, work: Workspace) -> Snapshot:
         table, blobs, lost, known = work.table, dict[str, str](), list[str](), self._files
@@ -83,10 +85,16 @@ class Packer:
             "others": pack_columns(dict(enumerate(work.others.values()))),
             "test": file(work.test_file),
             "new_rows": file(work.new_rows),
+            "given": work.given and kept(work.given.source.name, self._blob_of(work.given)),
             "practice": work.practice and work.practice.pack(),
             **{name: getattr(work, name) for name in ("language", "lesson", "picked_algorithm")},
         }
         return Snapshot(documents.dumps(content), blobs, not lost)
+
+    def _blob_of(self, given: GivenTree) -> Blob:
+        if self._given is None or self._given[0]() is not given:
+            self._given = weakref.ref(given), _compressed(given.source.pack())
+        return self._given[1]
 
     def _cells_of(self, table: Table) -> Blob:
         if self._cells is None or [column() for column in self._cells[0]] != list(table.raw):
@@ -166,6 +174,13 @@ def restore(work: Workspace, state: str, fetch: Callable[[str], bytes | None]) -
             {one.algorithm: one for one in others},
             file(content["new_rows"]),
         )
+        if digest := content.get("given"):
+            if packed := fetch(digest):
+                node = work.node
+                work.open_given(Given.unpack(packed))
+                work.node = node
+            else:
+                work.notices.append(Message("explore.lost", limit=KEPT_MB))
         work.lesson = content["lesson"] if content["lesson"] in LESSONS else None
         work.picked_algorithm = bool(content["picked_algorithm"])
     if lost:

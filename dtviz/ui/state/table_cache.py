@@ -5,6 +5,7 @@ no old result can be shown.
 """
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -20,6 +21,7 @@ from dtviz.kernels import Floats
 from dtviz.learn.fitting import Fit, learn
 from dtviz.learn.progress import Progress
 from dtviz.limits import MEGABYTE, limits
+from dtviz.model import Model
 from dtviz.render.picture.folding import Folding
 from dtviz.render.picture.legend import Legend
 from dtviz.table.formats import Reading
@@ -34,29 +36,54 @@ from dtviz.ui.state.settings import Settings
 _COLUMNS = 3  # of the Compare page, whose fits must all stay
 
 
-@dataclass(eq=False)
-class Fitted:
-    fit: Fit
-    seconds: float = math.nan  # unknown for a tree that was pruned from another
+@dataclass(eq=False, kw_only=True)
+class Shown(ABC):
+    """A tree on the pages, with what has been drawn and written of it."""
+
     memo: Memo = field(default_factory=lambda: Memo(12))
     # For results that may be as large as the tree or the table, so only two are kept.
     bulky: Memo = field(default_factory=lambda: Memo(2))
+    foldings: dict[str, Folding] = field(default_factory=dict)  # one for each picture of it
+
+    @property
+    @abstractmethod
+    def model(self) -> Model: ...
+
+    @cached_property
+    def legend(self) -> Legend:
+        return Legend.of(self.model.tree)
+
+
+@dataclass(eq=False)
+class Loaded(Shown):
+    """The tree of a model file, which has no rows."""
+
+    loaded: Model
+
+    @property
+    def model(self) -> Model:
+        return self.loaded
+
+
+@dataclass(eq=False)
+class Fitted(Shown):
+    fit: Fit
+    seconds: float = math.nan  # unknown for a tree that was pruned from another
     explanations: Memo = field(default_factory=lambda: Memo(2))
     scores: Memo = field(default_factory=lambda: Memo(1))
     findings: Memo = field(default_factory=lambda: Memo(1))
     resamplings: Memo = field(default_factory=lambda: Memo(12))  # of single nodes
-    foldings: dict[str, Folding] = field(default_factory=dict)  # one for each picture of it
 
-    @cached_property
-    def legend(self) -> Legend:
-        return Legend.of(self.fit.tree)
+    @property
+    def model(self) -> Model:
+        return Model.of(self.fit)
 
     def explain(self, path: Path) -> Explanation:
         return self.explanations.get(path, lambda: Explanation(self.fit, path))
 
     @cached_property
     def segments(self) -> Segments:
-        return Segments(self.fit.tree, self.fit.dataset)
+        return Segments.of(self.fit)
 
     def evaluation(
         self, progress: Progress | None = None, test: Dataset | None = None
@@ -85,12 +112,13 @@ class TableCache:
     def dataset(self) -> Dataset:
         return dataset_of(self.table)
 
-    def test_rows(self, upload: Upload) -> tuple[Dataset, Reading]:
+    def test_rows(self, upload: Upload, like: Dataset | None = None) -> tuple[Dataset, Reading]:
         def read() -> tuple[Dataset, Reading]:
-            rows = read_rows(upload, self.dataset.schema)
-            return encode_like(rows, self.dataset), rows.reading
+            rows = read_rows(upload, training.schema)
+            return encode_like(rows, training), rows.reading
 
-        return self.bulky.get(("test", upload), read)
+        training = like or self.dataset
+        return self.bulky.get(("test", upload, like), read)
 
     def own_rows(self, numbers: "pd.Index[int]") -> pd.DataFrame:
         """The rows with these numbers as the file has them, left-out columns included."""

@@ -5,28 +5,38 @@ It knows nothing of Streamlit.
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.dataset.encoding import Dataset
 from dtviz.errors import DataError
 from dtviz.exercises.practice import Practice
+from dtviz.export.handover import Given
 from dtviz.export.project import Project
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
 from dtviz.learn.overrides import Override
 from dtviz.learn.progress import Progress
 from dtviz.limits import limits
+from dtviz.model import Model
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
 from dtviz.tree.arrays import Path, Tree
 from dtviz.tree.node import Node
 from dtviz.ui.state.settings import Settings, pack_columns, unpack_columns
-from dtviz.ui.state.table_cache import Fitted, TableCache
+from dtviz.ui.state.table_cache import Fitted, Loaded, Shown, TableCache
 
 _NODE_VIEW = ("feature", "cut")  # page choices that mean nothing at another node
 _MOST_STEPS, _MOST_EARLIER_CELLS = 100, 5_000_000  # that can be undone
+
+
+@dataclass(frozen=True, eq=False)
+class GivenTree:
+    """A tree that is shown in place of the one that the settings would grow."""
+
+    source: Given
+    shown: Shown
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,7 @@ class _Step:
     columns: Mapping[int, Settings]
     test_file: Upload | None
     new_rows: Upload | None
+    given: GivenTree | None
     others: Mapping[str, Settings] = field(compare=False)
     displaced: str | None = field(compare=False)
     lesson: str | None = field(compare=False)
@@ -65,6 +76,7 @@ class Workspace:
         self.displaced: str | None = None  # the algorithm that CART replaced for a numeric target
         self.test_file: Upload | None = None  # to score on, instead of folds
         self.new_rows: Upload | None = None  # to predict
+        self.given: GivenTree | None = None
         self.lesson: str | None = None
         self.unread: Upload | None = None  # a file that was refused
         self._shown: Fit | None = None
@@ -78,7 +90,8 @@ class Workspace:
     def test_rows(self) -> Dataset | None:
         """None also if the test file is refused, which is said beside its controls."""
         with suppress(DataError):
-            return self.cache.test_rows(self.test_file)[0] if self.test_file else None
+            like = self._imported.fit.source if self._imported else None
+            return self.cache.test_rows(self.test_file, like)[0] if self.test_file else None
         return None
 
     @contextmanager
@@ -115,12 +128,41 @@ class Workspace:
             self._clear()
             self._apply_settings(Settings(wanted))
 
+    def open_given(self, given: Given) -> None:
+        """A tree from another library is explained on the table in use."""
+        fit = given.fit_on(self.table)
+        shown = Fitted(fit) if fit else Loaded(Model(given.tree, given.options))
+        with self.change():
+            self.given, self.node, self.cache.typed_row = GivenTree(given, shown), (), None
+
+    def close_given(self) -> None:
+        with self.change():
+            self.given, self.node, self.cache.typed_row = None, (), None
+
+    @property
+    def _imported(self) -> Fitted | None:
+        return self.given.shown if self.given and isinstance(self.given.shown, Fitted) else None
+
+    def _follow_with_given(self, settings: Settings | None) -> None:
+        """A given tree can take another class of interest. Any other change needs a new tree."""
+        if not self.given:
+            return
+        if settings and settings.without("positive") == self.settings.without("positive"):
+            source, schema = self.given.source, self.given.source.tree.schema
+            if (positive := settings.options.get("positive")) in schema.classes:
+                schema = replace(schema, positive=schema.classes.index(positive))
+                self.open_given(source._replace(tree=replace(source.tree, schema=schema)))
+            return
+        self.close_given()
+        self.notices.append(Message("explore.replaced"))
+
     def revise(self, table: Table, renamed: Mapping[str, str] | None = None) -> None:
         """Takes a changed form of the same table, and keeps what still fits it."""
         with self.change():
             if table.fingerprint == self.table.fingerprint:
                 self.cache.table = table
                 return
+            self._follow_with_given(None)
             names, settings = renamed or {}, self.settings
             target = names.get(self.table.target, self.table.target)
             if (table.target, table.task) != (target, self.table.task):
@@ -142,6 +184,7 @@ class Workspace:
     def configure(self, settings: Settings, fit: Fit | None = None) -> None:
         """``fit`` is what these settings give, if it has been computed already."""
         with self.change():
+            self._follow_with_given(settings)
             if settings.algorithm != self.settings.algorithm:
                 self.picked_algorithm, self.displaced = True, None
                 self.others = {**self.others, self.settings.algorithm: self.settings}
@@ -175,6 +218,9 @@ class Workspace:
 
     def fitted(self, progress: Progress | None = None) -> Fitted:
         """The tree in use. Overrides and a selection that do not apply to it are dropped."""
+        if self._imported:
+            self.node = (tree := self._imported.fit.tree).path(tree.nearest(self.node))
+            return self._imported
         while True:
             fitted = self.cache.fitted(self.settings, progress)
             if fitted.fit is self._shown or not self._drop_unfit_overrides(fitted.fit):
@@ -228,7 +274,7 @@ class Workspace:
 
     def _step(self) -> _Step:
         return _Step(
-            *(self.table, self.settings, self.columns, self.test_file, self.new_rows),
+            *(self.table, self.settings, self.columns, self.test_file, self.new_rows, self.given),
             *(self.others, self.displaced, self.lesson, self.node),
             dict(self.view),
         )
@@ -243,6 +289,8 @@ class Workspace:
             step.new_rows,
             step.displaced,
         )
+        if step.given is not self.given:
+            self.given, self.cache.typed_row = step.given, None
         self._override_rules = {}
 
     def _apply_settings(self, settings: Settings) -> None:

@@ -1,7 +1,5 @@
 """The few pieces of JavaScript that Streamlit lacks, from the files in ``assets``."""
 
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import streamlit as st

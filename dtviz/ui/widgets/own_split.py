@@ -13,6 +13,8 @@ _MOST_TIES = 3
 
 
 def take_button(why: Explanation, choice: Override, label: str, key: str) -> None:
+    if why.fit.origin:  # the tree could not be grown again below the change
+        return
     icon = ":material/block:" if choice is None else ":material/call_split:"
     st.button(
         label, key, icon=icon, on_click=workspace().override, args=(why, choice), size="small"

@@ -24,8 +24,8 @@ from dtviz.render.picture.node_labels import NodeLabeler
 from dtviz.render.picture.svg import to_svg, viewer_labels
 from dtviz.tree.arrays import Path, Tree, parse_path, path_text
 from dtviz.tree.numbers import percent
-from dtviz.ui.session import plain, workspace
-from dtviz.ui.state.table_cache import Fitted
+from dtviz.ui.session import workspace
+from dtviz.ui.state.table_cache import Shown
 from dtviz.ui.widgets.components import component
 
 MAIN = "tree"
@@ -37,7 +37,7 @@ _OVERVIEW = 0.55
 
 @dataclass
 class TreePicture:
-    fitted: Fitted
+    fitted: Shown
     key: str = MAIN
     usual_room: Room = WIDE
     selected: Path | None = None
@@ -76,10 +76,10 @@ class TreePicture:
 
     @property
     def _tree(self) -> Tree:
-        return self.fitted.fit.tree
+        return self.fitted.model.tree
 
     def _labeler(self) -> NodeLabeler:
-        criterion, language = self.fitted.fit.options.criterion, workspace().language
+        criterion, language = self.fitted.model.options.criterion, workspace().language
         key = "labels", self.key, language
         return self.fitted.memo.get(key, lambda: NodeLabeler(criterion, language))
 
@@ -101,7 +101,7 @@ class TreePicture:
     def _draw(self) -> dict[str, Any]:
         fitted, view, language = self.fitted, self.view, workspace().language
         nodes = [box.node.index for box in view if not box.pruned]
-        histograms = cut_histograms(fitted.fit, nodes) if self.detailed else None
+        histograms = cut_histograms(fitted.model.fitted, nodes) if self.detailed else None
         layout = lay_out(view, self._labeler(), self._room, self.direction, histograms)
         legend = self.shared_legend or fitted.legend
         is_folded = any(box.folded or box.more for box in view)

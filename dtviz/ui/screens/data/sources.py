@@ -4,7 +4,10 @@ from typing import Any
 
 import streamlit as st
 
+from dtviz.export.handover import Given
 from dtviz.export.project import from_json, is_project
+from dtviz.export.saved import model_file
+from dtviz.export.saved.documents import format_of
 from dtviz.i18n import Message
 from dtviz.learn.recipes import PRACTICAL_FROM
 from dtviz.table.columns.assembly import Choices
@@ -12,7 +15,8 @@ from dtviz.table.formats import Options
 from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
-from dtviz.ui.pages import go_to
+from dtviz.ui import session
+from dtviz.ui.pages import HOME, go_to
 from dtviz.ui.screens.data import cell_editor, learning
 from dtviz.ui.session import bound, guarded, plain, say, workspace
 from dtviz.ui.state.keeper import resume_with
@@ -23,6 +27,10 @@ from dtviz.ui.widgets.uploads import uploader
 def _open_file(upload: Upload) -> None:
     work = workspace()
     if resume_with(work, upload):
+        return
+    if format_of(upload.data) == "model":
+        work.open_given(Given(upload.name, *model_file.from_json(upload.data)))
+        go_to(HOME)
         return
     if is_project(upload.data):
         project = from_json(upload.data)
@@ -92,6 +100,13 @@ def _samples() -> None:
         width=420,
         **binding,
     )
+
+
+def tabs() -> None:
+    tab, place = session.tabs("data.tab", list(SOURCES))
+    with place:
+        SOURCES[tab]()
+    refused_file()
 
 
 SOURCES = {

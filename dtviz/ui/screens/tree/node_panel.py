@@ -60,8 +60,7 @@ def _crumb(node: Node) -> str:
     return say("node.root")
 
 
-def node_panel(why: Explanation) -> None:
-    node, language = why.node, workspace().language
+def heading(node: Node, criterion: str) -> None:
     title = Message("node.leaf", prediction=prediction_text(node))
     with st.container(gap="xsmall"):
         st.subheader(
@@ -69,9 +68,14 @@ def node_panel(why: Explanation) -> None:
             anchor=False,
         )
         st.markdown(say(rule_message(node.rule, MOST_CATEGORIES)))
-        contents(why)
+        contents(node, criterion)
+
+
+def node_panel(why: Explanation) -> None:
+    node, language = why.node, workspace().language
+    heading(node, why.criterion)
     st.markdown(say(verdict(why)))
-    if not node.weight:
+    if not (node.weight and why.as_grown.weight):
         return
     if node.stop != "pure":
         with st.container(gap="xsmall"):
@@ -87,11 +91,11 @@ def node_panel(why: Explanation) -> None:
         st.caption(say(missing))
 
 
-def contents(why: Explanation) -> None:
-    node, tree = why.node, why.node.tree
+def contents(node: Node, criterion: str) -> None:
+    tree = node.tree
     if not node.weight:
         return
-    st.caption(say(rows_and_impurity(node.weight, why.criterion, node.impurity)))
+    st.caption(say(rows_and_impurity(node.weight, criterion, node.impurity)))
     if tree.schema.classes:
         st.html(class_bars(tree.schema, tree.values[node.index], workspace().language))
     else:

@@ -106,7 +106,7 @@ class Stepper:
             region_panel(self.fitted, self.go_to, made.__contains__)
         with st.container(gap="xsmall"):
             st.subheader(say(rule_message(node.rule, MOST_CATEGORIES)), anchor=False)
-            node_panel.contents(why)
+            node_panel.contents(why.node, why.criterion)
         if not self.is_revealed and not node.is_leaf:
             node_panel.show_rows(why)
             return

@@ -8,14 +8,14 @@ from dtviz.render.scoreboard import held_out_sentence, method_sentence, rare_cla
 from dtviz.table.summary import thinly_spread
 from dtviz.ui.screens.data.table_view import take
 from dtviz.ui.session import say, working, workspace
-from dtviz.ui.state.table_cache import Fitted
+from dtviz.ui.state.table_cache import Fitted, Shown
 from dtviz.ui.widgets.reading_options import show_notices
 
 _QUICK_FIT = 5_000_000  # cells; a larger table is cross-validated only when asked
 
 
-def size_line(fitted: Fitted) -> None:
-    tree, title = fitted.fit.tree, fitted.fit.options.title_of(fitted.fit.tree)
+def size_line(shown: Shown) -> None:
+    tree, title = shown.model.tree, shown.model.options.title_of(shown.model.tree)
     facts = say("app.tree_facts", leaves=tree.n_leaves, depth=tree.depth)
     heading = say("app.tree_title", algorithm=title, target=tree.schema.target.name)
     st.title(f"{heading} :gray[:small[{facts}]]", anchor=False)
