@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from benchmarks import fitting, screens
+from benchmarks import commands, fitting, screens
 from benchmarks.timing import print_targets
 
-print_targets(chain(fitting.rows(), screens.rows()))
+print_targets(chain(fitting.rows(), commands.rows(), screens.rows()))

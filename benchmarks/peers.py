@@ -1,4 +1,4 @@
-"""Other programs that grow one exact tree, each timed on one thread.
+"""Other programs that grow one tree, each timed on one thread.
 
 Every peer takes a DataFrame whose target is the column ``y``, and returns the best time of its
 fit alone with the size of its tree. A peer that is not installed raises ``AbsentError``.
@@ -49,8 +49,8 @@ def scikit_learn_tree(frame: pd.DataFrame, depth: int | None) -> Any:
     return kind(max_depth=depth, random_state=0)
 
 
-def scikit_learn(frame: pd.DataFrame, depth: int | None) -> Timing:
-    tree, (x, y) = scikit_learn_tree(frame, depth), as_numbers(frame)
+def scikit_learn(frame: pd.DataFrame, depth: int | None, **limits: int) -> Timing:
+    tree, (x, y) = scikit_learn_tree(frame, depth).set_params(**limits), as_numbers(frame)
     seconds, _ = best_of(lambda: tree.fit(x, y))
     return Timing(seconds, int(tree.get_n_leaves()))
 
@@ -72,11 +72,11 @@ def ydf(frame: pd.DataFrame, depth: int | None) -> Timing:
     return Timing(seconds, (model.num_nodes() + 1) // 2)
 
 
-def xgboost(frame: pd.DataFrame, depth: int | None) -> Timing:
+def xgboost(frame: pd.DataFrame, depth: int | None, method: str = "exact") -> Timing:
     """Squared error on the codes of two classes grows the tree that Gini grows."""
     library, (x, y) = module("xgboost"), as_numbers(frame)
     settings = {
-        "tree_method": "exact",
+        "tree_method": method,
         "max_depth": depth or 200,
         "reg_lambda": 0,
         "min_child_weight": 0,
@@ -87,6 +87,14 @@ def xgboost(frame: pd.DataFrame, depth: int | None) -> Timing:
         lambda: library.train(settings, library.DMatrix(x, y, nthread=1), num_boost_round=1)
     )
     return Timing(seconds, booster.get_dump()[0].count("leaf="))
+
+
+def lightgbm(frame: pd.DataFrame, depth: int) -> Timing:
+    """Approximate: it cuts only between bins, and its time includes making them."""
+    library, (x, y) = module("lightgbm"), as_numbers(frame)
+    settings = {"max_depth": depth, "num_leaves": 2**depth, "num_threads": 1, "verbose": -1}
+    seconds, booster = best_of(lambda: library.train(settings, library.Dataset(x, y), 1))
+    return Timing(seconds, booster.dump_model()["tree_info"][0]["num_leaves"])
 
 
 def rpart(frame: pd.DataFrame, depth: int | None) -> Timing:

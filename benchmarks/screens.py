@@ -3,14 +3,12 @@
 import importlib.util
 import logging
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import dtviz
@@ -25,13 +23,6 @@ st.sidebar.write("")
 st.session_state["n"] = n = st.session_state.get("n", 0) + st.button("Again")
 scores = pd.Series(range(n, n + 8))
 st.plotly_chart(go.Figure(go.Bar(y=scores), layout={"title": f"Chart {n}"}))
-"""
-_BARE_SCRIPT = """
-import sys, pandas as pd
-from sklearn.tree import DecisionTreeClassifier, export_text
-table = pd.read_csv(sys.argv[1])
-x = pd.get_dummies(table.iloc[:, :-1])
-print(export_text(DecisionTreeClassifier().fit(x, table.iloc[:, -1]), feature_names=list(x)))
 """
 # Milliseconds from a click until `done` holds, the script has ended, and a frame has been drawn.
 _CLICK = """async (target, done) => {
@@ -55,17 +46,6 @@ def rows() -> Iterator[Row]:
     with driving.chromium() as browser:
         yield from _clicks(browser)
         yield _launch(browser)
-    table = str(driving.ROOT / "data" / "watermelon-3.0.csv")
-    commands = [[sys.executable, *c, table] for c in (("-m", "dtviz", "fit"), ("-c", _BARE_SCRIPT))]
-    turns = [[best_of(partial(subprocess.check_output, c))[0] for c in commands] for _ in range(3)]
-    ours, theirs = map(statistics.median, zip(*turns, strict=True))
-    measured = f"{ours / theirs:.2f}× the time ({ours:.2f} s)"
-    yield (
-        "`dtviz fit` on a textbook table",
-        "at most 1× a scikit-learn script",
-        measured,
-        ours <= theirs,
-    )
 
 
 def _library() -> Iterator[Row]:

@@ -13,7 +13,7 @@ from dtviz.dataset.notices import Finding, Notice, a_few, notices_of
 from dtviz.dataset.numbers import percent_rule
 from dtviz.dataset.reading import UNSEEN, read_column
 from dtviz.dataset.schema import Column, Schema, Task
-from dtviz.dataset.weights import Role, read_weights
+from dtviz.dataset.weights import Role, read_weights, weighted_sum
 from dtviz.errors import DataError
 from dtviz.kernels import Floats, Ints, Longs
 from dtviz.limits import check_classes, check_shape
@@ -89,7 +89,9 @@ class Dataset:
         if self.weights is None or (self.weights == self.weights[0]).all():
             return replace(self, weights=None)
         weights = self.weights / self.weights.max()
-        return replace(self, weights=weights * (self.n_cases / (weights @ self.row_counts)))
+        return replace(
+            self, weights=weights * (self.n_cases / weighted_sum(self.row_counts, weights))
+        )
 
     def only(self, features: Sequence[int]) -> "Dataset":
         columns = tuple(self.schema.features[feature] for feature in features)

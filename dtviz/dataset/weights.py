@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from dtviz.dataset.cells import is_gap, label
 from dtviz.dataset.reading import read_column
@@ -37,8 +38,13 @@ def read_weights(cells: "pd.Series[Any]", role: Role, numbers: Longs) -> Floats:
     return values
 
 
+def weighted_sum(values: NDArray[Any], weights: Floats) -> float:
+    """``values @ weights`` would start threads, which then keep the other cores busy."""
+    return float(np.einsum("i,i", values, weights))
+
+
 def mean_and_error(values: Floats, weights: Floats, counts: Floats) -> tuple[float, float]:
     """The weighted mean and its standard error. A row's weight includes its count."""
     shares = weights / weights.sum()
-    mean = float(shares @ values)
+    mean = weighted_sum(values, shares)
     return mean, math.sqrt(float(((shares * (values - mean)) ** 2 / counts).sum()))

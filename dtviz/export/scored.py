@@ -15,7 +15,7 @@ from dtviz.render.wording import MOST_CATEGORIES, rule_message
 from dtviz.table.matching import FileRows
 from dtviz.table.table import Table
 from dtviz.tree.arrays import Tree
-from dtviz.tree.node import Node
+from dtviz.tree.node import leaf_rules
 from dtviz.tree.routing import main_leaves, predict_outputs
 
 _CELLS_AT_ONCE = 100_000
@@ -49,8 +49,11 @@ def scored(
     kinds, kind_of = np.unique(2 * leaves.astype(np.int64) + lacking, return_inverse=True)
     detour = "predict.rule_blended" if tree.fractional else "predict.rule_stood_in"
 
+    reached = np.bincount(leaves, minlength=len(tree)) > 0
+    conditions = {leaf.index: rule for leaf, rule in leaf_rules(tree, reached)}
+
     def rule_of(kind: int) -> str:
-        rule = rule_message(Node(tree, kind // 2).rule, MOST_CATEGORIES)
+        rule = rule_message(conditions[kind // 2], MOST_CATEGORIES)
         return (Message(detour, rule=rule) if kind % 2 else rule).text(language)
 
     # Rows with the same rule share its text.
@@ -90,13 +93,21 @@ def csv_pieces(frame: pd.DataFrame) -> Iterator[str]:
         yield safe.to_csv(index=False, header=not start, lineterminator="\r\n")
 
 
+def _are_numbers(text: pa.Array) -> bool:
+    """Much quicker than looking for a formula in each cell."""
+    try:
+        return bool(pc.all(pc.is_finite(text.cast(pa.float64()))).as_py())
+    except pa.ArrowInvalid:
+        return False
+
+
 def _as_text(cells: "pd.Series[str]") -> "pd.Series[str]":
     text = pa.array(cells.astype("str"), pa.large_string())
-    runs = pc.and_not(
-        pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _SIGNED_NUMBER)
-    )
-    if pc.any(runs).as_py():
+    if not _are_numbers(text):
+        runs = pc.and_not(
+            pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _SIGNED_NUMBER)
+        )
         text = pc.if_else(runs, pc.utf8_replace_slice(text, 0, 0, "'"), text)
-    # Where a spreadsheet parts cells at semicolons, one could begin in the middle of ours.
-    text = pc.replace_substring_regex(text, _AFTER_SEMICOLON, r";'\1")
+        # Where a spreadsheet parts cells at semicolons, one could begin in the middle of ours.
+        text = pc.replace_substring_regex(text, _AFTER_SEMICOLON, r";'\1")
     return pd.Series(text.to_numpy(zero_copy_only=False), cells.index, object)

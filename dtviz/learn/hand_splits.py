@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dtviz.dataset.weights import weighted_sum
 from dtviz.kernels import Floats, Longs
 from dtviz.learn.branch_table import gain_of
 from dtviz.learn.candidates import CANDIDATE, BestSplit, Candidate, Verdict
@@ -92,7 +93,7 @@ def _score(
     table = cells.astype(float).reshape(-1, n_values)
     totals = table.sum(axis=0)
     record["known_impurity"] = (
-        weights @ deviations**2
+        weighted_sum(deviations**2, weights)
         if config.impurity == VARIANCE
         else class_impurity(totals, float(totals.sum()), config, _NO_LOGS)
     )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dtviz.dataset.cells import label
 from dtviz.dataset.encoding import decode_date
-from dtviz.kernels import Record
+from dtviz.kernels import Flags, Record
 from dtviz.tree.arrays import Path, Stop, Tree
 from dtviz.tree.conditions import (
     Condition,
@@ -164,12 +164,14 @@ def _surrogate(tree: Tree, record: Record) -> Surrogate:
     )
 
 
-def leaf_rules(tree: Tree) -> Iterator[tuple[Node, list[Condition]]]:
-    """Every leaf from left to right with its rule, each built from its parent's."""
+def leaf_rules(tree: Tree, only: Flags | None = None) -> Iterator[tuple[Node, list[Condition]]]:
+    """The leaves from left to right with their rules, each built from its parent's."""
+    wanted = tree.leaves_below if only is None else tree.sum_over_leaves(only * 1.0)
     todo: list[tuple[Node, list[Condition]]] = [(Node(tree, 0), [])]
     while todo:
         node, rule = todo.pop()
         if node.is_leaf:
             yield node, rule
         for child, condition in reversed(list(zip(node.children, node.branches, strict=True))):
-            todo.append((child, merge([*rule, condition])))
+            if wanted[child.index]:
+                todo.append((child, merge([*rule, condition])))

@@ -29,7 +29,7 @@ def test_a_practice_from_start_to_end(visit):
     same = Practice.start("id3-12-1", "en")
     while same.position < 2:
         same.help()
-    while question := same.split:
+    while question := same.question:
         same.answer(answer := slow_answer(same))
         if question.choices:
             student.click(

@@ -13,7 +13,7 @@ from tests.learn.slow import Slow, gain, impurity, split_info
 
 def slow_answer(practice):
     """To three decimals, as a student would type it."""
-    question, exercise = practice.split, practice.exercise
+    question, exercise = practice.question, practice.exercise
     frame = exercise.table.frame.rename(columns={exercise.table.target: "y"})
     slow = Slow(frame, exercise.request.algorithm, max_depth=exercise.options.get("max_depth", 9))
     node = slow.tree()
@@ -51,7 +51,7 @@ def test_right_answers_lead_to_the_end(code):
     practice = Practice.start(code, "en")
     kinds = [type(question) for question in practice.questions]
     assert kinds[:6] == [Impurity, *[Score] * 4, Winner]
-    while practice.split:
+    while practice.question:
         position = practice.position
         practice.answer(slow_answer(practice))
         assert practice.position == position + 1
@@ -62,7 +62,7 @@ def test_a_slip_is_named_and_a_hint_comes_before_the_answer():
     practice = Practice.start("id3-12-1", "en")  # 8 rows of one class, 4 of the other
     practice.answer(f"{-(2 / 3) * math.log(2 / 3) - (1 / 3) * math.log(1 / 3):.3f}")
     assert (practice.position, practice.outcomes[0].slips) == (0, ["natural_log"])
-    assert "0.918" not in str(practice.split.hint)
+    assert "0.918" not in str(practice.question.hint)
     practice.answer("0.92")
     practice.help()
     assert practice.position == 1
@@ -91,7 +91,7 @@ def test_the_score_of_a_worse_cut_and_a_sum_of_squares_are_recognised():
     y, hours = frame["points"], frame["study hours"]
     practice.answer(f"{((y - y.mean()) ** 2).sum():.2f}")
     assert practice.outcomes[0].slips == ["sum_of_squares"]
-    while practice.split.short_name != "study hours":
+    while practice.question.short_name != "study hours":
         practice.help()
     left = sum(len(side) * side.var(ddof=0) for _, side in y.groupby(hours < 8)) / len(y)
     practice.answer(f"{y.var(ddof=0) - left:.3f}")

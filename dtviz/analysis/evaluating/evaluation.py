@@ -164,7 +164,7 @@ class Evaluation:
             losses = metrics.losses(self.actual, self.predicted, self.task)
             return losses * self._costs if metric == "cost" else losses, weights
         ranks = np.unique(self.estimates.round(12), return_inverse=True)[1]
-        of_class = np.where(is_positive, weights @ is_positive, weights @ ~is_positive)
+        of_class = np.where(is_positive, weights[is_positive].sum(), weights[~is_positive].sum())
         return metrics.misranked(is_positive, ranks, weights), weights / of_class
 
     def _mean_loss(self, metric: str) -> tuple[float, float]:

@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from dtviz.dataset.schema import Task
+from dtviz.dataset.weights import weighted_sum
 from dtviz.kernels import Flags, Floats, Longs
 
 METRICS = {
@@ -25,10 +26,10 @@ def losses(actual: Floats, predicted: Floats, task: Task) -> Floats:
 def measure(actual: Floats, predicted: Floats, task: Task, weights: Floats) -> dict[str, float]:
     shares = weights / weights.sum()
     if task == "regression":
-        squared = float(shares @ losses(actual, predicted, task))
-        variance = float(shares @ (actual - np.average(actual, weights=weights)) ** 2)
+        squared = weighted_sum(losses(actual, predicted, task), shares)
+        variance = weighted_sum((actual - np.average(actual, weights=weights)) ** 2, shares)
         r2 = 1 - squared / variance if variance else float(squared == 0)
-        values = math.sqrt(squared), shares @ np.abs(actual - predicted), r2
+        values = math.sqrt(squared), weighted_sum(np.abs(actual - predicted), shares), r2
     else:
         size, right = int(max(actual.max(), predicted.max())) + 2, actual == predicted
         rows, guesses, hits = (
@@ -51,7 +52,7 @@ def misranked(is_positive: Flags, ranks: Longs, weights: Floats) -> Floats:
     A tie counts half. Over the rows of either class, the mean of this is 1 − AUC.
     """
     positives, negatives = (
-        np.bincount(ranks, weights * side / (weights @ side))
+        np.bincount(ranks, weights * side / weights[side].sum())
         for side in (is_positive, ~is_positive)
     )
     negatives_above = 1 - negatives.cumsum() + negatives / 2

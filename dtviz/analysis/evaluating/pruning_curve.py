@@ -12,6 +12,7 @@ import pandas as pd
 
 from dtviz.analysis.evaluating.evaluation import fold_fits, folds_of, row_losses
 from dtviz.analysis.evaluating.metrics import root_of
+from dtviz.dataset.weights import weighted_sum
 from dtviz.learn.fitting import Fit, learn, prune
 from dtviz.learn.progress import Progress
 from dtviz.learn.pruning.cost_complexity import PruningPath
@@ -173,13 +174,13 @@ def _steps(
         pairs = zip(trees(fit), in_use(fit) if in_use else repeat(None), strict=False)
         for step, (tree, other) in enumerate(pairs):
             loss = row_losses(tree, held_out)
-            means[step] += share @ loss
-            crossed[step] += spread @ loss
-            squares[step] += spread @ loss**2
+            means[step] += weighted_sum(loss, share)
+            crossed[step] += weighted_sum(loss, spread)
+            squares[step] += weighted_sum(loss**2, spread)
             # Of one fold's trees, each is a part of the next, so the same size is the same tree.
             if other is not None and len(other) != len(tree):
                 loss = row_losses(other, held_out)
-            others[step] += share @ loss
+            others[step] += weighted_sum(loss, share)
     variances = squares - 2 * means * crossed + means**2 * (shares**2 / dealt.counts).sum()
     steps = pd.DataFrame(sizes, columns=["leaves", "training"])
     steps = steps.assign(held_out=means, standard_error=variances.clip(0) ** 0.5, in_use=others)

@@ -3,6 +3,7 @@
 from dtviz.analysis.evaluating.metrics import losses
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import Measure, RankedFeature, own_measure, ranking
+from dtviz.dataset.weights import weighted_sum
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit, Origin
 from dtviz.tree.node import Node
@@ -162,7 +163,7 @@ def pruning_score(fit: Fit) -> Message | None:
     if not (rows := fit.held_out):
         return None
     each = losses(rows.y, predict(fit.tree, rows.x), rows.schema.task)
-    return held_out_score(fit, float(each @ rows.weights_with(fit.tree.costs)))
+    return held_out_score(fit, weighted_sum(each, rows.weights_with(fit.tree.costs)))
 
 
 def where_missing_went(why: Explanation) -> Message | None:

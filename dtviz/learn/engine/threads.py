@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dtviz.dataset.weights import weighted_sum
 from dtviz.learn.config import NO_LIMIT, GrowthConfig
 from dtviz.learn.engine.buffers import NodeRows, Request
 from dtviz.learn.engine.joining import FinishedSubtrees
@@ -109,7 +110,7 @@ class Grower:
 def _root_cost(training: TrainingRows, config: GrowthConfig) -> float:
     y, weights = training.dataset.y, training.weights
     if training.dataset.schema.task == "regression":
-        return float(weights @ (y - np.average(y, weights=weights)) ** 2)
+        return weighted_sum((y - np.average(y, weights=weights)) ** 2, weights)
     totals = np.bincount(y.astype(np.int64), weights).astype(float)
     if config.cost_is_impurity:
         return class_impurity(totals, float(totals.sum()), config, np.empty(0))

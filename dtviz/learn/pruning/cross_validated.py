@@ -14,7 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from dtviz.dataset.encoding import Dataset
-from dtviz.dataset.weights import mean_and_error
+from dtviz.dataset.weights import mean_and_error, weighted_sum
 from dtviz.kernels import Floats, Ints, Longs
 from dtviz.learn.folds import deal
 from dtviz.learn.options import Options
@@ -81,7 +81,7 @@ class _Fold:
         if tree.schema.task == "regression":
             deviations = self.targets - self._origin
             sums = np.bincount(self.leaves, weights * deviations, len(tree))
-            squares = weights @ deviations**2
+            squares = weighted_sum(deviations**2, weights)
         else:
             places = self.leaves * tree.values.shape[1] + self.targets.astype(int)
             sums, squares = np.bincount(places, weights, tree.values.size), weights.sum()
