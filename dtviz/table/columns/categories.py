@@ -16,6 +16,7 @@ from dtviz.dataset.texts import DOUBTFUL, MISSING, MISSING_AMONG_NUMBERS, Texts
 from dtviz.table.columns.raw import ColumnRules, RawColumn, Typed
 
 MOST_MERGED = 20_000  # more distinct values than this are names or remarks, not spellings
+_FEW_CATEGORIES = 1_000
 _SUSPECTS = pa.array(sorted(MISSING_AMONG_NUMBERS | {"+"}))
 _GAPS_TO_PANDAS = {"NA", "N/A", "n/a", "NULL", "null", "None", "NaN", "nan", "#N/A", "<NA>"}
 
@@ -57,9 +58,9 @@ def as_categories(raw: RawColumn, rules: ColumnRules, of_numbers: bool = False) 
         words, codes = final.dictionary, final.indices.fill_null(-1).to_numpy()[codes]
     form = form._replace(fragile=_is_fragile(words, suspects - {"", *missing}, (codes < 0).any()))
     values: Any
-    if len(words) <= MOST_MERGED:
+    if len(words) <= _FEW_CATEGORIES or len(words) <= min(MOST_MERGED, len(codes) / 2):
         values = pd.Categorical.from_codes(codes, pd.Index(pd.array(words, "str")), validate=False)
-    else:  # pandas would take as long to check so many categories as to read the file
+    else:  # pandas would take more time and memory to check such categories than to read them
         values = pd.array(words.take(pa.array(codes, mask=codes < 0)), "str")
     return Typed(raw.name, "categorical", values, form, findings, codes=codes)
 

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import sys
+from abc import ABCMeta
 from contextlib import suppress
 from functools import _lru_cache_wrapper
 
@@ -52,6 +53,8 @@ def _empty_caches() -> None:
     for found in gc.get_objects():
         if type(found) is _lru_cache_wrapper and found.cache_info().maxsize is not None:
             found.cache_clear()
+        elif issubclass(type(found), ABCMeta):
+            ABCMeta._abc_caches_clear(found)  # type: ignore[attr-defined]
     (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
 
 
