@@ -176,10 +176,11 @@ async def _classroom(url: str, server: psutil.Process, visitors: int, minutes: i
 
 async def _beside_a_large_fit(url: str, server: psutil.Process) -> None:
     """One visitor fits a million rows fully while another clicks, and then changes a setting."""
+    large = clusters(1_000_000).to_parquet()
     async with _socket(url) as one, _socket(url) as other:
         heavy, light, rng = Pupil(url, one), Pupil(url, other), random.Random(0)
         await light.run("")
-        await heavy.upload("large.parquet", clusters(1_000_000).to_parquet())
+        await heavy.upload("large.parquet", large)
         choice = next(e.button_group for e in heavy.elements if "algorithm" in e.button_group.id)
         state = WidgetState(id=choice.id)
         state.string_array_value.data.append("C4.5")
