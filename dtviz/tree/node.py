@@ -166,7 +166,7 @@ def _surrogate(tree: Tree, record: Record) -> Surrogate:
 
 def leaf_rules(tree: Tree, only: Flags | None = None) -> Iterator[tuple[Node, list[Condition]]]:
     """The leaves from left to right with their rules, each built from its parent's."""
-    wanted = tree.leaves_below if only is None else tree.sum_over_leaves(only * 1.0)
+    wanted = tree.leaves_below if only is None else tree.sum_over_leaves(only.astype(float))
     todo: list[tuple[Node, list[Condition]]] = [(Node(tree, 0), [])]
     while todo:
         node, rule = todo.pop()
