@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from dtviz.kernels import Floats, Longs, Record, Records, kernel, runner
+from dtviz.kernels import Floats, Longs, Record, Records, inline_kernel, kernel, runner
 
 UNKNOWN = -1  # the branch of a cell that a split cannot place
 
@@ -71,7 +71,7 @@ SPLIT = np.dtype(SPLIT_FIELDS, align=True)
 ENTRY = np.dtype([("key", "f8"), ("branch", "i4")], align=True)  # in ascending order of key
 
 
-@kernel
+@inline_kernel
 def branch_of(split: Record, value: float, entries: Records) -> int:
     """The branch that a split gives a cell, or UNKNOWN."""
     if value != value:

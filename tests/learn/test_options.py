@@ -98,7 +98,7 @@ def test_naming_a_setting_of_the_algorithms_own_pruning_turns_it_on():
     [
         ("Name the target", (FRAME,), {}),
         ("no column named z", (FRAME, "z"), {}),
-        ("not list", ([[1, 2]], "y"), {}),
+        ("not int", (5, "y"), {}),
         ("No column is left", (FRAME[["y"]], "y"), {}),
         ("No row", (FRAME[:0], "y"), {}),
         ("No row", (FRAME.assign(y=None), "y"), {}),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtviz.kernels import Floats, Record, Records, kernel
+from dtviz.kernels import Floats, Record, Records, inline_kernel
 from dtviz.learn.config import GrowthConfig
 from dtviz.learn.engine import partition
 from dtviz.learn.engine.buffers import Buffers, NodeRows
@@ -42,7 +42,7 @@ class Replay(NamedTuple):
         return cls(nodes, values, tree.entries, leaf, frames, stack, dataset.x, config, buffers)
 
 
-@kernel
+@inline_kernel
 def measure_frame(frame: Record, node: Record, totals: Floats, replay: Replay) -> None:
     for code in range(len(totals)):
         totals[code] = 0.0
@@ -51,7 +51,7 @@ def measure_frame(frame: Record, node: Record, totals: Floats, replay: Replay) -
     node["size"] = node["weight"]
 
 
-@kernel
+@inline_kernel
 def open_frame(count: int, for_good: bool, replay: Replay) -> int:
     """Divides the top frame's rows among new frames, one for each child.
 
