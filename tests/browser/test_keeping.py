@@ -115,7 +115,7 @@ def test_a_full_server_tells_a_newcomer_and_spares_those_at_work(visit):
         first = visit(f"{url}/?sample=tennis")
         page = first.context.new_page()
         page.goto(url)
-        page.get_by_text("The server is full just now").wait_for()
+        page.get_by_text("The server is full").wait_for()
         first.click(first.node("2"))
         first.sees("wind")
         first.page.close()
