@@ -49,7 +49,7 @@ def region_map(regions: Regions, language: str = "en", selected: int | None = No
     if selected in regions.areas and selected:
         shapes += _rectangles(regions, selected, line={"color": ACCENT, "width": 3})
     traces = [*_rows(regions, legend), *([_steps(regions)] if is_steps else [])]
-    titles = style.all_escaped([across.name, up.name], 260)
+    titles = style.all_escaped([across.name, up.name], 190)
     return style.figure(
         [*traces, _targets(regions, language)],
         _HEIGHT,
