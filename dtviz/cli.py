@@ -4,6 +4,7 @@ import argparse
 import io
 import os
 import re
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from dtviz import compiler
+from dtviz.analysis.explaining.cautions import Caution
 from dtviz.comparing import compare
 from dtviz.errors import DataError
 from dtviz.exercises import command as exercise_command
@@ -118,9 +120,19 @@ def _fit(given: Arguments) -> None:
         options["prune"] = None
     form = given.format or _format_of(given.output)
     model = fit(_table(given), algorithm=given.algorithm, preset=given.preset, **options)
+    _tell([_with_remedy(caution) for caution in model.notices], given.language)
     if form == "sql" and not given.cleaned:
         _tell(sql_cautions(model.tree, given.dialect), given.language)
     _write(given, (FORMATS[form](model, given).rstrip("\n") + "\n").encode())
+
+
+def _with_remedy(caution: Caution) -> Message:
+    words = [f"--leave-out={shlex.quote(caution.leave_out)}"] if caution.leave_out else []
+    for name, value in caution.options.items():
+        flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
+        words.append(flag if isinstance(value, bool) else f"{flag} {value or 'none'}")
+    facts = {"caution": caution, "remedy": caution.remedy, "arguments": " ".join(words)}
+    return Message("caution.on_command", **facts)
 
 
 def _given(given: Arguments, names: Sequence[str]) -> dict[str, Any]:
@@ -176,8 +188,10 @@ def _table(given: Arguments) -> Table:
         table = load_sample(given.file)
         if given.target or given.task:
             table = table.with_target(given.target or table.target, given.task)
+        table = table.with_count(given.count) if given.count else table
+        table = table.with_weight(given.weight) if given.weight else table
     else:
-        names = ("target", "task", *_READING)
+        names = ("target", "task", "count", "weight", *_READING)
         table = read_table(given.file, **{name: getattr(given, name) for name in names})
     notices = [table.parts.guess] if table.parts.guess else []
     for column in given.use:
@@ -225,6 +239,8 @@ def _parser() -> argparse.ArgumentParser:
     for command in (fitting, comparing, cleaning):
         command.add_argument("--target", help="the column to predict")
         command.add_argument("--task", choices=("classification", "regression"))
+        command.add_argument("--count", metavar="COLUMN", help="how many cases a row stands for")
+        command.add_argument("--weight", metavar="COLUMN", help="how much a row matters")
         for name, purpose in (("--use", "put a column back"), ("--leave-out", "leave one out")):
             command.add_argument(name, action="append", default=[], metavar="COLUMN", help=purpose)
     for command in (fitting, comparing):

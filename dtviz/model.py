@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dtviz.analysis.evaluating.comparison import importance
 from dtviz.analysis.evaluating.evaluation import cross_validate
+from dtviz.analysis.explaining.cautions import Caution, cautions
 from dtviz.analysis.explaining.contributions import contributions
 from dtviz.analysis.explaining.distribution import cut_histograms
 from dtviz.analysis.explaining.explanation import Explanation
@@ -150,6 +151,11 @@ class Model:
     @property
     def depth(self) -> int:
         return self.tree.depth
+
+    @property
+    def notices(self) -> list[Caution]:
+        """Cautions about this fit; ``str()`` of each is a sentence. A loaded model has none."""
+        return cautions(self.training) if self.training else []
 
     def node(self, path: Sequence[int]) -> Node:
         return Node(self.tree, self.tree.find(tuple(path)))

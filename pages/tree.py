@@ -6,6 +6,7 @@ from dtviz.ui import session, shell
 from dtviz.ui.pages import go_to_data
 from dtviz.ui.screens.tree import node_panel, tree_facts
 from dtviz.ui.screens.tree.region_panel import region_panel
+from dtviz.ui.screens.tree.split_editor import split_editor
 from dtviz.ui.screens.tree.stepper import Stepper
 from dtviz.ui.session import remembered, say
 from dtviz.ui.widgets import own_split
@@ -35,6 +36,7 @@ with st.container(gap=None):
 
 left, right = st.columns([5, 4] if with_regions else [2, 1], gap="small")
 with right:  # so that the picture keeps the height of the window
+    tree_facts.show_cautions(fitted)
     tree_facts.overfitting_warning(fitted)
     own_split.banner(fitted)
 if stepping:
@@ -52,8 +54,11 @@ else:
         if with_regions:
             region_panel(fitted, work.select)
         node_panel.breadcrumb(why.node)
-        node_panel.node_panel(why)
-        own_split.node_choices(why)
+        if own_split.is_editing(why):
+            split_editor(fitted, why)
+        else:
+            node_panel.node_panel(why)
+            own_split.node_choices(why)
     node_panel.rows_of(why)
 
 with held_out:  # last, since it takes longest

@@ -1,12 +1,13 @@
 """Small pieces of HTML for the pages: shares and scores as bars, a legend, a table."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.analysis.explaining.measures import leading, ranking
-from dtviz.analysis.explaining.reasons import why_lost
+from dtviz.analysis.explaining.measures import algorithms_choice, leading, ranking
+from dtviz.analysis.explaining.reasons import why_lost, with_cut
 from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.dataset.schema import Schema
 from dtviz.i18n import translate
@@ -20,10 +21,10 @@ from dtviz.render.palette import (
     scale_colour,
 )
 from dtviz.render.picture.legend import Legend
-from dtviz.render.text_layout import markup, shorten_all
+from dtviz.render.text_layout import markup, shorten, shorten_all
 from dtviz.render.wording import row_count, target_text
 from dtviz.tree.arrays import Tree
-from dtviz.tree.numbers import amount, percent, score
+from dtviz.tree.numbers import amount, percent, score, told_apart
 
 _MOST_BARS, _MOST_STEPS, _MOST_COLOURS = 6, 6, 30
 
@@ -126,16 +127,39 @@ def contribution_bars(tree: Tree, parts: Floats, code: int | None, language: str
     )
 
 
+def against_best(why: Explanation, split: SplitTable, language: str) -> str:
+    """The score of a split made by hand, beside that of the algorithm's choice."""
+    best = algorithms_choice(why) or next(iter(ranking(why, usual=True).values()))
+    own = float(getattr(split, why.ranked_by))
+    highest, texts = max(own, best.score, 0.0) or 1.0, told_apart([own, best.score])
+    name = with_cut(replace(best, name=shorten(best.name, 14, 110)))
+    yours, rival = (translate(language, f"editor.{code}") for code in ("yours", "best"))
+    below = markup(translate(language, "score.name", name=name))
+    return bars_html(
+        [
+            (f"<b>{markup(yours)}</b>", own / highest, ACCENT, f"<b>{texts[0]}</b>"),
+            (
+                f"{markup(rival)}<small class=dt-below>{below}</small>",
+                best.score / highest,
+                MUTED,
+                texts[1],
+            ),
+        ]
+    )
+
+
 def branch_bars(split: SplitTable, tree: Tree, language: str) -> str:
     """A bar for each branch, as long as its share of the rows and divided among the classes."""
     legend = Legend.of_classes(tree) if tree.schema.classes else Legend.of(tree)
     branches = [
-        pair for pair in zip(split.conditions, split.branches, strict=True) if pair[1].weight
+        (condition, split.counted(group))
+        for condition, group in zip(split.conditions, split.branches, strict=True)
+        if group.weight
     ]
     longest, impurity = max(group.weight for _, group in branches), f"term.{split.criterion}"
     bars = [("", 0.0, "", f"<small>{markup(translate(language, impurity))}</small>")]
     shown = branches[: 2 * _MOST_BARS]
-    answers = shorten_all([condition.answer(4) for condition, _ in shown], 14, 300)
+    answers = shorten_all([condition.answer(4, language) for condition, _ in shown], 14, 300)
     for answer, (_, group) in zip(answers, shown, strict=True):
         ends = (group.class_weights.cumsum() / group.weight).tolist()
         bands = [f"{legend.class_colours[code]} 0 {end:.1%}" for code, end in enumerate(ends)]

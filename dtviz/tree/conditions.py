@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 
 from dtviz.dataset.cells import label
 from dtviz.dataset.encoding import decode_date
@@ -131,11 +131,24 @@ def split_conditions(schema: Schema, split: Split) -> list[Condition]:
 
 def edge_condition(tree: Tree, node: int) -> Condition:
     """What takes a row from the node's parent to the node."""
+    condition = _plain_edge(tree, node)
+    if not condition.scale_ends:
+        return condition
+    # Under "≥ Medium", the branch "≤ Medium" is plainer as "Medium".
+    left, feature = set(condition.codes), tree.nodes["feature"][tree.nodes["parent"][node]]
+    for above, step in pairwise(tree.lineage(node)[:-1]):
+        if tree.nodes["feature"][above] == feature:
+            groups = enumerate(tree.split(above).groups)
+            left -= {code for b, codes in groups if b != tree.branch(step) for code in codes}
+    return replace(condition, codes=tuple(left)) if len(left) == 1 else condition
+
+
+def _plain_edge(tree: Tree, node: int) -> Condition:
     return branch_condition(tree.schema, tree.split(tree.nodes["parent"][node]), tree.branch(node))
 
 
 def path_conditions(tree: Tree, node: int) -> list[Condition]:
-    return merge(edge_condition(tree, step) for step in tree.lineage(node)[1:])
+    return merge(_plain_edge(tree, step) for step in tree.lineage(node)[1:])
 
 
 def merge(conditions: Iterable[Condition]) -> list[Condition]:

@@ -92,7 +92,9 @@ class Node:
 
     @property
     def branches(self) -> list[Condition]:
-        return split_conditions(self.tree.schema, split) if (split := self.split) else []
+        if (split := self.split) and self.tree.schema.features[split.feature].ordered:
+            return [edge_condition(self.tree, child) for child in self.tree.children(self.index)]
+        return split_conditions(self.tree.schema, split) if split else []
 
     @property
     def condition(self) -> Condition | None:

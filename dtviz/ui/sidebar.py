@@ -10,6 +10,7 @@ from dtviz.ui.pages import go_to_data, page
 from dtviz.ui.screens import given_tree
 from dtviz.ui.session import bound, say, switch, workspace
 from dtviz.ui.state.table_cache import Loaded
+from dtviz.ui.widgets.class_of_interest import class_of_interest
 from dtviz.ui.widgets.settings_form import SettingsForm
 
 
@@ -84,8 +85,9 @@ def _settings() -> None:
     work = workspace()
     form = SettingsForm("settings", lambda: work.settings, work.configure, work.settings_of)
     form.main()
+    class_of_interest()
     more = st.expander(say("settings.more"), key="more_settings", on_change="rerun")
     if more.open:
         with more:
-            form.details()
+            form.details(with_shared=True)
     form.summary()

@@ -246,3 +246,12 @@ def test_a_refused_name_is_taken_back_and_edits_outlive_a_reload(visit):
     visitor.page.reload()
     visitor.sees("damp")
     assert asked == []
+
+
+def test_a_double_click_on_stop_here_is_undone_at_once(visit):
+    visitor = visit("/?sample=watermelon-2.0-en&algorithm=id3")
+    visitor.click(visitor.node("0"))
+    visitor.main.get_by_text("Stop here", exact=True).dblclick()
+    visitor.sees("1 node chosen by hand")
+    visitor.press("Undo")
+    assert "chosen by hand" not in visitor.text

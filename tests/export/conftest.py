@@ -41,7 +41,22 @@ SETTINGS = {
     "rpart": {"algorithm": "cart", "preset": "practical"},
     "no-surrogates": {"algorithm": "cart", "preset": "textbook", "max_surrogates": 0},
     "regression": {"algorithm": "cart", "preset": "textbook", "task": "regression"},
+    "tuned": {"preset": "tuned", "split_penalty": False, "min_samples_leaf": 2, "leaves": 12},
+    "tuned-costs": {"preset": "tuned", "leaves": 6, "shrinkage": 10, "costs": {WORDS[0]: 7}},
+    "c45-costs": {"algorithm": "c45", "preset": "textbook", "costs": {WORDS[0]: 7}},
+    **{f"{name}-by-hand": {"algorithm": name, "overrides": {}} for name in ("id3", "c45", "cart")},
 }
+
+
+def hand_made(names, seed):
+    """Groups, bands and a side for gaps, with dates and empty cells alone among them."""
+    groups = names[3], [WORDS[:4], WORDS[4:5], WORDS[5:]]
+    bands, dates = (names[0], [-0.2, 0.2]), (names[6], ["2024-02-27", "2024-03-03"])
+    return [
+        {(): (*groups, 1), (0,): bands, (2,): (*dates, 0)},
+        {(): (names[2], []), (0,): (*bands, 1), (0, 1): groups},
+        {(): (*bands, 2), (1,): (names[3], [WORDS[3:5]]), (2,): (names[0], [0.4], 0)},
+    ][seed % 3]
 
 
 def random_rows(rng, names, size, gaps, words):
@@ -78,13 +93,17 @@ def awkward(request):
         if "task" not in settings:
             classes = np.array(WORDS[: 2 + seed % 3])
             hidden = classes[(abs(hidden + 2) * len(classes) / 4).astype(int) % len(classes)]
+        if "overrides" in settings:
+            frame[names[3]] = pd.Categorical(frame[names[3]], WORDS)
+            settings = settings | {"overrides": hand_made(names, seed)}
         model = dtviz.fit(frame.assign(target=hidden), "target", max_depth=3 + 4 * seed, **settings)
 
         rows, _ = random_rows(rng, names, 150, rng.random((150, 1)), [*WORDS, "unseen"])
         tree = model.tree
         on_cuts = []
         for tests in (tree.nodes[~tree.is_leaf], tree.surrogates):
-            for feature, cut in tests[["feature", "threshold"]][tests["feature"] < 2][:9].tolist():
+            pairs = tests[["feature", "threshold"]][tests["feature"] < 2][:9].tolist()
+            for feature, cut in pairs + [(0, -0.2), (0, 0.2)] * ("overrides" in settings):
                 cells = [np.nextafter(cut, -np.inf), cut, np.nextafter(cut, np.inf)] * 3
                 on_cuts.append(rows.sample(9, random_state=rng).assign(**{names[feature]: cells}))
         return model, pd.concat([frame, rows, *on_cuts], ignore_index=True)

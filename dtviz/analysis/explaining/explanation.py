@@ -13,11 +13,13 @@ from dtviz.analysis.explaining.split_table import (
     number_group,
     tabulate,
 )
+from dtviz.dataset.schema import Column
 from dtviz.errors import DataError, one_of
 from dtviz.kernels import Floats, Longs
 from dtviz.learn.candidates import Candidate, Verdict
 from dtviz.learn.config import IMPURITIES, GrowthConfig
 from dtviz.learn.fitting import Fit
+from dtviz.learn.hand_splits import ScoredSplit
 from dtviz.learn.node_search import Cuts, NodeSearch
 from dtviz.learn.overrides import Override, checked_overrides, hand_choice
 from dtviz.tree.arrays import Path, Stop
@@ -56,7 +58,7 @@ class Explanation:
         self.as_grown = Node(fit.grown, int(self.node.record["origin"]))
         self.criterion = fit.options.criterion
         self._search = NodeSearch(fit, self.as_grown.index)
-        self._scores: dict[str, dict[str, FeatureScore]] = {}
+        self._scores: dict[tuple[str, bool], dict[str, FeatureScore]] = {}
         # As long as the node's rows, so only the last feature's is kept.
         self._curve: dict[tuple[str, str], pd.DataFrame] = {}
 
@@ -119,9 +121,23 @@ class Explanation:
 
     def scores(self, criterion: str | None = None) -> dict[str, FeatureScore]:
         """The same figures by feature, as plain values, which are far quicker to read."""
-        if (criterion := criterion or self.criterion) not in self._scores:
-            self._scores[criterion] = self._score(criterion)
-        return self._scores[criterion]
+        return self._scored(criterion, self.as_grown.record["chosen_by"] != Chooser.ALGORITHM)
+
+    def usual_scores(self, criterion: str | None = None) -> dict[str, FeatureScore]:
+        """Every feature at its best split, also the one that was split by hand."""
+        return self._scored(criterion, False)
+
+    def _scored(self, criterion: str | None, as_given: bool) -> dict[str, FeatureScore]:
+        if (key := (criterion or self.criterion, bool(as_given))) not in self._scores:
+            self._scores[key] = self._score(*key)
+        return self._scores[key]
+
+    def has_gaps(self, feature: str) -> bool:
+        """Whether some row here lacks the feature's value."""
+        return len(self.values(feature)[0]) < len(self.searched_rows[0])
+
+    def column(self, feature: str) -> Column:
+        return self.fit.tree.schema.features[self._index(feature)]
 
     def curve(self, feature: str, criterion: str | None = None) -> pd.DataFrame:
         """One row a candidate cut: its threshold and gain, and whether the limits allow it."""
@@ -156,8 +172,7 @@ class Explanation:
         elif subsets is None:
             choice = self._choice_of(index)
         config = config if subsets is None else config._replace(subsets=subsets)
-        found = self._search.split(choice, config)
-        return tabulate(found, self.fit.dataset, self.searched_rows, config) if found else None
+        return self._table(self._search.split(choice, config), config)
 
     def group(self, criterion: str | None = None) -> Group:
         """All the rows that were searched. There must be some."""
@@ -169,15 +184,22 @@ class Explanation:
         return class_group(totals, criterion or self.criterion)
 
     def values(self, feature: str) -> tuple[Floats, Floats, Floats]:
-        """The known values of a feature in ascending order, with their targets and weights."""
-        return self._search.sorted_values(self._index(feature))
+        """The known values of a feature in ascending order, with their targets and weights.
+        The weights are the rows' own, without any costs."""
+        cells, targets, weights = self._search.sorted_values(self._index(feature))
+        costs = self.fit.grown.costs
+        return cells, targets, weights if costs is None else weights / costs[targets.astype(int)]
 
     def try_out(self, choice: Override) -> SplitTable | None:
         """What a choice of ``overrides`` would give here; None if it cannot divide the rows."""
         schema, config = self.fit.tree.schema, self.fit.config
         given = hand_choice(checked_overrides({(): choice}, schema)[()], schema, config.strict)
-        found = None if given is None else self._search.split(given, config)
-        return tabulate(found, self.fit.dataset, self.searched_rows, config) if found else None
+        return self._table(None if given is None else self._search.split(given, config), config)
+
+    def _table(self, found: ScoredSplit | None, config: GrowthConfig) -> SplitTable | None:
+        if found is None:
+            return None
+        return tabulate(found, self.fit.dataset, self.searched_rows, config, self.fit.grown.costs)
 
     def _choice_of(self, index: int) -> int | Split:
         """The node's own split, if it is on this feature and the algorithm did not choose it."""
@@ -200,18 +222,21 @@ class Explanation:
             impurity=IMPURITIES[criterion], by_ratio=False, average_gain=False, cut_penalty=False
         )
 
-    def _score(self, criterion: str) -> dict[str, FeatureScore]:
+    def _score(self, criterion: str, as_given: bool) -> dict[str, FeatureScore]:
         schema, config = self.fit.tree.schema, self._config(criterion)
         found = list(self._search.scores(config).candidates)
         reasons = [self._reason(candidate, criterion) for candidate in found]
-        own = self.as_grown.split
-        given = own and self._choice_of(own.feature)
-        if isinstance(given, Split) and (scored := self._search.split(given, config)):
-            found[given.feature], reasons[given.feature] = scored.candidate, "by_hand"
-        elif isinstance(given, Split) and self.fit.origin:  # it does not divide the given rows
+        given = self.as_grown.split if as_given else None
+        if given and (scored := self._search.split(given, config)):
+            best, own = found[given.feature], scored.candidate
+            is_best = best.verdict <= Verdict.TIED and math.isclose(best.gain, own.gain)
+            if not is_best:  # a tie is with the algorithm's choice, not with this one
+                reasons = ["tied_overruled" if one == "tied" else one for one in reasons]
+            found[given.feature], reasons[given.feature] = own, "by_hand"
+        elif given and self.fit.origin:  # it does not divide the given rows
             found[given.feature] = Candidate()
-        if own and self.fit.origin:
-            reasons = self._against_imported(found, reasons, own.feature, config)
+        if given and self.fit.origin:
+            reasons = self._against_imported(found, reasons, given.feature, config)
         return {
             column.name: FeatureScore(
                 gain=one.gain,

@@ -57,15 +57,26 @@ class RankedFeature(FeatureScore):
     text: str  # the score, with enough digits to tell it from the others
 
 
-def ranking(why: Explanation, measure: Measure | None = None) -> dict[str, RankedFeature]:
-    """The features from the highest score down. Equal scores keep their column order."""
+def ranking(
+    why: Explanation, measure: Measure | None = None, *, usual: bool = False
+) -> dict[str, RankedFeature]:
+    """The features from the highest score down. Equal scores keep their column order.
+
+    With ``usual``, a split made by hand gives way to its feature's best.
+    """
     measure = measure or own_measure(why.fit)
-    features = why.scores(measure.criterion)
+    features = (why.usual_scores if usual else why.scores)(measure.criterion)
     scores = [float(getattr(one, measure.column)) for one in features.values()]
     rows = zip(features.items(), scores, told_apart(scores), strict=True)
     ranked = [RankedFeature(**vars(one), name=n, score=s, text=t) for (n, one), s, t in rows]
     largest = max(map(abs, scores)) or 1
     return {one.name: one for one in sorted(ranked, key=lambda one: -round(one.score / largest, 9))}
+
+
+def algorithms_choice(why: Explanation) -> RankedFeature | None:
+    """The winner of the search, whatever became of it. None if no feature may split the node."""
+    won = ("chosen", "overruled", "stopped", "pruned")
+    return next((one for one in ranking(why, usual=True).values() if one.reason in won), None)
 
 
 def leading(ranked: dict[str, RankedFeature], most: int | None) -> list[RankedFeature]:

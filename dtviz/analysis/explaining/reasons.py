@@ -1,8 +1,16 @@
 """Puts the recorded reasons into sentences: why a feature won or lost, why growth stopped."""
 
+import numpy as np
+
 from dtviz.analysis.evaluating.metrics import losses
 from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.analysis.explaining.measures import Measure, RankedFeature, own_measure, ranking
+from dtviz.analysis.explaining.measures import (
+    Measure,
+    RankedFeature,
+    algorithms_choice,
+    own_measure,
+    ranking,
+)
 from dtviz.dataset.weights import weighted_sum
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit, Origin
@@ -42,17 +50,40 @@ def why_lost(why: Explanation, feature: str) -> Message:
 
 def under_other_measure(why: Explanation, measure: Measure) -> Message | None:
     """What a measure that the fit does not use would have picked."""
-    best = next(iter(ranking(why, measure).values()))
+    best = next(iter(ranking(why, measure, usual=True).values()))
     if measure == own_measure(why.fit) or best.score <= 0:
         return None
     return Message(
-        "why.other_agrees" if best.chosen else "why.other_differs",
+        "why.other_agrees" if best.chosen and not why.node.by_hand else "why.other_differs",
         measure=measure.word,
-        feature=best.name,
+        feature=with_cut(best) if why.node.by_hand else best.name,
         score=best.text,
         algorithm=why.fit.options.title_of(why.fit.tree),
         own=own_measure(why.fit).word,
     )
+
+
+def with_cut(one: RankedFeature) -> Message | str:
+    return Message("why.at_cut", feature=one.name, cut=one.cut) if one.cut else one.name
+
+
+def _why_by_hand(why: Explanation, own: RankedFeature) -> Message:
+    facts = {"feature": with_cut(own), "measure": own_measure(why.fit).word, "score": own.text}
+    if (usual := algorithms_choice(why)) is None:
+        return Message("why.by_hand_alone", **facts)
+    rival = with_cut(usual)
+    if usual.name == own.name:
+        given, best = why.division(own.name), why.try_out(own.name)
+        if given and best and np.array_equal(given.row_branches, best.row_branches):
+            return Message("why.by_hand_same", **facts)
+        if usual.cut in ("", own.cut):
+            rival = Message("why.split_otherwise", feature=own.name)
+    return Message("why.by_hand_over", rival=rival, rival_score=usual.text, **facts)
+
+
+def cost_note(fit: Fit) -> Message | None:
+    """That the impurities and gains are not those of the plain counts."""
+    return None if fit.grown.costs is None else Message("why.costs")
 
 
 def _why_won(why: Explanation) -> Message:
@@ -63,9 +94,7 @@ def _why_won(why: Explanation) -> Message:
     if why.fit.origin:
         return _why_imported(why, why.fit.origin, winner, list(rivals))
     if why.node.by_hand:
-        if usual := next((one for one in rivals if one.reason == "overruled"), None):
-            return Message("why.by_hand_over", rival=usual.name, rival_score=usual.text, **facts)
-        return Message("why.by_hand", **facts)
+        return _why_by_hand(why, winner)
 
     barred = next((r for r in rivals if r.reason in _BARRED and r.score > winner.score), None)
     second = next((r for r in rivals if r.reason not in (*_BARRED, "constant")), None)
@@ -174,7 +203,7 @@ def where_missing_went(why: Explanation) -> Message | None:
     division = why.division(node.feature)
     if division is None or not (division.row_branches == UNKNOWN).any():
         return None
-    facts = {"rows": amount(division.missing), "feature": node.feature}
+    facts = {"rows": amount(division.missing_rows), "feature": node.feature}
     if not node.tree.fractional:
         stand_ins = [
             Message("why.surrogate", rule=s.branches[0].message(4), agreement=percent(s.agreement))

@@ -1,7 +1,7 @@
 """One split as a textbook tabulates it: its branches against the classes."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,15 @@ class SplitTable:
     node_impurity: float
     split_info: float
     gain_ratio: float
+    costs: Floats | None  # each class's factor, which all the weights above include
+    missing_rows: float  # `missing`, without those
+
+    def counted(self, group: Group) -> Group:
+        """With the rows as they are, not weighted by the costs."""
+        if self.costs is None:
+            return group
+        counts = group.class_weights / self.costs
+        return replace(group, weight=float(counts.sum()), class_weights=counts)
 
     def against_the_rest(self) -> list[tuple[Group, Group, float]]:
         """Li Hang's CART: each branch, all the others, and the weighted impurity of the two."""
@@ -61,7 +70,11 @@ class SplitTable:
 
 
 def tabulate(
-    found: ScoredSplit, dataset: Dataset, rows: tuple[Longs, Floats], config: GrowthConfig
+    found: ScoredSplit,
+    dataset: Dataset,
+    rows: tuple[Longs, Floats],
+    config: GrowthConfig,
+    costs: Floats | None = None,
 ) -> SplitTable:
     """``rows`` are the node's, with their weights."""
     scores, conditions = found.candidate, split_conditions(dataset.schema, found.split)
@@ -83,6 +96,7 @@ def tabulate(
         sides = (numbers == number for number in range(count))
         return [number_group(targets[side], weights[side]) for side in sides]
 
+    factors = 1.0 if costs is None else costs[dataset.y[rows[0][~known]].astype(int)]
     return SplitTable(
         feature=conditions[0].column.name,
         split=found.split,
@@ -102,6 +116,8 @@ def tabulate(
         node_impurity=groups(np.zeros_like(branch_of), 1)[0].impurity,
         split_info=scores.split_info,
         gain_ratio=scores.gain_ratio,
+        costs=costs,
+        missing_rows=float((rows[1][~known] / factors).sum()),
     )
 
 

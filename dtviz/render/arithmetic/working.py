@@ -70,7 +70,10 @@ class Writer:
         if len(branches) > _MOST_BRANCHES:
             branches = [branch for branch in branches if branch[1][1].weight]
         rows = [
-            [f"$D^{{{number}}}$ &nbsp;{self.escape(condition.answer(8))}", *cells(group)]
+            [
+                f"$D^{{{number}}}$ &nbsp;{self.escape(condition.answer(8, self.language))}",
+                *cells(group),
+            ]
             for number, (condition, group) in branches[:_MOST_BRANCHES]
         ]
         blanks = [""] * (len(header) - 1)
@@ -81,4 +84,11 @@ class Writer:
             rows.append([self.say("working.missing"), *blanks[2:], amount(split.missing), ""])
         else:
             rows.append([f"$D$ &nbsp;{self.say('working.all')}", *cells(split.known)])
-        return markdown.table(header, rows)
+        table = markdown.table(header, rows)
+        if split.costs is None:
+            return table
+        factors = [
+            Message("working.cost_factor", name=names[code], factor=f"{split.costs[code]:.4g}")
+            for code in named
+        ]
+        return f"{self.say('working.costs', factors=factors)}\n\n{table}"

@@ -26,7 +26,7 @@ def drawn_cuts(curve: pd.DataFrame) -> Longs:
 
 
 def cut_texts(why: Explanation, feature: str, cuts: pd.DataFrame) -> list[str]:
-    column, strict = _column(why, feature), why.fit.config.strict
+    column, strict = why.column(feature), why.fit.config.strict
     ends = cuts[["threshold", "below", "above"]].to_numpy().tolist()
     return [threshold_text(column, at, below, above, strict) for at, below, above in ends]
 
@@ -36,7 +36,7 @@ def gain_curve(
 ) -> Figure:
     """``at`` is the split to draw, if not the best. A point's custom data begins with its row of
     ``why.curve``."""
-    column, curve = _column(why, feature), why.curve(feature)
+    column, curve = why.column(feature), why.curve(feature)
     cuts = curve.iloc[drawn_cuts(curve)]
     cuts = cuts.assign(x=on_axis(column, cuts["threshold"]), text=cut_texts(why, feature, cuts))
     measure = gain_under(why.criterion).title.text(language)
@@ -102,11 +102,6 @@ def gain_curve(
     )
 
 
-def _column(why: Explanation, feature: str) -> Column:
-    schema = why.fit.tree.schema
-    return schema.features[schema.names.index(feature)]
-
-
 def _title(why: Explanation, feature: str) -> str:
     names = why.fit.tree.schema.names
     return style.all_escaped(names, 280)[names.index(feature)]
@@ -117,7 +112,8 @@ def _classes(why: Explanation, column: Column, _: object, language: str) -> tupl
     cells, targets, weights = why.values(column.name)
     classes = why.fit.tree.schema.classes
     present = np.flatnonzero(np.bincount(targets.astype(int), minlength=1)).tolist()
-    dots, traces = len(cells) <= _ONE_DOT_A_ROW and len(present) <= 6, []
+    is_plain = why.fit.dataset.counts is None and why.fit.dataset.weights is None
+    dots, traces = is_plain and len(cells) <= _ONE_DOT_A_ROW and len(present) <= 6, []
     edges, counts = histogram(cells, targets, weights, len(classes), 60)
     names = why.fit.tree.schema.class_names
     colours = class_colours(why.fit.tree.schema)
@@ -161,7 +157,7 @@ def _targets(
     scatter |= {"x": on_axis(column, cells[shown]).tolist(), "y": targets[shown].tolist()}
     scatter["marker"] = {"color": class_colour(0), "size": 8 if few else 4, "opacity": 0.6}
     traces = [scatter | {"hoverinfo": "x+y", "unselected": {"marker": {"opacity": 0.6}}}]
-    if at and (bound := at.conditions[0].high):
+    if at and len(at.branches) == 2 and (bound := at.conditions[0].high):
         low, cut, high = (on_axis(column, float(x)) for x in (cells[0], bound.value, cells[-1]))
         left, right = (branch.mean for branch in at.branches)
         means: Spec = {"x": [low, cut, None, cut, high], "y": [left, left, None, right, right]}

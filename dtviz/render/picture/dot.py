@@ -48,7 +48,10 @@ def to_dot(tree: Tree, language: str = "en", view: Sequence[VisibleNode] | None 
                 lines.append("+ " + translate(language, "tree.folded", leaves=leaves))
             add(f"\tn{index} [label={_label(*lines)}]\n")
         if condition := node.condition:
-            answer, thickness = _label(f" {condition.answer(50)} "), 8 * node.weight / all_rows
+            answer, thickness = (
+                _label(f" {condition.answer(50, language)} "),
+                8 * node.weight / all_rows,
+            )
             ends = f"n{node.record['parent']} -> n{index}"
             add(f"\t{ends} [label={answer} penwidth={max(1.0, thickness):.1f}]\n")
     return str(graph.source)

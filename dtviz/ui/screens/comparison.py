@@ -112,7 +112,7 @@ class Board:
         main = self.work.settings
         limits = {name: value for name, value in main.chosen if name in SIZE_LIMITS}
         usual = usual_contenders(self.work.cache.dataset, main.preset).values()
-        columns = [Settings.of(**(limits | dict(settings))) for settings in usual]
+        columns = [Settings.of(**(limits | dict(one))).with_shared(main) for one in usual]
         columns[[column.algorithm for column in columns].index(main.algorithm)] = main
         return columns
 

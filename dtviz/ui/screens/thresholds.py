@@ -5,7 +5,7 @@ import streamlit as st
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import gain_under, ranking
-from dtviz.analysis.explaining.reasons import sentences
+from dtviz.analysis.explaining.reasons import cost_note, sentences
 from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.i18n import Message
 from dtviz.render.charts.thresholds import cut_texts, drawn_cuts, gain_curve
@@ -53,7 +53,7 @@ def heading(why: Explanation) -> str | None:
 
 def _summary(why: Explanation, feature: str) -> Message:
     cuts = why.curve(feature)
-    if (best_split := why.division(feature)) and not best_split.split.cuts:
+    if (best_split := why.try_out(feature)) and not best_split.split.cuts:
         return Message(
             "thresholds.gaps_alone",
             feature=feature,
@@ -61,22 +61,24 @@ def _summary(why: Explanation, feature: str) -> Message:
         )
     if not cuts["best"].any():
         return Message("thresholds.none_allowed", count=len(cuts))
-    best, scores = cuts[cuts["best"]], why.scores()[feature]
+    best, scores = cuts[cuts["best"]], why.usual_scores()[feature]
     cut, measure = (
         cut_texts(why, feature, best)[0],
         gain_under(why.criterion),
     )
     facts = {"count": len(cuts), "cut": cut, "measure": measure.word}
     parts = [Message("thresholds.best", gain=score(best["gain"].iloc[0]), **facts)]
-    if scores.reason != "by_hand" and not why.fit.origin:
-        name = Message("thresholds.chance" if why.fit.config.split_penalty else "thresholds.mdl")
-        if scores.reason in ("penalty", "chance"):
-            parts.append(Message("thresholds.used_up", name=name, penalty=score(scores.penalty)))
-        elif scores.penalty:
-            parts.append(Message("thresholds.penalty", name=name, gain=score(scores.gain)))
-        if scores.chosen and scores.cut != cut:
-            parts.append(Message("thresholds.snapped", cut=scores.cut))
-    return sentences(*parts)
+    name = Message("thresholds.chance" if why.fit.config.split_penalty else "thresholds.mdl")
+    if scores.reason in ("penalty", "chance"):
+        parts.append(Message("thresholds.used_up", name=name, penalty=score(scores.penalty)))
+    elif scores.penalty:
+        parts.append(Message("thresholds.penalty", name=name, gain=score(scores.gain)))
+    if scores.chosen and why.node.by_hand:
+        own = [one.high.text for one in why.node.branches if one.high]
+        parts += [Message("thresholds.by_hand", cuts=own)] if own else []
+    elif scores.chosen and scores.cut != cut and not why.fit.origin:
+        parts.append(Message("thresholds.snapped", cut=scores.cut))
+    return sentences(*parts, cost_note(why.fit))
 
 
 def cut_card(why: Explanation, feature: str) -> SplitTable | None:
@@ -84,16 +86,19 @@ def cut_card(why: Explanation, feature: str) -> SplitTable | None:
     work, cuts, at = workspace(), why.curve(feature), _position(why, feature)
     options = np.union1d(drawn_cuts(cuts), [at]).tolist()
     texts = dict(zip(options, cut_texts(why, feature, cuts.iloc[options]), strict=True))
+    if why.node.by_hand and (own := _position_in_tree(why, feature)) in texts:
+        texts[own] = why.scores()[feature].cut
     if len(options) > 1:
         name = f"cut.{id(why.fit)}.{why.node.index}.{feature}"
         binding = bound(name, at, lambda row: _move_to(why, feature, row))
         st.select_slider(say("thresholds.move"), options, format_func=texts.__getitem__, **binding)
     threshold = float(cuts["threshold"].iloc[at])
-    split = why.division(feature, threshold)
+    is_own = why.node.by_hand and at == _position_in_tree(why, feature)
+    split = why.division(feature, None if is_own else threshold)
     if split is None:
         return None
     tree = why.fit.tree
-    for condition, side in zip(split.conditions, split.branches, strict=True):
+    for condition, side in zip(split.conditions, map(split.counted, split.branches), strict=True):
         with st.container(gap=None):
             st.markdown(f"**{escape_for_page(condition.text(language=work.language))}**")
             st.caption(say(rows_and_impurity(side.weight, why.criterion, side.impurity)))
@@ -102,7 +107,9 @@ def cut_card(why: Explanation, feature: str) -> SplitTable | None:
             else:
                 st.markdown(say("thresholds.mean", mean=quantity(side.mean, tree.spread)))
     if split.missing:
-        st.caption(say("thresholds.missing", rows=row_count(split.missing)))
+        st.caption(say("thresholds.missing", rows=row_count(split.missing_rows)))
+    elif why.has_gaps(feature) and not is_own:
+        st.caption(say("thresholds.gaps_follow"))
     measure = gain_under(why.criterion)
     remark = "best" if cuts["best"].iloc[at] else "other" if cuts["allowed"].iloc[at] else "barred"
     st.markdown(

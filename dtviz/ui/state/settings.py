@@ -88,6 +88,17 @@ class Settings:
     def with_overrides(self, overrides: Mapping[Path, Override]) -> "Settings":
         return replace(self, overrides=tuple(sorted(overrides.items())))
 
+    def with_interest(self, name: str | None, cost: float = 1.0) -> "Settings":
+        """The class of interest, and how many false alarms a miss is worth."""
+        settings = self.without("positive", "costs")
+        if name is None:
+            return settings
+        return settings.with_options(positive=name, **{"costs": {name: cost}} if cost != 1 else {})
+
+    def with_shared(self, other: "Settings") -> "Settings":
+        shared = {name: value for name, value in other.chosen if name in SHARED}
+        return self.without(*SHARED).with_options(**shared)
+
     def with_renamed(self, names: Mapping[str, str]) -> "Settings":
         def renamed(choice: Override) -> Override:
             if isinstance(choice, tuple):

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from dtviz.analysis.explaining.drafts import Draft
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.dataset.encoding import Dataset
 from dtviz.errors import DataError
@@ -28,6 +29,7 @@ from dtviz.ui.state.settings import Settings, pack_columns, unpack_columns
 from dtviz.ui.state.table_cache import Fitted, Loaded, Shown, TableCache
 
 _NODE_VIEW = ("feature", "cut")  # page choices that mean nothing at another node
+_OF_THE_TARGET = ("min_gain", "positive", "costs")  # options that mean nothing for another
 _MOST_STEPS, _MOST_EARLIER_CELLS = 100, 5_000_000  # that can be undone
 
 
@@ -79,6 +81,7 @@ class Workspace:
         self.given: GivenTree | None = None
         self.lesson: str | None = None
         self.unread: Upload | None = None  # a file that was refused
+        self.draft: Draft | None = None  # the split in the editor, for the selected node
         self._shown: Fit | None = None
         self._override_rules: dict[Path, list[str]] = {}
 
@@ -166,7 +169,7 @@ class Workspace:
             names, settings = renamed or {}, self.settings
             target = names.get(self.table.target, self.table.target)
             if (table.target, table.task) != (target, self.table.task):
-                settings, self.node = settings.with_overrides({}).without("min_gain"), ()
+                settings, self.node = settings.with_overrides({}).without(*_OF_THE_TARGET), ()
                 self.lesson, self.columns, self.others = None, {}, {}
             if names:  # only the names in the tree change
                 self._shown, self._override_rules = None, {}
@@ -191,22 +194,23 @@ class Workspace:
             if settings.options.get("validation") != self.settings.options.get("validation"):
                 self._forget("holdout_rows", "holdout_share")
             self.settings = settings.suited_to(self.cache.dataset)
+            self.columns = {p: one.with_shared(self.settings) for p, one in self.columns.items()}
         if fit:
             self.cache.fits.get(self.settings, lambda: Fitted(fit))
 
     def settings_of(self, algorithm: str) -> Settings:
         """As that algorithm was last set; or at first, with the present preset and size limits."""
         if algorithm != self.settings.algorithm and algorithm in self.others:
-            return self.others[algorithm]
+            return self.others[algorithm].with_shared(self.settings)
         return self.settings.with_algorithm(algorithm)
 
     def set_column(self, place: int, settings: Settings | None) -> None:
         """With None, that column of the Compare page follows the sidebar again."""
         with self.change():
             columns = {p: column for p, column in self.columns.items() if p != place}
-            self.columns = columns | (
-                {place: settings.suited_to(self.cache.dataset)} if settings else {}
-            )
+            if settings:
+                columns[place] = settings.with_shared(self.settings).suited_to(self.cache.dataset)
+            self.columns = columns
 
     def set_test_file(self, upload: Upload | None) -> None:
         with self.change():
@@ -231,20 +235,39 @@ class Workspace:
             self.node = _common_path(before.tree, tree, node) if before else node
             if before:
                 self._forget(*_NODE_VIEW, "step", "guess", "depth")
-            self._shown = fitted.fit
+            self._shown, self.draft = fitted.fit, None
         return fitted
 
     def select(self, path: Path) -> None:
         if path != self.node:
-            self.node = path
+            self.node, self.draft = path, None
             self._forget(*_NODE_VIEW)
 
-    def override(self, why: Explanation, choice: Override) -> None:
-        """Replaces the split at a node. Choices made below it go with it."""
-        path = why.as_grown.path
-        kept = {p: c for p, c in self.settings.overrides if p[: len(path)] != path}
-        self.configure(self.settings.with_overrides(kept | {path: choice}))
-        self._override_rules[path] = _rule(why.as_grown)
+    def override(self, why: Explanation, choice: Override, *, once: bool = False) -> None:
+        """Replaces the split at a node. With ``once``, its new children stay leaves.
+
+        The choices below it were made for other rows, so they go, with a notice.
+        """
+        path, choices = why.as_grown.path, self._choices_apart_from(why.as_grown.path)
+        kept = {p: c for p, c in choices.items() if p[: len(path)] != path}
+        self._tell_dropped(len(choices) - len(kept))
+        self._override_rules = {p: rule for p, rule in self._override_rules.items() if p in kept}
+        self._override_rules[path], kept[path] = _rule(why.as_grown), choice
+        if once and (split := why.try_out(choice)):
+            kept |= {(*path, n): None for n, rows in enumerate(split.branches) if rows.weight}
+        self.configure(self.settings.with_overrides(kept))
+
+    def remove_override(self, path: Path) -> None:
+        """The choices below it stay, if the algorithm's own split leads to the same rows."""
+        self.configure(self.settings.with_overrides(self._choices_apart_from(path)))
+
+    def _choices_apart_from(self, path: Path) -> dict[Path, Override]:
+        """If the node was split just once, the stops at its children count as part of that."""
+        choices = dict(self.settings.overrides)
+        below = {p: c for p, c in choices.items() if p != path and p[: len(path)] == path}
+        are_stops = all(len(p) == len(path) + 1 and c is None for p, c in below.items())
+        own = {path, *below} if are_stops and path in choices and len(below) > 1 else {path}
+        return {p: choice for p, choice in choices.items() if p not in own}
 
     def reset_overrides(self) -> None:
         self.configure(self.settings.with_overrides({}))
@@ -283,6 +306,8 @@ class Workspace:
         if step.table is not self.table:
             self.cache, self._shown = TableCache(step.table), None
             self.lesson, self.node, self.view = step.lesson, step.node, dict(step.view)
+        if step.settings != self.settings or self._shown is None:
+            self._override_rules = {}
         self.settings, self.columns, self.others = step.settings, step.columns, step.others
         self.test_file, self.new_rows, self.displaced = (
             step.test_file,
@@ -291,7 +316,6 @@ class Workspace:
         )
         if step.given is not self.given:
             self.given, self.cache.typed_row = step.given, None
-        self._override_rules = {}
 
     def _apply_settings(self, settings: Settings) -> None:
         self.settings = settings.suited_to(self.cache.dataset)

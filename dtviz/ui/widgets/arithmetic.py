@@ -24,7 +24,8 @@ def writer() -> Writer:
 
 def show_working(why: Explanation, feature: str, measure: Measure) -> None:
     split = why.division(feature, criterion=measure.criterion)
-    if split is None or measure.name != "gini" or len(split.conditions[0].column.categories) < 3:
+    is_own = why.node.by_hand and feature == why.node.feature
+    if not split or is_own or measure.name != "gini" or len(why.column(feature).categories) < 3:
         st.markdown(writer().feature(why, feature, measure))
         return
     usual = "subsets" if why.fit.config.subsets else "each"

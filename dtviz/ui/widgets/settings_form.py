@@ -11,7 +11,7 @@ from dtviz.learn.options import SIZE_LIMITS, SPECS, applies, choices, preset_for
 from dtviz.learn.recipes import PRESETS, RECIPES
 from dtviz.tree.numbers import number_text, percent
 from dtviz.ui.session import bound, plain, say, switch, workspace
-from dtviz.ui.state.settings import Settings
+from dtviz.ui.state.settings import SHARED, Settings
 
 _OF_THE_AIM = ("positive", "costs")  # these have controls of their own
 
@@ -88,10 +88,11 @@ class SettingsForm:
             for name in SIZE_LIMITS:
                 self._number(name, placeholder=plain("settings.no_limit"))
 
-    def details(self) -> None:
+    def details(self, *, with_shared: bool = False) -> None:
+        """The shared options are set in the sidebar alone."""
         options = self.options
         for name, spec in SPECS.items():
-            is_folded = spec.in_app and name not in SIZE_LIMITS
+            is_folded = spec.in_app and name not in SIZE_LIMITS + (() if with_shared else SHARED)
             is_in_force = not spec.pruning or options.prune in spec.pruning
             if not (is_folded and is_in_force and applies(name, options.recipe)):
                 continue

@@ -5,6 +5,7 @@ import random
 import pytest
 
 import dtviz
+from dtviz.export import project
 from dtviz.export.link import from_query, to_query
 from dtviz.ui.state.memo import Memo
 from dtviz.ui.state.settings import Settings
@@ -118,3 +119,70 @@ def test_renaming_a_column_keeps_the_choices_made_by_hand_and_the_selection():
     after = work.fitted().fit.tree
     assert after.nodes["feature"].tolist() == before.nodes["feature"].tolist()
     assert (after.nodes["chosen_by"].sum(), work.node, work.notices) == (2, (1, 0), [])
+
+
+def test_overruling_a_parent_drops_the_choice_below_with_a_notice_and_undo():
+    work = _melons()
+    work.override(work.fitted().explain((1,)), "色泽")
+    work.override(work.fitted().explain(()), "脐部")
+    assert (dict(work.settings.overrides), len(work.notices)) == ({(): "脐部"}, 1)
+    work.fitted()
+    work.undo()
+    assert work.fitted().explain((1,)).node.feature == "色泽"
+
+
+def test_the_same_click_twice_is_one_step():
+    work = _melons()
+    why = work.fitted().explain((0,))
+    for _ in range(2):
+        work.override(why, None)
+        work.fitted()
+    work.undo()
+    assert (work.settings.overrides, work.notices) == ((), [])
+
+
+def test_a_tree_is_built_from_the_bare_root_and_each_choice_can_go():
+    work = _melons()
+    usual = work.fitted().fit.tree.n_leaves
+    work.override(work.fitted().explain(()), None)
+    work.override(work.fitted().explain(()), ("密度", (0.4, 0.6)), once=True)
+    work.override(work.fitted().explain(()), "纹理", once=True)
+    assert (work.fitted().fit.tree.n_leaves, work.notices) == (3, [])
+    work.override(work.fitted().explain((0,)), ("密度", 0.5), once=True)
+    work.remove_override(())  # the algorithm takes 纹理 too, so the choices below still fit
+    assert work.fitted().explain((0,)).node.threshold == 0.5
+    for path in ((0,), (1,), (2,)):
+        work.remove_override(path)
+    assert (work.settings.overrides, work.fitted().fit.tree.n_leaves) == ((), usual)
+
+
+def test_costs_follow_into_other_algorithms_columns_links_and_undo():
+    work, reopened = Workspace(dtviz.load_sample("staff"), "c45", "en"), _melons()
+    work.configure(work.settings_of("cart"))
+    work.set_column(0, Settings.of("id3", max_depth=2))
+    work.configure(work.settings.with_interest("Yes", 5.0))
+    reopened.open_project(from_query(to_query(work.project())))
+    for settings in (work.settings_of("c45"), work.columns[0], reopened.settings):
+        assert settings.options.items() >= {"positive": "Yes", "costs": {"Yes": 5}}.items()
+    work.undo()
+    assert (work.settings.options, work.columns[0].options) == ({}, {"max_depth": 2})
+    work.redo()
+    work.revise(work.table.with_target("Works overtime"))  # which has a "Yes" too
+    assert work.settings.options == {}
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c45", "cart"])
+def test_groups_bands_and_a_side_for_gaps_survive_links_and_files(algorithm):
+    overrides = {
+        (): ("island", (("Biscoe",), ("Torgersen", "Dream")), 0),
+        (0,): (dtviz.load_sample("penguins").features[1], (40.0, 45.0), 2),
+    }
+    work = Workspace(dtviz.load_sample("penguins"), algorithm, "en")
+    work.configure(work.settings.with_overrides(overrides))
+    model, saved = dtviz.Model.of(work.fitted().fit), work.project()
+    assert [len(model.node(path).children) for path in overrides] == [2, 3]
+    for opened in (from_query(to_query(saved)), project.from_json(project.to_json(saved).encode())):
+        (reopened := _melons()).open_project(opened)
+        assert dtviz.Model.of(reopened.fitted().fit).to_rules() == model.to_rules()
+    loaded = dtviz.load(model.to_json().encode())
+    assert (loaded.to_rules(), loaded.options.overrides) == (model.to_rules(), overrides)

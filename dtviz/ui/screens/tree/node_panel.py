@@ -7,7 +7,7 @@ import streamlit as st
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import own_measure
-from dtviz.analysis.explaining.reasons import verdict, where_missing_went
+from dtviz.analysis.explaining.reasons import cost_note, sentences, verdict, where_missing_went
 from dtviz.i18n import Message
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import class_bars, rival_bars
@@ -56,7 +56,8 @@ def breadcrumb(node: Node) -> None:
 def _crumb(node: Node) -> str:
     if condition := node.condition:
         brief = replace(condition.column, name=shorten(condition.column.name, 14, 130))
-        return escape_for_page(shorten(replace(condition, column=brief).text(3), 14, 280))
+        text = replace(condition, column=brief).text(3, workspace().language)
+        return escape_for_page(shorten(text, 14, 280))
     return say("node.root")
 
 
@@ -87,8 +88,8 @@ def node_panel(why: Explanation) -> None:
                 icon=":material/arrow_forward:",
                 icon_position="right",
             )
-    if missing := where_missing_went(why):
-        st.caption(say(missing))
+    if any(notes := [where_missing_went(why), cost_note(why.fit)]):
+        st.caption(say(sentences(*notes)))
 
 
 def contents(node: Node, criterion: str) -> None:

@@ -156,8 +156,9 @@ def _rows_divided(why: Explanation) -> None:
     for branch, condition in [*enumerate(split.conditions[:_MOST_BRANCHES]), (-1, None)]:
         rows = numbers[split.row_branches == branch].tolist()
         if condition or rows:
-            name = condition.text(4) if condition else Message("working.missing")
-            weight = split.branches[branch].weight if condition else split.missing
+            name = condition.message(4) if condition else Message("working.missing")
+            counted = split.counted(split.branches[branch])
+            weight = counted.weight if condition else split.missing_rows
             listed = (
                 Message("steps.numbers" if rows[1:] else "steps.number", rows=rows)
                 if 0 < len(rows) <= _FEW_ROWS

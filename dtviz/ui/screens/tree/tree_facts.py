@@ -1,13 +1,18 @@
-"""The line above the tree: its size, and how it does on rows that it has not seen."""
+"""The line above the tree: its size, how it does on unseen rows, and any cautions."""
+
+from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from dtviz.analysis.explaining.cautions import Caution, best_splits_anyway, cautions
 from dtviz.analysis.explaining.reasons import pruning_score
 from dtviz.errors import DataError
 from dtviz.render.scoreboard import held_out_sentence, method_sentence, rare_class_sentence
 from dtviz.table.summary import thinly_spread
 from dtviz.ui.screens.data.table_view import take
-from dtviz.ui.session import say, working, workspace
+from dtviz.ui.session import fitted as fitted_by
+from dtviz.ui.session import guarded, say, working, workspace
 from dtviz.ui.state.table_cache import Fitted, Shown
 from dtviz.ui.widgets.reading_options import show_notices
 
@@ -38,6 +43,54 @@ def held_out_line(fitted: Fitted) -> None:
         st.caption(say(rare))
     if judged := pruning_score(fitted.fit):
         st.caption(say("score.on_pruning_rows", score=judged))
+
+
+def show_cautions(fitted: Fitted) -> None:
+    """Each with its remedy. One that the visitor has waved away stays away."""
+    work = workspace()
+    found = fitted.memo.get("cautions", lambda: cautions(fitted.fit))
+    shown = [one for one in found if not work.view.get(_dismissal(one))]
+    forced = _forced_options(fitted)
+    with st.container(gap="xsmall") if shown or forced else st.empty():
+        for one in shown:
+            with _caution_box(say(one), one.kind):
+                remedy = guarded(partial(_remedy, one))
+                st.button(say(one.remedy), size="small", on_click=remedy)
+                if one.kind != "single_leaf":
+                    dismiss = partial(work.setter(_dismissal(one)), True)
+                    label, key = say("caution.dismiss"), f"dismiss.{one.kind}"
+                    st.button(label, key, type="tertiary", size="small", on_click=dismiss)
+        if forced:
+            with _caution_box(say("caution.anyway"), "anyway"):
+                back = partial(work.configure, work.settings.without(*forced))
+                st.button(say("caution.back"), size="small", on_click=back)
+
+
+def _caution_box(text: str, kind: str) -> DeltaGenerator:
+    """Returns the place for its buttons."""
+    box = st.container(gap="xsmall", key=f"caution_{kind}")
+    box.markdown(f":material/warning: {text}")
+    return box.container(horizontal=True, vertical_alignment="center")
+
+
+def _dismissal(caution: Caution) -> str:
+    return f"dismissed.{caution.kind}.{caution.leave_out}"
+
+
+def _remedy(caution: Caution) -> None:
+    work = workspace()
+    if caution.leave_out:
+        take(lambda table: table.with_use(caution.leave_out, False))
+    else:
+        work.configure(work.settings.with_options(**caution.options))
+
+
+def _forced_options(fitted: Fitted) -> list[str]:
+    """The options that show the best splits anyway, if the tree is a single leaf without them."""
+    settings, forced = workspace().settings, best_splits_anyway(fitted.fit.options)
+    if fitted.fit.origin or any(entry not in settings.chosen for entry in forced.items()):
+        return []
+    return list(forced) if len(fitted_by(settings.without(*forced)).fit.tree) == 1 else []
 
 
 def overfitting_warning(fitted: Fitted) -> None:
