@@ -15,7 +15,7 @@ class Verdict(IntEnum):
 
     CHOSEN = 0
     TIED = 1  # as good as the winner, but later in column order
-    LOWER = 2
+    ELIGIBLE = 2  # it may compete; if it stays so, another feature scored higher
     BELOW_AVERAGE = 3
     PENALTY = 4  # its penalty is larger than its gain
     TOO_FEW_ROWS = 5
@@ -27,7 +27,7 @@ class BestSplit(NamedTuple):
 
     choice: int  # the rows below a cut, or the number of a grouping; -1 if there is no split
     allowed: bool  # by the limits on size
-    gain: float  # times the node's weight, and before the penalty
+    gain: float  # times the weight of the known rows, and before the penalty
     penalty: float
     n_ways: int  # the cuts or categories that the penalty is for
     branch_weights: Floats  # filled in only where the split information is wanted
@@ -56,7 +56,7 @@ CANDIDATE = np.dtype(
 
 @dataclass(frozen=True)
 class Candidate:
-    """As it stands, that of a feature which cannot split the rows."""
+    """A feature's best split and its scores. The defaults describe one that cannot split."""
 
     verdict: Verdict = Verdict.CONSTANT
     gain: float = 0.0  # after the penalty

@@ -32,8 +32,10 @@ def branch_for_each(
     large = 0
     for category in range(count):
         large += buffers.categories[category]["size"] > config.min_leaf - config.tolerance
-    allowed = large >= 2 and (config.two_branches or large == count)
-    return BestSplit(0, allowed, gain, 0.0, 0, weights, UNKNOWN)
+    allowed = large >= 2 and (config.two_large_enough or large == count)
+    return BestSplit(
+        0, allowed, gain, penalty=0.0, n_ways=0, branch_weights=weights, gap_branch=UNKNOWN
+    )
 
 
 @inline_kernel

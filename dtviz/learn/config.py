@@ -46,9 +46,9 @@ class GrowthConfig(NamedTuple):
     epsilon: float = 0.0  # weights and shares up to this count as nothing
     min_gap: float = 0.0  # numbers this close are not cut apart
     side_share: float = 0.0  # each side of a cut needs this share of an average class
-    two_branches: bool = False  # min_leaf binds two branches of a category, not all
+    two_large_enough: bool = False  # only two branches need min_leaf rows, not all
     average_slack: float = 1e-9
-    many_valued: float = float("inf")  # categories per row that bar a feature from the average
+    many_valued: float = float("inf")  # with this many categories a row, it is not averaged
 
     def without_size_limits(self) -> "GrowthConfig":
         """The same measures, with every cut allowed."""

@@ -39,39 +39,42 @@ def best_cut(
     feature: SortedFeature,
     rows: NodeRows,
     facts: NodeFacts,
-    leader: float,
+    best_so_far: float,
     context: Context,
     curves: Floats,
 ) -> BestSplit:
-    """``leader`` is the best gain among the features before. Given ``curves`` that are not empty,
-    it writes down the gain of every cut: with any gaps above it, and with them below."""
+    """``best_so_far`` is the best gain among the features before.
+
+    Given ``curves`` that are not empty, it writes down the gain of every cut: with any gaps above
+    it, and with them below.
+    """
     config, buffers, column = context.config, context.buffers, feature.rows
     if config.min_gap > 0:
-        gap = config.min_gap * context.data.features[feature.number]["scale"]
+        distance = config.min_gap * context.data.features[feature.number]["scale"]
         column = buffers.spaced[: len(column)]
         space_out(
-            feature.rows, rows.ids, context.data.x[feature.number], gap, buffers.cells, column
+            feature.rows, rows.ids, context.data.x[feature.number], distance, buffers.cells, column
         )
     first, last = cut_range(column, rows, feature.weight, context)
     n_cuts = count_cuts(column, first, last) if config.cut_penalty or config.split_penalty else 0
     penalty = penalty_of(n_cuts, True, facts.chance_gain, config)
 
     # A scan is much quicker when it knows what a cut must gain in order to matter.
-    floor = penalty if config.by_ratio or config.average_gain else penalty + leader
+    floor = penalty if config.by_ratio or config.average_gain else penalty + best_so_far
     floor = 0.0 if context.request.explain else max(floor - 3 * facts.tolerance, 0.0)
     n_gaps = len(column) - feature.n_known
     gain, cut, gap_branch = 0.0, -1, 1 if n_gaps else UNKNOWN
-    for side in range(2 if n_gaps else 1):
-        if side == 1:
+    for gaps_first in range(2 if n_gaps else 1):
+        if gaps_first:
             move_gaps_first(column, n_gaps, buffers.gaps_first)
             column = buffers.gaps_first[: len(column)]
             first, last = cut_range(column, rows, feature.weight, context)
             first, floor = max(first, n_gaps + 1), max(floor, gain)
         scan = Scan(first, last, feature.weight, facts.weighted, floor, facts.tolerance)
-        most, at = _scan(column, rows, scan, facts, context, curves[side])
+        most, at = _scan(column, rows, scan, facts, context, curves[gaps_first])
         if at >= 0:
-            gain, cut, gap_branch = most, at - side * n_gaps, 0 if side else gap_branch
-        elif side == 0:
+            gain, cut, gap_branch = most, at - gaps_first * n_gaps, 0 if gaps_first else gap_branch
+        elif not gaps_first:
             cut = lowest_cut(column, first, last)
 
     left = float(cut)

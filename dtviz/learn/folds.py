@@ -1,7 +1,7 @@
 """Divides cases at random, the same way on every run and with the classes in proportion.
 
 A row with a count stands for that many cases, which are dealt one by one. Copies of a row stay
-together, or a tree would be scored on rows that it was grown from.
+in one fold, or a tree would be scored on rows that it was grown from.
 """
 
 from dataclasses import dataclass, replace

@@ -1,6 +1,7 @@
 """The loop that grows a tree, the same for every algorithm: take a node, search, choose, split.
 
-Nodes wait in a list instead of in recursive calls, so a tree may be of any depth.
+Nodes wait in a list instead of in recursive calls, so a tree may be of any depth. A ``turn`` is
+an entry of that list. The ``tally`` counts the nodes and other things that have been made so far.
 """
 
 from dtviz.kernels import Floats, Record, inline_kernel
@@ -41,7 +42,7 @@ def grow_nodes(context: Context, stacks: Stacks, out: Output, budget: int) -> No
 
         if not node["n_children"]:
             waiting.end_turn(turn, stacks, tally)
-        elif not _split(node, turn, rows, context, stacks, out) or context.request.alone:
+        elif not _split(node, turn, rows, context, stacks, out) or context.request.one_split:
             return
 
 
@@ -111,7 +112,7 @@ def _add_children(node: Record, side: int, context: Context, stacks: Stacks, out
         rows = partition.block(stacks.sides[side], place["start"], place["length"], 0)
         _measure(child, out.values[index], rows, context)
         child["stop"] = reason_to_stop(child, context.config)
-        if child["stop"] == Stop.NONE.value or (context.request.alone and child["weight"] > 0):
+        if child["stop"] == Stop.NONE.value or (context.request.one_split and child["weight"] > 0):
             waiting.add_turn(index, side, place, stacks, out)
             any_waits = True
     return any_waits

@@ -83,7 +83,7 @@ def _score(
     branches, weights, targets = branches[placed], rows.weights[placed], rows.targets[placed]
     branch_weights = np.bincount(branches, weights, split.n_branches).astype(float)
     record = np.zeros(1, CANDIDATE)[0]
-    record["known"], record["verdict"] = weights.sum(), Verdict.LOWER
+    record["known"], record["verdict"] = weights.sum(), Verdict.ELIGIBLE
     if config.impurity == VARIANCE:
         deviations = targets - np.average(targets, weights=weights)
         cells = np.bincount(branches, weights * deviations, split.n_branches)

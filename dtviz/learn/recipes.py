@@ -29,9 +29,12 @@ class Recipe:
     tuned: Preset | None = None
 
 
-_ZHOU = Preset(GrowthConfig(), {"min_gain": 1e-6})
+# As in Zhou's Machine Learning, chapter 4.
+_ID3 = Preset(GrowthConfig(), {"min_gain": 1e-6})
 
-_LI_HANG = Preset(GrowthConfig(by_ratio=True), {"min_gain": 1e-6})
+# As in Li Hang's Statistical Learning Methods, chapter 5.
+_TEXTBOOK_C45 = Preset(GrowthConfig(by_ratio=True), {"min_gain": 1e-6})
+# J48 is Weka's C4.5.
 _J48 = Preset(
     GrowthConfig(
         by_ratio=True,
@@ -39,7 +42,7 @@ _J48 = Preset(
         epsilon=1e-6,
         min_gap=1e-5,
         side_share=0.1,
-        two_branches=True,
+        two_large_enough=True,
         average_slack=1e-3,
         many_valued=0.3,
     ),
@@ -54,7 +57,10 @@ _J48 = Preset(
 )
 
 _BINARY = GrowthConfig(subsets=True, strict=True, fractional=False, relative_tolerance=True)
-_BREIMAN = Preset(_BINARY, {"min_samples_split": 2, "min_samples_leaf": 1, "max_surrogates": 5})
+_TEXTBOOK_CART = Preset(
+    _BINARY, {"min_samples_split": 2, "min_samples_leaf": 1, "max_surrogates": 5}
+)
+# rpart is R's CART.
 _RPART = Preset(
     _BINARY,
     {
@@ -76,10 +82,10 @@ _TUNED = Preset(
 )
 
 RECIPES = {
-    "id3": Recipe("ID3", _ZHOU, _ZHOU, ("entropy",)),
+    "id3": Recipe("ID3", _ID3, _ID3, ("entropy",)),
     "c45": Recipe(
         "C4.5",
-        _LI_HANG,
+        _TEXTBOOK_C45,
         _J48,
         ("entropy",),
         pruning="error",
@@ -87,7 +93,7 @@ RECIPES = {
     ),
     "cart": Recipe(
         "CART",
-        _BREIMAN,
+        _TEXTBOOK_CART,
         _RPART,
         ("gini", "entropy"),
         pruning="cost-complexity",

@@ -26,7 +26,7 @@ from dtviz.tree.splits import EACH_CATEGORY, start_split
 def search(node: Record, totals: Floats, rows: NodeRows, context: Context, out: Output) -> None:
     """Fills in ``out.candidates``. ``totals`` are the node's class weights, or its mean."""
     config, request, logs = context.config, context.request, context.buffers.logs
-    facts, leader = describe_node(node, totals, rows, context), 0.0
+    facts, best_so_far = describe_node(node, totals, rows, context), 0.0
     for index in range(len(out.candidates)):
         if request.feature >= 0 and index != request.feature:
             continue
@@ -38,13 +38,15 @@ def search(node: Record, totals: Floats, rows: NodeRows, context: Context, out: 
             continue
 
         if is_cut_like_a_number(index, context):
-            best = best_cut(feature, rows, facts, leader, context, out.curves)
+            best = best_cut(feature, rows, facts, best_so_far, context, out.curves)
         elif config.subsets:
             best = two_groups(feature, rows, facts, context)
         else:
             best = branch_for_each(feature, rows, facts, context)
 
-        candidate["verdict"] = Verdict.LOWER.value if best.allowed else Verdict.TOO_FEW_ROWS.value
+        candidate["verdict"] = (
+            Verdict.ELIGIBLE.value if best.allowed else Verdict.TOO_FEW_ROWS.value
+        )
         if best.choice >= 0:
             record_gain(candidate, best, facts.weight, facts.tolerance, config)
             if config.by_ratio or request.explain:
@@ -52,21 +54,22 @@ def search(node: Record, totals: Floats, rows: NodeRows, context: Context, out: 
             if request.explain:
                 _record_threshold(candidate, feature, rows, context)
         if best.allowed:
-            leader = max(leader, best.gain - best.penalty)
+            best_so_far = max(best_so_far, best.gain - best.penalty)
 
 
 @kernel
 def record_gain(
     candidate: Record, best: BestSplit, weight: float, tolerance: float, config: GrowthConfig
 ) -> None:
-    """Divides by the weight of the whole node, which also scales by the share of known rows."""
+    """``best.gain`` is known weight × gain. Divided by the node's whole weight, that becomes
+    (known / all) × gain."""
     if config.epsilon:
-        nothing = best.gain * candidate["known"] < config.epsilon * weight
+        is_zero = best.gain * candidate["known"] < config.epsilon * weight
     else:
-        nothing = best.gain <= tolerance
+        is_zero = best.gain <= tolerance
     candidate["choice"], candidate["gap_branch"] = best.choice, best.gap_branch
     candidate["penalty"], candidate["n_ways"] = best.penalty / weight, best.n_ways
-    candidate["gain"] = (0.0 if nothing else best.gain / weight) - candidate["penalty"]
+    candidate["gain"] = (0.0 if is_zero else best.gain / weight) - candidate["penalty"]
     if best.n_ways and candidate["gain"] < tolerance / weight:
         candidate["verdict"] = Verdict.PENALTY.value
 

@@ -37,21 +37,21 @@ def choose(
 ) -> tuple[int, int]:
     """The winning feature, or -1 and the reason to stop. Each loser is told why it lost."""
     tolerance = tie_tolerance(node, config)
-    least = -math.inf
+    required_gain = -math.inf
     if config.average_gain:
         tally["average_gain"] = _average_gain(candidates, features)
-        least = tally["average_gain"] - config.average_slack
+        required_gain = tally["average_gain"] - config.average_slack
 
-    winner, first, best, top_gain, if_none = -1, -1, 0.0, 0.0, Stop.INSEPARABLE.value
+    winner, first, best, top_gain, reason = -1, -1, 0.0, 0.0, Stop.INSEPARABLE.value
     for feature in range(len(candidates)):
         candidate = candidates[feature]
         if config.split_penalty and candidate["verdict"] == Verdict.PENALTY.value:
-            if_none = Stop.CHANCE.value
-        elif candidate["verdict"] != Verdict.CONSTANT.value and if_none != Stop.CHANCE.value:
-            if_none = Stop.NO_VALID_SPLIT.value
-        if candidate["verdict"] != Verdict.LOWER.value:
+            reason = Stop.CHANCE.value
+        elif candidate["verdict"] != Verdict.CONSTANT.value and reason != Stop.CHANCE.value:
+            reason = Stop.NO_VALID_SPLIT.value
+        if candidate["verdict"] != Verdict.ELIGIBLE.value:
             continue
-        if not candidate["gain"] >= least:
+        if not candidate["gain"] >= required_gain:
             candidate["verdict"] = Verdict.BELOW_AVERAGE.value
             continue
         first = feature if first < 0 else first
@@ -60,7 +60,7 @@ def choose(
             winner, best = feature, _score(candidate, config)
 
     if first < 0:
-        return -1, if_none
+        return -1, reason
     if winner < 0 and (config.needs_gain or config.min_gain > 0):
         return -1, Stop.NO_GAIN.value
     if top_gain < config.min_gain:
@@ -70,7 +70,7 @@ def choose(
     candidates[winner]["verdict"], node["ties"] = Verdict.CHOSEN.value, 0
     for feature in range(winner + 1, len(candidates)):
         rival = candidates[feature]
-        if rival["verdict"] == Verdict.LOWER.value and _score(rival, config) >= best - tolerance:
+        if rival["verdict"] == Verdict.ELIGIBLE.value and _score(rival, config) >= best - tolerance:
             rival["verdict"] = Verdict.TIED.value
             node["ties"] += 1
     return winner, Stop.NONE.value
@@ -87,7 +87,7 @@ def _average_gain(candidates: Records, features: Records) -> float:
     total, count = 0.0, 0
     for feature in range(len(candidates)):
         if (
-            candidates[feature]["verdict"] == Verdict.LOWER.value
+            candidates[feature]["verdict"] == Verdict.ELIGIBLE.value
             and features[feature]["in_average"]
         ):
             total += candidates[feature]["gain"]

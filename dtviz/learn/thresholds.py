@@ -25,6 +25,8 @@ def midpoints(below: Floats, above: Floats, strict: bool, out: Floats) -> None:
 def snap(middle: float, cells: Floats, firsts: Ints, epsilon: float) -> tuple[float, float]:
     """C4.5's threshold, the table's largest value up to the midpoint, and the value after it.
 
+    ``firsts`` has the first row of each distinct value, in ascending order of value.
+
     J48 reads the table in row order and moves on only to a value more than epsilon higher.
     So among values that close together, it matters which row comes first. It also lets values
     less than epsilon above its threshold go left, so the last of those is the threshold here.

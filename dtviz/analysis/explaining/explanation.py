@@ -262,7 +262,7 @@ class Explanation:
 
     @staticmethod
     def _allowed_gains(found: list[Candidate]) -> Floats:
-        return np.array([one.gain if one.verdict <= Verdict.LOWER else 0.0 for one in found])
+        return np.array([one.gain if one.verdict <= Verdict.ELIGIBLE else 0.0 for one in found])
 
     def _against_imported(
         self, found: list[Candidate], reasons: list[str], own: int, config: GrowthConfig
@@ -272,9 +272,9 @@ class Explanation:
         slack = _SAME_GAIN * self.as_grown.impurity
         reasons = list(reasons)
         for feature, (one, lead) in enumerate(zip(found, leads, strict=True)):
-            if one.verdict <= Verdict.LOWER and lead >= -slack and one.gain > 0:
+            if one.verdict <= Verdict.ELIGIBLE and lead >= -slack and one.gain > 0:
                 reasons[feature] = "passed_over" if lead > slack else "as_good"
-            elif one.verdict < Verdict.LOWER:
+            elif one.verdict < Verdict.ELIGIBLE:
                 reasons[feature] = "lower_gain"
         reasons[own] = "imported" if leads.max() > slack else "chosen"
         return reasons
@@ -288,7 +288,7 @@ class Explanation:
                 return "stopped" if self.as_grown.is_leaf else "pruned"
         if verdict == Verdict.PENALTY and self.fit.config.split_penalty:
             return "chance"
-        if verdict != Verdict.LOWER:
+        if verdict != Verdict.ELIGIBLE:
             return verdict.name.lower()
         if candidate.gain <= 0:
             return "no_gain"

@@ -89,7 +89,7 @@ class Output(NamedTuple):
 class Request(NamedTuple):
     """What to do at the first node, other than the usual."""
 
-    alone: bool = False  # split it and go no further
+    one_split: bool = False  # split it and go no further
     explain: bool = False  # split nothing, and score every feature in full
     feature: int = -1  # or only this one
 

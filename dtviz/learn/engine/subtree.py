@@ -50,7 +50,9 @@ class GrowingSubtree:
         self.tally["nodes"] = self.tally["leaves"] = self.tally["waiting"] = 1
         self.tally["most_entries"] = data.features["n_categories"].sum() + 1
         most_nodes = 2 * min(size, config.max_leaves, 2 ** min(config.max_depth, 30))
-        room = 1 + self._widest + (0 if request.alone else min(most_nodes, (1 << 20) // n_values))
+        room = (
+            1 + self._widest + (0 if request.one_split else min(most_nodes, (1 << 20) // n_values))
+        )
         self.out = Output(
             np.zeros(room, NODE),
             np.zeros((room, n_values)),
@@ -75,7 +77,7 @@ class GrowingSubtree:
     @property
     def finished(self) -> bool:
         has_split = self.tally["nodes"] > 1
-        return bool(self.tally["waiting"] == 0 or (self._context.request.alone and has_split))
+        return bool(self.tally["waiting"] == 0 or (self._context.request.one_split and has_split))
 
     @property
     def waiting_weight(self) -> float:

@@ -58,7 +58,7 @@ class Grower:
         self, todo: list[_Job], running: dict[Future[None], _Job], pool: ThreadPoolExecutor
     ) -> list[_Job]:
         """Starts waiting jobs, the largest first, and returns those whose turn is over."""
-        if self._threads == 1:
+        if self._threads == 1 or (len(todo) == 1 and not running):
             todo[-1].subtree.advance()
             return [todo.pop()]
         todo.sort(key=lambda job: job.subtree.size)

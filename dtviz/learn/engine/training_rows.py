@@ -77,7 +77,7 @@ class TrainingRows:
         self, rows: NodeRows, config: GrowthConfig, feature: int = -1, curves: Floats | None = None
     ) -> GrowingSubtree:
         """Runs the search on one node's rows, for all features or one, and splits nothing."""
-        request = Request(alone=True, explain=True, feature=feature)
+        request = Request(one_split=True, explain=True, feature=feature)
         subtree = GrowingSubtree(self.data, config, self.n_values, rows, request)
         subtree.advance(curves)
         return subtree

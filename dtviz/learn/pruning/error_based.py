@@ -2,7 +2,7 @@
 
 A leaf's training errors are too hopeful, so they are replaced by their upper confidence limit.
 From the leaves up, each subtree is compared with a single leaf, and with its largest branch raised
-into its place. The smaller tree is taken unless its estimate is higher.
+into its place. The smaller tree is taken unless its estimate is more than 0.1 errors higher.
 """
 
 import math
@@ -64,17 +64,23 @@ def prune_by_errors(
 
 @kernel
 def estimated_errors(weight: float, errors: float, confidence: float, z: float) -> float:
-    """The errors to expect of a leaf: the upper confidence limit of those it makes in training."""
+    """The errors to expect of a leaf: the upper confidence limit of those it makes in training.
+
+    With no errors the limit is the exact binomial one, and up to one error it is interpolated.
+    """
     if weight < _EPSILON:
         return 0.0
     if errors >= 1:
         return errors + _added_errors(weight, errors, z)
-    if_none = weight * (1 - math.pow(confidence, 1 / weight))
-    return errors + if_none + errors * (_added_errors(weight, 1.0, z) - if_none)
+    added_if_no_errors = weight * (1 - math.pow(confidence, 1 / weight))
+    return (
+        errors + added_if_no_errors + errors * (_added_errors(weight, 1.0, z) - added_if_no_errors)
+    )
 
 
 @kernel
 def _added_errors(weight: float, errors: float, z: float) -> float:
+    """By the upper end of Wilson's interval for the error rate, with a continuity correction."""
     if errors + 0.5 >= weight:
         return max(weight - errors, 0.0)
     rate, z2 = (errors + 0.5) / weight, z * z / weight
@@ -83,34 +89,38 @@ def _added_errors(weight: float, errors: float, z: float) -> float:
 
 
 def _prune(replay: Replay, pruning: _Pruning) -> bool:
-    """Works from the leaves up. Returns false if the stack of rows is too short."""
-    nodes, estimates, count = replay.nodes, pruning.estimates, 1
-    while count > 0:
-        frame = replay.frames[count - 1]
+    """Works from the leaves up. Returns false if the stack of rows is too short.
+
+    A frame is a node with its rows. It is opened into frames for its children, and is decided
+    when those are done.
+    """
+    nodes, estimates, n_frames = replay.nodes, pruning.estimates, 1
+    while n_frames > 0:
+        frame = replay.frames[n_frames - 1]
         index = frame["node"]
         node = nodes[index]
         if not frame["opened"]:
             # Measured afresh, since raising a subtree brings more rows to its nodes.
             measure_frame(frame, node, replay.values[index], replay)
             frame["opened"] = 1
-            count = open_frame(count, True, replay)
-            if count < 0:
+            n_frames = open_frame(n_frames, True, replay)
+            if n_frames < 0:
                 return False
             continue
 
-        as_leaf, as_subtree, heaviest, most = _estimate(node, pruning), 0.0, index, 0.0
+        as_leaf, as_subtree, largest, most = _estimate(node, pruning), 0.0, index, 0.0
         for child in range(node["first_child"], node["first_child"] + node["n_children"]):
             as_subtree += estimates[child]
             if nodes[child]["weight"] > most - _EPSILON:
-                heaviest, most = child, nodes[child]["weight"]
+                largest, most = child, nodes[child]["weight"]
         estimates[index] = as_subtree if node["n_children"] else as_leaf
         if node["n_children"] == 0 or pruning.protected[index]:
-            count -= 1
+            n_frames -= 1
             continue
 
         as_branch = math.inf
-        if pruning.raising and nodes[heaviest]["n_children"]:
-            as_branch = _estimate_if_raised(heaviest, count, replay, pruning)
+        if pruning.raising and nodes[largest]["n_children"]:
+            as_branch = _estimate_if_raised(largest, n_frames, replay, pruning)
             if as_branch < 0:
                 return False
 
@@ -118,14 +128,14 @@ def _prune(replay: Replay, pruning: _Pruning) -> bool:
             node["n_children"], node["stop"] = 0, Stop.ERROR_PRUNED.value
             node["as_leaf"], node["as_subtree"] = as_leaf, as_subtree
             estimates[index] = as_leaf
-            count -= 1
+            n_frames -= 1
         elif as_branch < as_subtree + _FAVOUR + _EPSILON:
             share = node["share"]
-            nodes[index] = nodes[heaviest]
+            nodes[index] = nodes[largest]
             node["share"], node["as_leaf"], node["as_subtree"] = share, as_branch, as_subtree
-            frame["opened"] = 0
+            frame["opened"] = 0  # the raised subtree is pruned again
         else:
-            count -= 1
+            n_frames -= 1
     return True
 
 
@@ -135,16 +145,16 @@ def _estimate(leaf: Record, pruning: _Pruning) -> float:
 
 
 @inline_kernel
-def _estimate_if_raised(branch: int, count: int, replay: Replay, pruning: _Pruning) -> float:
+def _estimate_if_raised(branch: int, n_frames: int, replay: Replay, pruning: _Pruning) -> float:
     """The errors to expect if a branch took the top frame's place, and all of its rows.
 
     Returns -1 if there is no room for the rows.
     """
     frames, leaf = replay.frames, replay.trial_leaf[0]
-    frames[count] = frames[count - 1]
-    frames[count]["node"] = branch
-    estimate, waiting = 0.0, count + 1
-    while waiting > count:
+    frames[n_frames] = frames[n_frames - 1]
+    frames[n_frames]["node"] = branch
+    estimate, waiting = 0.0, n_frames + 1
+    while waiting > n_frames:
         frame = frames[waiting - 1]
         if replay.nodes[frame["node"]]["n_children"] == 0:
             measure_frame(frame, leaf, replay.buffers.sums[TRIAL_LEAF], replay)
