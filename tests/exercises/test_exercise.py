@@ -46,7 +46,7 @@ def _splits(node):
 
 def _every_question(slow, feature, rows):
     if not slow.cart or feature not in slow.categories:
-        return slow.questions(feature, rows)
+        return slow.splits(feature, rows)
     present = [n for n in slow.categories[feature] if any(row[feature] == n for row in rows)]
     alone = present if len(present) == 3 else present[:-1]
     return [SlowSplit(feature, groups=[[n], [m for m in present if m != n]]) for n in alone]
