@@ -22,6 +22,7 @@ VIEWS = [
         "data",
         {
             "editing": True,
+            "editing_cells": True,
             "data.tab": "samples",
             "open.reading": True,
             "open.data.format.title": True,

@@ -81,7 +81,7 @@ def edit_toggle() -> bool:
     too_large = workspace().table.size > _MOST_CELLS
     note = say("data.too_large_to_edit", most=_MOST_CELLS) if too_large else None
     editing = st.toggle(
-        say("data.edit"), disabled=too_large, help=note, **remembered("editing", False)
+        say("data.edit"), disabled=too_large, help=note, **remembered("editing_cells", False)
     )
     return editing and not too_large
 
