@@ -9,7 +9,13 @@ from dtviz.i18n import Message
 from dtviz.render.panels import class_bars, rival_bars
 from dtviz.render.small_curve import small_curve
 from dtviz.render.text_layout import markup
-from dtviz.render.wording import MOST_CATEGORIES, prediction_text, rows_and_impurity, rule_message
+from dtviz.render.wording import (
+    MOST_CATEGORIES,
+    mean_text,
+    prediction_text,
+    rows_and_impurity,
+    rule_message,
+)
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import quantity
 
@@ -37,7 +43,7 @@ def node_card(node: Node, criterion: str, why: Explanation | Message, language: 
             parts.append(class_bars(tree.schema, tree.values[node.index], language))
         else:
             spread = quantity(node.impurity**0.5, tree.spread)
-            parts.append(paragraph(Message("node.mean", mean=prediction_text(node), spread=spread)))
+            parts.append(paragraph(Message("node.mean", mean=mean_text(node), spread=spread)))
     if isinstance(why, Message):
         return "".join([*parts, paragraph(why, "note")])
 

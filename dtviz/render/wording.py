@@ -19,7 +19,21 @@ _ONE_SIDED = (("over", "from"), ("under", "up_to"))
 def prediction_text(node: Node) -> str:
     if node.tree.schema.task == "classification":
         return label(node.prediction)
-    return target_text(node.tree, node.prediction)
+    estimate = target_text(node.tree, node.prediction)
+    return estimate if estimate == mean_text(node) else f"≈{estimate}"
+
+
+def mean_text(node: Node) -> str:
+    """The mean of the node's own rows. Shrinkage can make its prediction differ."""
+    return target_text(node.tree, float(node.tree.observed[node.index, 0]))
+
+
+def shrinkage_note(node: Node) -> Message | None:
+    if not (node.tree.shrinkage and node.index and node.weight):
+        return None
+    if node.tree.schema.classes:
+        return Message("picture.shrunken_share")
+    return Message("picture.shrunken_mean", mean=mean_text(node))
 
 
 def target_text(tree: Tree, value: float) -> str:
@@ -69,7 +83,9 @@ def leaf_support(node: Node) -> Message:
     if not node.weight:
         return Message("tree.no_rows")
     if tree.schema.task == "regression":
-        return row_count(node.weight)
+        rows, mean = row_count(node.weight), mean_text(node)
+        is_shrunken = mean != prediction_text(node)
+        return Message("tree.rows_with_mean", rows=rows, mean=mean) if is_shrunken else rows
     if (rare := tree.rare_class) is not None:
         rate = class_rate(node, rare, label(tree.schema.classes[rare]))
         return Message("tree.support", share=rate, count=class_count(node, rare))

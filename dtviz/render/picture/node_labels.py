@@ -17,7 +17,7 @@ from dtviz.render.wording import (
     prediction_text,
     row_count,
     rule_message,
-    target_text,
+    shrinkage_note,
 )
 from dtviz.tree.arrays import Path
 from dtviz.tree.conditions import Condition, merge
@@ -97,7 +97,7 @@ class NodeLabeler:
         if node.is_leaf:
             support = leaf_support(node).text(self.language)
             hints.append(f"{prediction_text(node)} · {support}")
-            hints += self._before_shrinkage(node)
+            hints += [shrunk.text(self.language)] if (shrunk := shrinkage_note(node)) else []
         else:
             hints.append(f"{node.feature} · {note}")
         hints.append(f"{self.say(f'term.{self.criterion}')} {score(node.impurity)}")
@@ -122,15 +122,6 @@ class NodeLabeler:
             folded,
             hint,
         )
-
-    def _before_shrinkage(self, node: Node) -> list[str]:
-        tree = node.tree
-        if not (tree.shrinkage and node.index and node.weight):
-            return []
-        if tree.schema.classes:
-            return [self.say("picture.shrunken_share")]
-        mean = target_text(tree, float(tree.observed[node.index, 0]))
-        return [self.say("picture.shrunken_mean", mean=mean)]
 
     def _contents(self, node: Node, widest_name: float) -> tuple[str, str, str, str]:
         """The outcome, note, short note and figure."""

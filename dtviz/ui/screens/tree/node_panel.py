@@ -12,7 +12,14 @@ from dtviz.i18n import Message
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import class_bars, rival_bars
 from dtviz.render.text_layout import shorten
-from dtviz.render.wording import MOST_CATEGORIES, prediction_text, rows_and_impurity, rule_message
+from dtviz.render.wording import (
+    MOST_CATEGORIES,
+    mean_text,
+    prediction_text,
+    rows_and_impurity,
+    rule_message,
+    shrinkage_note,
+)
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import quantity
 from dtviz.ui.pages import page
@@ -88,7 +95,8 @@ def node_panel(why: Explanation) -> None:
                 icon=":material/arrow_forward:",
                 icon_position="right",
             )
-    if any(notes := [where_missing_went(why), cost_note(why.fit)]):
+    shrunk = shrinkage_note(node) if node.is_leaf else None
+    if any(notes := [where_missing_went(why), cost_note(why.fit), shrunk]):
         st.caption(say(sentences(*notes)))
 
 
@@ -101,7 +109,7 @@ def contents(node: Node, criterion: str) -> None:
         st.html(class_bars(tree.schema, tree.values[node.index], workspace().language))
     else:
         spread = quantity(node.impurity**0.5, tree.spread)
-        st.markdown(say("node.mean", mean=prediction_text(node), spread=spread))
+        st.markdown(say("node.mean", mean=mean_text(node), spread=spread))
 
 
 def rows_of(why: Explanation) -> None:
