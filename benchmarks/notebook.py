@@ -2,6 +2,7 @@
 
 import importlib.util
 import logging
+import os
 import shutil
 import warnings
 from collections.abc import Iterator
@@ -12,7 +13,6 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import dtviz
 from benchmarks.tables import synthetic
 from benchmarks.timing import Row, best_of, print_targets
-from dtviz.kernels import compile_in_this_thread
 
 
 def _page_rows() -> Iterator[Row]:
@@ -67,10 +67,10 @@ def _contribution_rows() -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
-    compile_in_this_thread()
     yield from _page_rows()
     yield from _contribution_rows()
 
 
 if __name__ == "__main__":
+    os.environ["DTVIZ_COMPILE"] = "always"
     print_targets(rows())

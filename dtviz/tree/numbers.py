@@ -54,6 +54,8 @@ def told_apart(values: Sequence[float]) -> list[str]:
     """Scores, with more digits for those that differ and would be printed alike."""
     texts = [score(value) for value in values]
     for more in range(1, 4):
+        if len(set(texts)) == len(set(values)):
+            break
         alike: dict[str, set[str]] = {}
         for text, value in zip(texts, values, strict=True):
             alike.setdefault(text, set()).add(score(value, 4))

@@ -1,6 +1,7 @@
 """The scores that features can be ranked by, and which of them a fit goes by."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from dtviz.analysis.explaining.explanation import Explanation, FeatureScore
 from dtviz.i18n import Message
@@ -57,6 +58,11 @@ class RankedFeature(FeatureScore):
     text: str  # the score, with enough digits to tell it from the others
 
 
+# A node's sentence, bars and chart all ask for the same ranking.
+_rankings: WeakKeyDictionary[Explanation, dict[tuple[Measure, bool], dict[str, RankedFeature]]]
+_rankings = WeakKeyDictionary()
+
+
 def ranking(
     why: Explanation, measure: Measure | None = None, *, usual: bool = False
 ) -> dict[str, RankedFeature]:
@@ -64,7 +70,13 @@ def ranking(
 
     With ``usual``, a split made by hand gives way to its feature's best.
     """
-    measure = measure or own_measure(why.fit)
+    key, known = (measure or own_measure(why.fit), usual), _rankings.setdefault(why, {})
+    if key not in known:
+        known[key] = _ranking(why, *key)
+    return dict(known[key])
+
+
+def _ranking(why: Explanation, measure: Measure, usual: bool) -> dict[str, RankedFeature]:
     features = (why.usual_scores if usual else why.scores)(measure.criterion)
     scores = [float(getattr(one, measure.column)) for one in features.values()]
     rows = zip(features.items(), scores, told_apart(scores), strict=True)
