@@ -59,9 +59,10 @@ class Explorer:
     def close(self) -> None:
         if self in _open:
             _open.remove(self)
+            with suppress(OSError, subprocess.TimeoutExpired):
+                self.process.communicate(timeout=3)  # closes the pipe
             self.process.kill()
-            with suppress(OSError), self.process:  # closes the pipe, and waits for the end
-                pass
+            self.process.wait()
 
     def __enter__(self) -> Self:
         return self

@@ -15,7 +15,7 @@ from dtviz.importing import arguments
 from dtviz.importing.features import Feature, Trials
 from dtviz.importing.inputs import Input, trace
 from dtviz.importing.splits import Translation, translate
-from dtviz.kernels import Floats
+from dtviz.kernels import Flags, Floats
 from dtviz.learn.fitting import Fit, Origin
 from dtviz.learn.given import fit_of
 from dtviz.learn.options import MOST_COST, Options, resolve
@@ -64,7 +64,7 @@ def _dataset(
         frame, weight = with_column(frame, sample_weight, "sample_weight")
     if task == "classification":
         frame[target] = classes = arguments.classes_of(tree, frame[target])
-        of_class = _class_weights(tree, np.asarray(classes.codes))
+        of_class = _class_weights(tree, np.asarray(classes.codes), weight is not None)
         if 1 / MOST_COST <= of_class.min() <= of_class.max() <= MOST_COST:
             costs = dict(zip(classes.categories.tolist(), of_class.tolist(), strict=True))
         else:  # no cost can be 0, but a row's weight can
@@ -84,10 +84,17 @@ def _dataset(
     return replace(dataset, schema=replace(dataset.schema, features=tuple(columns))), costs, unit
 
 
-def _class_weights(tree: Any, codes: Any) -> Floats:
+def _class_weights(tree: Any, codes: Any, weighted: bool) -> Floats:
     given, classes = tree.class_weight or {}, tree.classes_.tolist()
     if given == "balanced":
-        counts = np.bincount(codes[codes >= 0], minlength=len(classes))
+        # The given rows may be others, but each node's weights must come to its number of rows.
+        fitted = tree.tree_
+        totals = fitted.value[:, 0] * fitted.weighted_n_node_samples[:, None]
+        inverses, _, rank, _ = np.linalg.lstsq(totals, fitted.n_node_samples.astype(float))
+        counts = (totals[0] * inverses).round()
+        is_exact = np.allclose(totals @ inverses, fitted.n_node_samples, 1e-9, 0)
+        if weighted or not (is_exact and rank == len(classes) and counts.min() > 0):
+            counts = np.bincount(codes[codes >= 0], minlength=len(classes))
         return np.asarray(counts.sum() / (len(classes) * np.maximum(counts, 1)))
     given = given[0] if isinstance(given, list) else given
     return np.array([given.get(value, 1.0) for value in classes], float)
@@ -124,7 +131,7 @@ def _tree(
             costs = np.array(list(options.costs.values()))
             total = (values[0] * weights[0] / costs).sum()
             costs = costs * total / weights[0]
-        _keep_winners(values)
+        _keep_winners(values, fitted.children_left < 0)
     # A forest's weights count repeated rows, but boosting's add up to 1.
     weights = weights * (total / weights[0]) / (unit or min(total / sizes[0], 1.0))
     if schema.classes:
@@ -148,10 +155,11 @@ def _tree(
     return without_cost_weights(builder.build(), costs)
 
 
-def _keep_winners(shares: Floats) -> None:
+def _keep_winners(shares: Floats, is_leaf: Flags) -> None:
     """dtviz takes nearly equal shares for a tie, where scikit-learn lets rounding decide."""
     winners = shares.argmax(axis=1)
     close = (shares >= shares.max(axis=1, keepdims=True) - 1.5 * TIE).argmax(axis=1) != winners
+    close &= is_leaf
     shares[close, winners[close]] += 2 * TIE
 
 

@@ -88,4 +88,10 @@ def _room_for_printing(cuts: Floats, below: Floats, above: Floats) -> tuple[Floa
     below = np.where(np.isfinite(below), below, cuts - margin)
     above = np.where(np.isfinite(above), above, cuts + margin)
     is_zero = (below <= 0) & (above > 0) & (abs(cuts) < (above - below) * _CLOSE)
-    return np.where(is_zero, 0.0, below), np.where(is_zero, 0.0, above)
+    below, above = np.where(is_zero, 0.0, below), np.where(is_zero, 0.0, above)
+    # A row on the threshold may fall just above it. Then 3.999 reads better than 3.99999998.
+    for node in np.flatnonzero((above - cuts < margin) & (above != 0)).tolist():
+        step = min(10 ** (np.floor(np.log10(abs(above[node]))) - 3), 0.1)
+        if below[node] <= (shorter := float(f"{above[node] - step:.12g}")) < above[node]:
+            below[node] = above[node] = shorter
+    return below, above

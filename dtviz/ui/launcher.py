@@ -1,6 +1,7 @@
 """Starts the app with safe settings, wherever the package is installed."""
 
 import os
+import signal
 import sys
 import threading
 
@@ -28,6 +29,8 @@ def serve_handover(port: int) -> None:
 
     def end_with_the_pipe() -> None:
         os.read(pipe.fileno(), 1)
+        if sys.platform != "win32" and os.getpgrp() == os.getpid():
+            os.killpg(0, signal.SIGKILL)  # with the compiler, if that is still at work
         os._exit(0)
 
     threading.Thread(target=end_with_the_pipe, daemon=True).start()

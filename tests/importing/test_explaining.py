@@ -81,6 +81,12 @@ def test_a_split_that_is_not_the_best_has_its_likely_cause(fitted, cause):
     assert all(cause in text and "cause:" in text for text in worse)
 
 
+def test_balanced_class_weights_are_those_of_the_training_rows():
+    fitted = tree(class_weight="balanced", max_depth=3).fit(X[30:120], Y[30:120])
+    model = dtviz.from_sklearn(fitted, X, Y)
+    assert model.root.class_weights == {"setosa": 20, "versicolor": 50, "virginica": 20}
+
+
 def test_one_hot_columns_cannot_make_two_groups():
     rows, y = pd.DataFrame({"town": list("abcd") * 5}), [0, 0, 1, 1] * 5
     model = dtviz.from_sklearn(make_pipeline(OneHotEncoder(), tree()).fit(rows, y), rows, y)

@@ -37,7 +37,9 @@ CASES = {
     "nullable numbers": ([SimpleImputer(), StandardScaler()], NUMBERS.convert_dtypes()),
     "pandas between steps": (
         [
-            encoding(OrdinalEncoder(), verbose_feature_names_out=False).set_output(transform="pandas"),
+            encoding(OrdinalEncoder(), verbose_feature_names_out=False).set_output(
+                transform="pandas"
+            ),
             encoding(StandardScaler(), ["year", "sex"]),
         ],
         ALL,

@@ -128,7 +128,10 @@ def _why_imported(
     gains = why.best_gains()
     best = why.fit.tree.schema.names[int(gains.argmax())]
     facts["score"], better = told_apart([own.gain, float(gains.max())])
-    codes = [*origin.causes, *filter(None, [origin.of_features.get(best)])] or ["rounding"]
+    codes, encoding = list(origin.causes), origin.of_features.get(best)
+    # A few imputed cells seldom decide, so they are named only if nothing else can be.
+    codes += [encoding] if encoding and (encoding != "imputed" or not codes) else []
+    codes = codes or ["rounding"]
     causes = [Message(f"imported.cause.{code}", feature=best) for code in codes]
     return sentences(
         Message("imported.not_best", **facts),

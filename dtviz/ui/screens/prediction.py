@@ -206,7 +206,11 @@ def _contributions(tree: Tree, row: Floats, prediction: object) -> None:
     else:
         st.caption(say("page.added_to_value"))
     parts = contributions(tree, np.ascontiguousarray(row[:, None]), code)[:, 0]
-    st.html(contribution_bars(tree, parts, code, workspace().language))
+    st.html(
+        f'<div class="dt-steps">{contribution_bars(tree, parts, code, workspace().language)}</div>'
+    )
+    if tree.is_imported and tree.costs is not None:
+        st.caption(say("imported.weighted"))
 
 
 def whole_file(shown: Shown) -> None:
