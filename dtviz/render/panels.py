@@ -27,6 +27,7 @@ from dtviz.tree.arrays import Tree
 from dtviz.tree.numbers import amount, percent, score, told_apart
 
 _MOST_BARS, _MOST_STEPS, _MOST_COLOURS = 6, 6, 30
+_TAGGED = ("tied", "below_average", "too_few_rows", "penalty", "chance", "overruled")
 
 
 def class_bars(

@@ -68,7 +68,7 @@ def with_cut(one: RankedFeature) -> Message | str:
 
 
 def _why_by_hand(why: Explanation, own: RankedFeature) -> Message:
-    facts = {"feature": with_cut(own), "measure": own_measure(why.fit).word, "score": own.text}
+    facts = {"feature": with_cut(own), "measure": _measure_word(why.fit), "score": own.text}
     if (usual := algorithms_choice(why)) is None:
         return Message("why.by_hand_alone", **facts)
     rival = with_cut(usual)
@@ -81,15 +81,23 @@ def _why_by_hand(why: Explanation, own: RankedFeature) -> Message:
     return Message("why.by_hand_over", rival=rival, rival_score=usual.text, **facts)
 
 
-def cost_note(fit: Fit) -> Message | None:
-    """That the impurities and gains are not those of the plain counts."""
-    return None if fit.grown.costs is None else Message("why.costs")
+def weighting_note(fit: Fit) -> Message | None:
+    """That the figures are not those of plain counts of rows."""
+    name = None if fit.dataset.weights is None else fit.dataset.roles.get("weight")
+    weights = Message("why.weights", name=name) if name else None
+    costs = None if fit.grown.costs is None else Message("why.costs")
+    return sentences(weights, costs) if weights or costs else None
+
+
+def _measure_word(fit: Fit) -> Message:
+    word = own_measure(fit).word
+    return Message("why.penalised", measure=word) if fit.config.split_penalty else word
 
 
 def _why_won(why: Explanation) -> Message:
     ranked = ranking(why)
     winner = ranked.pop(str(why.node.feature))
-    facts = {"feature": winner.name, "measure": own_measure(why.fit).word, "score": winner.text}
+    facts = {"feature": winner.name, "measure": _measure_word(why.fit), "score": winner.text}
     rivals = ranked.values()
     if why.fit.origin:
         return _why_imported(why, why.fit.origin, winner, list(rivals))

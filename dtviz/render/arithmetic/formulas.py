@@ -3,6 +3,7 @@
 Formulas hold symbols and numbers only. Users' names stand beside them, where they stay text.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -225,7 +226,9 @@ def _chance_step(split: SplitTable, gain: str) -> Step:
     line = Line(
         _PENALISED_GAIN, rf"{gain} - \frac{{2 \, c \, I(D)}}{{n}}", worked(build, split.gain)
     )
-    return Step(Message(f"working.chance_{kind}", count=split.n_cuts), [line])
+    title = Message(f"working.chance_{kind}", count=split.n_cuts)
+    is_plain = math.isclose(rows, split.weight, rel_tol=1e-6)
+    return Step(title if is_plain else Message("working.effective_rows", title=title), [line])
 
 
 def _mdl_step(split: SplitTable, gain: str) -> Step:

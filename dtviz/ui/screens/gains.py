@@ -4,7 +4,7 @@ import streamlit as st
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import Measure, measures_for, own_measure, ranking
-from dtviz.analysis.explaining.reasons import cost_note, under_other_measure, why_lost
+from dtviz.analysis.explaining.reasons import weighting_note, under_other_measure, why_lost
 from dtviz.dataset.schema import Column
 from dtviz.render.charts.gains import gain_bars
 from dtviz.render.panels import branch_bars
@@ -51,8 +51,8 @@ def bars(why: Explanation, measure: Measure) -> None:
     notes = [say("gains.click_numeric" if has_numbers else "gains.click")]
     if why.fit.config.subsets and any(len(feature.categories) > 2 for feature in features):
         notes.append(say("difference.two_way", name=why.fit.options.recipe.title))
-    if costs := cost_note(why.fit):
-        notes.append(say(costs))
+    if weighting := weighting_note(why.fit):
+        notes.append(say(weighting))
     st.caption(" ".join(notes))
 
 

@@ -5,7 +5,7 @@ import streamlit as st
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import gain_under, ranking
-from dtviz.analysis.explaining.reasons import cost_note, sentences
+from dtviz.analysis.explaining.reasons import weighting_note, sentences
 from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.i18n import Message
 from dtviz.render.charts.thresholds import cut_texts, drawn_cuts, gain_curve
@@ -78,7 +78,7 @@ def _summary(why: Explanation, feature: str) -> Message:
         parts += [Message("thresholds.by_hand", cuts=own)] if own else []
     elif scores.chosen and scores.cut != cut and not why.fit.origin:
         parts.append(Message("thresholds.snapped", cut=scores.cut))
-    return sentences(*parts, cost_note(why.fit))
+    return sentences(*parts, weighting_note(why.fit))
 
 
 def cut_card(why: Explanation, feature: str) -> SplitTable | None:

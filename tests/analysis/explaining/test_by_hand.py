@@ -8,7 +8,7 @@ import dtviz
 from dtviz.analysis.evaluating.evaluation import fold_fits, folds_of
 from dtviz.analysis.explaining.drafts import Draft, categories_at, round_cuts
 from dtviz.analysis.explaining.measures import MEASURES
-from dtviz.analysis.explaining.reasons import under_other_measure, verdict
+from dtviz.analysis.explaining.reasons import under_other_measure, verdict, weighting_note
 from dtviz.render.arithmetic.working import Writer
 from dtviz.tree.node import Node
 
@@ -132,3 +132,12 @@ def test_an_ordered_branch_with_one_category_left_names_it():
     inner = next(child for child in model.root.children if not child.is_leaf)
     assert "M" in [child.condition.answer() for child in inner.children]
     assert "M" in [branch.answer() for branch in inner.branches]
+
+
+def test_weighted_figures_say_so():
+    frame = pd.DataFrame({"x": np.arange(60), "w": [1, 3] * 30, "y": np.arange(60) > 25})
+    why = dtviz.fit(frame, "y", weight="w").explain()
+    assert "by their weight in w" in str(weighting_note(why.fit))
+    working = Writer("en").split(why.division("x"))
+    assert "effective number of rows" in working
+    assert "}{48}" in working  # 120² / 300

@@ -7,7 +7,7 @@ import streamlit as st
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import own_measure
-from dtviz.analysis.explaining.reasons import cost_note, sentences, verdict, where_missing_went
+from dtviz.analysis.explaining.reasons import weighting_note, sentences, verdict, where_missing_went
 from dtviz.i18n import Message
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import class_bars, rival_bars
@@ -96,7 +96,7 @@ def node_panel(why: Explanation) -> None:
                 icon_position="right",
             )
     shrunk = shrinkage_note(node) if node.is_leaf else None
-    if any(notes := [where_missing_went(why), cost_note(why.fit), shrunk]):
+    if any(notes := [where_missing_went(why), weighting_note(why.fit), shrunk]):
         st.caption(say(sentences(*notes)))
 
 

@@ -39,7 +39,7 @@ def held_out_line(fitted: Fitted) -> None:
         st.caption(say(error.message))
         return
     st.markdown(say(held_out_sentence(evaluation)), help=say(method_sentence(evaluation)))
-    if rare := rare_class_sentence(evaluation):
+    if len(fitted.fit.tree) > 1 and (rare := rare_class_sentence(evaluation)):
         st.caption(say(rare))
     if judged := pruning_score(fitted.fit):
         st.caption(say("score.on_pruning_rows", score=judged))
