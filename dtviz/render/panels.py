@@ -27,7 +27,7 @@ from dtviz.tree.arrays import Tree
 from dtviz.tree.numbers import amount, percent, score, told_apart
 
 _MOST_BARS, _MOST_STEPS, _MOST_COLOURS = 6, 6, 30
-_TAGGED = ("tied", "below_average", "too_few_rows", "penalty", "chance", "overruled")
+_TAGGED = ("tied", "below_average", "too_few_rows", "penalty", "chance", "overruled", "as_good")
 
 
 def class_bars(
@@ -70,14 +70,7 @@ def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
         text, figure, colour = markup(names[one.name]), one.text, MUTED
         if one.chosen:
             text, figure, colour = f"<b>{text} ✓</b>", f"<b>{figure}</b>", ACCENT
-        elif one.reason in (
-            "tied",
-            "below_average",
-            "too_few_rows",
-            "penalty",
-            "overruled",
-            "as_good",
-        ):
+        elif one.reason in _TAGGED:
             tag = translate(language, f"gains.tag.{one.reason}")
             hint = f"{one.name} {why_lost(why, one.name).text(language)}"
             text += f' <small title="{markup(hint)}">{markup(tag)}</small>'
