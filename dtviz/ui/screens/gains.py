@@ -4,7 +4,7 @@ import streamlit as st
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import Measure, measures_for, own_measure, ranking
-from dtviz.analysis.explaining.reasons import weighting_note, under_other_measure, why_lost
+from dtviz.analysis.explaining.reasons import under_other_measure, weighting_note, why_lost
 from dtviz.dataset.schema import Column
 from dtviz.render.charts.gains import gain_bars
 from dtviz.render.panels import branch_bars

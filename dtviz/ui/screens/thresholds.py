@@ -5,7 +5,7 @@ import streamlit as st
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import gain_under, ranking
-from dtviz.analysis.explaining.reasons import weighting_note, sentences
+from dtviz.analysis.explaining.reasons import sentences, weighting_note
 from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.i18n import Message
 from dtviz.render.charts.thresholds import cut_texts, drawn_cuts, gain_curve
