@@ -47,7 +47,7 @@ def scored(
 
     leaves, lacking = main_leaves(tree, x)
     kinds, kind_of = np.unique(2 * leaves.astype(np.int64) + lacking, return_inverse=True)
-    detour = "predict.rule_blended" if tree.fractional else "predict.rule_stood_in"
+    detour = "predict.rule_fractional" if tree.fractional else "predict.rule_surrogate"
 
     reached = np.bincount(leaves, minlength=len(tree)) > 0
     conditions = {leaf.index: rule for leaf, rule in leaf_rules(tree, reached)}

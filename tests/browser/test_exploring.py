@@ -135,7 +135,7 @@ def test_predicting_lights_the_paths(visit):
     visitor.sees("texture is clear, and density is over 0.3815")
     assert visitor.page.locator("[data-node].lit").count() == 3
     visitor.type("density", "")
-    visitor.sees("a blend of 2 leaves")
+    visitor.sees("a weighted average of 2 leaves")
     assert visitor.page.locator(".lit-share").all_text_contents() == ["22%", "78%"]
 
 

@@ -1,4 +1,4 @@
-"""Finds the first node at which two trees part ways, and says why from the recorded scores."""
+"""Finds the first node at which two trees differ, and says why from the recorded scores."""
 
 import math
 from collections import deque
@@ -38,7 +38,7 @@ def first_difference(one: Fit, other: Fit, names: tuple[Name, Name]) -> Differen
             place = Message("difference.below", rule=rule) if rule else Message("difference.root")
             return Difference(kind, sentences(place, sentence), whys)
         pairs.extend(matched)
-    code = "difference.identical" if same_rows else "difference.same_questions"
+    code = "difference.identical" if same_rows else "difference.same_splits"
     return Difference("identical", Message(code, a=names[0], b=names[1]))
 
 
@@ -49,7 +49,7 @@ def _matching_children(a: Node, b: Node) -> list[tuple[Node, Node]] | None:
     if a.is_leaf:
         return []
     if a.categories is None or b.categories is None:
-        same = a.split == b.split or _parts_alike(a, b) or _parts_alike(b, a)
+        same = a.split == b.split or _divide_alike(a, b) or _divide_alike(b, a)
         return list(zip(a.children, b.children, strict=True)) if same else None
     ours, theirs = (
         {
@@ -62,8 +62,8 @@ def _matching_children(a: Node, b: Node) -> list[tuple[Node, Node]] | None:
     return [(ours[key], theirs[key]) for key in ours] if ours.keys() == theirs.keys() else None
 
 
-def _parts_alike(a: Node, b: Node) -> bool:
-    """Whether the second's threshold falls in the same gap between values as the first's."""
+def _divide_alike(a: Node, b: Node) -> bool:
+    """Whether the second's threshold lies between the same two values as the first's."""
     below, above, at = a.record["below"], a.record["above"], b.record["threshold"]
     is_between = below < at <= above if b.record["strict"] else below <= at < above
     return bool(is_between and a.record["gap_branch"] == b.record["gap_branch"])
@@ -78,12 +78,12 @@ def _explain(*sides: tuple[Name, Explanation]) -> tuple[str, Message]:
 
     (a, first), (b, second) = sides
     if first.node.by_hand or second.node.by_hand:
-        return "by_hand", Message("difference.by_hand", **_facts(*sides), **_tests(first, second))
+        return "by_hand", Message("difference.by_hand", **_facts(*sides), **_splits(first, second))
     if first.node.feature == second.node.feature:
         kind = "grouping" if first.node.categories else "cut"
-        return kind, Message(f"difference.{kind}", **_facts(*sides), **_tests(first, second))
+        return kind, Message(f"difference.{kind}", **_facts(*sides), **_splits(first, second))
 
-    # Either tree may hold the telling reason for passing over the other's feature.
+    # Each tree has a reason for not taking the other's feature. The more specific one is told.
     found = [_passed_over(*sides), _passed_over(*sides[::-1])]
     order = ("tie", "barred", "ratio", "measure")
     kind, sentence = min(found, key=lambda entry: order.index(entry[0]))
@@ -123,14 +123,14 @@ def _facts(*sides: tuple[Name, Explanation]) -> dict[str, object]:
     return facts
 
 
-def _tests(*whys: Explanation) -> dict[str, object]:
-    tests: dict[str, object] = {}
+def _splits(*whys: Explanation) -> dict[str, object]:
+    splits: dict[str, object] = {}
     for letter, why in zip("ab", whys, strict=True):
         branches = why.node.branches
-        tests[f"{letter}_test"] = branches[0].message(4)
-        tests[f"{letter}_groups"] = (
+        splits[f"{letter}_split"] = branches[0].message(4)
+        splits[f"{letter}_groups"] = (
             Message("difference.groups", one=branches[0].edge(4), other=branches[1].edge(4))
             if why.fit.config.subsets
             else Message("difference.each", count=len(branches))
         )
-    return tests
+    return splits

@@ -56,7 +56,7 @@ def _detour(node: Node, row: Floats) -> Message:
     unknown = np.isnan(row[record["feature"]])
     lack = Message("predict.unknown" if unknown else "predict.unmet", feature=node.feature)
     if tree.fractional:
-        return Message("predict.blended", lack=lack)
+        return Message("predict.fractional", lack=lack)
     for split, surrogate in zip(tree.surrogates_of(node.index), node.surrogates, strict=True):
         branch = branch_of(split, row[split["feature"]], tree.entries)
         if branch != UNKNOWN:

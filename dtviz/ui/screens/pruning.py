@@ -100,7 +100,7 @@ def along_curve(fitted: Fitted, method: str) -> None:
         )
     ]
     if work.settings.overrides:
-        notes.append(Message("prune.spared"))
+        notes.append(Message("prune.by_hand"))
     if (rows := fitted.fit.source.n_cases) <= LEAVE_ONE_OUT_UP_TO and not curve.is_tuning:
         notes.append(Message("score.method.leave_one_out", rows=rows))
     st.caption(say(sentences(*notes)))

@@ -31,7 +31,7 @@ def test_the_samples_get_none(name):
 def test_a_column_that_gives_the_class_away(algorithm):
     table = dtviz.read_table(CASES / "leak_score.csv")
     (caution,) = dtviz.fit(table, algorithm=algorithm).notices
-    assert str(caution).startswith("old_model_score all but gives churn away")
+    assert str(caution).startswith("old_model_score alone predicts churn almost perfectly")
     assert "leak" not in kinds(dtviz.fit(table.with_use(caution.leave_out, False)))
 
 

@@ -19,7 +19,7 @@ def _differ(data, one, other, target=None):
 def test_gain_against_gain_ratio():
     difference = dtviz.compare(dtviz.load_sample("watermelon-3.0")).differences["id3", "c45"]
     assert str(difference) == (
-        "They part at the root. ID3 takes 纹理 (gain 0.381), while C4.5 takes 含糖率, "
+        "They differ at the root. ID3 takes 纹理 (gain 0.381), while C4.5 takes 含糖率, "
         "whose smaller gain is divided by a smaller split information (ratio 0.400 against 0.263)."
     )
 
@@ -53,7 +53,7 @@ def test_gain_against_gain_ratio():
             "cp asks for more than 10",
         ),
         ("watermelon-3.0", C45, J48, "barred", "there 含糖率 "),
-        ("tennis", ID3, ID3 | {"overrides": {(): "wind"}}, "by_hand", "B asks wind = weak"),
+        ("tennis", ID3, ID3 | {"overrides": {(): "wind"}}, "by_hand", "B by wind = weak"),
     ],
 )
 def test_kinds(sample, one, other, kind, words):

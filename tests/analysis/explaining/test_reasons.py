@@ -57,7 +57,7 @@ def test_a_surrogate_is_named_in_training_and_in_prediction():
     )
     route = trace(model.tree, np.array([np.nan, -15.0]))
     assert route.prediction == "q"
-    assert "the surrogate b < -9.5 stands in" in str(route.detours[0])
+    assert "follows the surrogate split b < -9.5" in str(route.detours[0])
 
 
 @pytest.mark.parametrize("algorithm", ["id3", "c45", "cart"])
