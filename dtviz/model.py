@@ -281,7 +281,8 @@ class Model:
 
     def to_html(self, language: str = "en") -> str:
         """A one-page report. Its accuracy is cross-validated, so this fits several times more."""
-        return to_html(self.tree, self.options, lambda: cross_validate(self.fitted), language)
+        segments = Segments.of(self.training) if self.training else Segments(self.tree)
+        return to_html(segments, self.options, lambda: cross_validate(self.fitted), language)
 
     def questions(self, language: str = "en") -> str:
         """A sheet that asks a student to grow this tree by hand, as printable HTML."""

@@ -22,7 +22,7 @@ if feature:
     with right, st.container(border=True):
         split = thresholds.cut_card(why, feature)
     with left:
-        thresholds.curve(why, feature, split)
+        thresholds.curve(fitted, why, feature, split)
     if split and (section := session.folded("working.show", ":material/function:")).open:
         section.markdown(arithmetic.writer().split(split, ratio=why.ranked_by == "gain_ratio"))
     st.caption(say("thresholds.how"))

@@ -1,35 +1,40 @@
-"""One page for a manager: the tree, its rules, how well it does and what matters to it.
+"""One page for a manager: the finding, the top segments, the whole tree and how well it does.
 
 The page asks for nothing from outside and holds no rows of the table.
 """
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import math
+from collections.abc import Callable
 from pathlib import Path
 from string import Template
 
-import numpy as np
-
 from dtviz.analysis.evaluating.comparison import importance
 from dtviz.analysis.evaluating.evaluation import Evaluation
-from dtviz.errors import DataError
+from dtviz.analysis.explaining.reasons import sentences
+from dtviz.analysis.segments.finding import Finding
+from dtviz.analysis.segments.leaves import Segments
 from dtviz.i18n import Message
 from dtviz.learn.options import Options
 from dtviz.render.palette import ACCENT
-from dtviz.render.picture.legend import Legend
-from dtviz.render.picture.svg import draw_for_page
+from dtviz.render.picture.arrangement import Room
+from dtviz.render.picture.folding import Folding
+from dtviz.render.picture.svg import draw
 from dtviz.render.scoreboard import held_out_sentence, method_sentence, rare_class_sentence
-from dtviz.render.text_layout import markup
-from dtviz.render.wording import prediction_text, rule_in_words
+from dtviz.render.segments import STYLE, SegmentTable, finding_sentence
+from dtviz.render.text_layout import markup, shorten_all, width
+from dtviz.render.wording import rule_in_words
 from dtviz.tree.arrays import Tree
-from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, percent
 
-_MOST_LINES, _MOST_FEATURES = 14, 6  # what fits on a page beside the tree
+# A tree of so many leaves shares one A4 page with the rest, or fills a second one.
+_ON_ONE_PAGE, _ON_ITS_OWN_PAGE = 12, 28
+_SHARED_ROOM, _OWN_ROOM = Room(700, 440), Room(700, math.inf)
+_LINES_BESIDE_TREE, _LINES_ON_PAGE, _MOST_FEATURES = 16, 42, 4
+_RULE_WIDTH, _RULE_SIZE = 330, 11  # pixels, in print
 
 
 def to_html(
-    tree: Tree, options: Options, evaluate: Callable[[], Evaluation], language: str = "en"
+    segments: Segments, options: Options, evaluate: Callable[[], Evaluation], language: str = "en"
 ) -> str:
     """If ``evaluate`` refuses, the report says that it has no score."""
 
@@ -37,64 +42,59 @@ def to_html(
         message = Message(message, **values) if isinstance(message, str) else message
         return markup(message.text(language))
 
-    quality = f"<p>{say('imported.no_refit' if tree.is_imported else 'report.not_scored')}</p>"
-    with suppress(DataError):
-        notes = [method_sentence(evaluation := evaluate())]
-        if rare := rare_class_sentence(evaluation):
-            notes.insert(0, rare)
-        if options.overrides:
-            notes.append(Message("score.optimistic"))
-        quality = f"<p class='lead'>{say(held_out_sentence(evaluation))}</p>"
-        quality += f"<p class='note'>{say('why.sentences', parts=notes)}</p>"
+    tree, finding = segments.tree, Finding.of(segments, evaluate)
+    quality, notes = Message("report.not_scored"), sentences()
+    if evaluation := finding.evaluation:
+        quality = held_out_sentence(evaluation)
+        notes = sentences(
+            rare_class_sentence(evaluation) if tree.costs is not None else None,
+            method_sentence(evaluation),
+            Message("score.optimistic") if options.overrides else None,
+        )
 
-    weights, legend = tree.nodes["weight"], Legend.of(tree)
-    leaves = np.flatnonzero(tree.is_leaf & (weights > 0))
-    largest = leaves[np.argsort(-weights[leaves], kind="stable")][:_MOST_LINES]
-    header = [say("report.when"), markup(tree.schema.target.name), say("term.rows")]
-    header += [say("report.holds")] if tree.schema.classes else []
-    rules: list[str] = []
-    length = 0
-    for leaf in (Node(tree, int(index)) for index in largest):
-        swatch = f"<i style='background:{legend.colour(leaf)}'></i>"
-        cells = [say(rule_in_words(leaf.rule)), swatch + markup(prediction_text(leaf))]
-        cells += [
-            amount(leaf.weight),
-            percent(leaf.class_weights.get(leaf.prediction, 0) / leaf.weight),
-        ]
-        if (length := length + 1 + len(cells[0]) // 70) > _MOST_LINES and len(rules) >= 6:
-            break
-        rules.append(_row("td", cells[: len(header)]))
-    more = say("report.more_rules", shown=len(rules), total=len(leaves))
-
-    shares = importance(tree).sort_values(ascending=False, kind="stable")[:_MOST_FEATURES]
-    features = [
-        _row("td", [markup(str(name)), f"<b style='width:{share:.1%}'></b>", percent(share)])
-        for name, share in shares[shares > 0].items()
-    ]
-    facts = {
-        "rows": amount(weights[0]),
-        "leaves": tree.n_leaves,
-        "algorithm": options.title_of(tree),
-    }
+    is_small = tree.n_leaves <= _ON_ONE_PAGE
+    n_lines = _LINES_BESIDE_TREE if is_small else _LINES_ON_PAGE
+    table = SegmentTable(segments, language, _n_that_fit(segments, n_lines, language))
+    view = Folding.whole(tree).visible()
+    facts = {"rows": amount(tree.nodes["weight"][0]), "leaves": tree.n_leaves}
+    features = _feature_rows(tree)
     page = Template((Path(__file__).parent / "report.html").read_text("utf-8"))
     return page.substitute(
         language=language,
         accent=ACCENT,
+        table_style=STYLE,
+        size="small" if is_small else "medium" if tree.n_leaves <= _ON_ITS_OWN_PAGE else "large",
         title=say("report.title", target=tree.schema.target.name),
-        subtitle=say("report.subtitle", **facts),
+        subtitle=say("report.subtitle", algorithm=options.recipe.title, **facts),
+        finding=say(finding_sentence(finding)),
+        segments=table.html(0 if finding.verdict == "chance" else segments.n_top),
+        segments_note=say(table.note),
         quality_title=say("report.quality"),
-        quality=quality,
+        quality=say(quality),
+        quality_note=say(notes),
         features_title=say("report.features"),
-        features="".join(features),
+        features=features,
         features_note=say("report.features_note" if features else "report.no_features"),
-        tree_title=say("report.tree"),
-        tree=draw_for_page(tree, options.criterion, language),
-        rules_title=say("report.rules"),
-        rules_header=_row("th", header),
-        rules="".join(rules),
-        rules_note=more if len(leaves) > len(rules) else "",
+        tree_title=say("report.tree" if len(view) == len(tree) else "report.folded_tree"),
+        tree=draw(view, options.criterion, language, room=_SHARED_ROOM if is_small else _OWN_ROOM),
     )
 
 
-def _row(tag: str, cells: Sequence[str]) -> str:
-    return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
+def _n_that_fit(segments: Segments, n_lines: float, language: str) -> int:
+    """How many of the top segments there is room for. Three always stand."""
+    for place in range(segments.n_filled):
+        rule = rule_in_words(segments.rule(place)).text(language)
+        n_lines -= math.ceil(width(rule, _RULE_SIZE) / _RULE_WIDTH) + bool(segments.indirect[place])
+        if (n_lines := n_lines - 0.3) < 0 and place >= 3:
+            return place
+    return segments.n_filled
+
+
+def _feature_rows(tree: Tree) -> str:
+    shares = importance(tree).sort_values(ascending=False, kind="stable")[:_MOST_FEATURES]
+    shares = shares[shares > 0]
+    return "".join(
+        f"<tr><td>{markup(name)}</td><td><b style='width:{share:.1%}'></b></td>"
+        f"<td>{percent(share)}</td></tr>"
+        for name, share in zip(shorten_all(shares.index.tolist(), 14, 220), shares, strict=True)
+    )

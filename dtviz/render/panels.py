@@ -150,7 +150,10 @@ def branch_bars(split: SplitTable, tree: Tree, language: str) -> str:
         for condition, group in zip(split.conditions, split.branches, strict=True)
         if group.weight
     ]
-    longest, impurity = max(group.weight for _, group in branches), f"term.{split.criterion}"
+    longest, impurity = (
+        max(group.weight for _, group in branches),
+        f"term.{split.criterion if tree.schema.classes else 'mean'}",
+    )
     bars = [("", 0.0, "", f"<small>{markup(translate(language, impurity))}</small>")]
     shown = branches[: 2 * _MOST_BARS]
     answers = shorten_all([condition.answer(4, language) for condition, _ in shown], 14, 300)
@@ -164,7 +167,8 @@ def branch_bars(split: SplitTable, tree: Tree, language: str) -> str:
         )
         name = markup(answer)
         name += f"<small class=dt-below>{markup(row_count(group.weight).text(language))}</small>"
-        bars.append((name, group.weight / longest, colour, score(group.impurity)))
+        figure = score(group.impurity) if bands else markup(target_text(tree, group.mean))
+        bars.append((name, group.weight / longest, colour, figure))
     if (more := len(branches) - len(shown)) > 0:
         bars.append((markup(translate(language, "tree.more", count=more)), 0.0, "", ""))
     return bars_html(bars) + f'<div class="dt-legend">{legend_html(legend, language)}</div>'

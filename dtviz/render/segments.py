@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,10 @@ from dtviz.render.palette import ACCENT, class_colours
 from dtviz.render.text_layout import markup, shorten
 from dtviz.render.wording import rule_in_words, target_text
 from dtviz.tree.arrays import path_text
+from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, percent
+
+STYLE = Path(__file__).with_suffix(".css").read_text("utf-8")  # of the table
 
 Tested = tuple[Floats, Floats]  # each segment's rows and rate in a test file
 
@@ -63,6 +67,16 @@ def finding_sentence(finding: Finding) -> Message:
     )
     expected = finding.expected(count)
     return Message(f"segments.{verdict}", held=held, expected=value(expected) if expected else "")
+
+
+def leaf_range(segments: Segments, leaf: Node) -> Message | None:
+    """How widely the values behind a predicted number are spread."""
+    if not segments.quartiles or leaf.weight < 2:
+        return None
+    place = int(np.argmax(segments.leaves == leaf.index))
+    least, low, _, high, most = (rate_text(segments, ends[place]) for ends in segments.quartiles)
+    code = "segments.leaf_range" if least != most else "segments.leaf_alike"
+    return Message(code, rows=amount(leaf.weight), least=least, low=low, high=high, most=most)
 
 
 def reach_table(finding: Finding, count: int, language: str) -> tuple[list[str], list[list[str]]]:
@@ -113,7 +127,7 @@ def as_frame(
 
 
 class SegmentTable:
-    """The first ``most`` segments as HTML. ``segments.css`` and the report give it its looks."""
+    """The first ``most`` segments as HTML. It needs ``STYLE``."""
 
     def __init__(
         self,

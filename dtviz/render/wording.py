@@ -1,16 +1,14 @@
 """The few words and numbers that stand for a node, the same in every picture and text."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 from dtviz.dataset.cells import label
-from dtviz.dataset.numbers import clock_text
 from dtviz.i18n import Message
 from dtviz.tree.arrays import Tree
 from dtviz.tree.conditions import Condition
 from dtviz.tree.node import Node
-from dtviz.tree.numbers import amount, percent, quantity, score
+from dtviz.tree.numbers import amount, in_unit, percent, score
 
 MOST_CATEGORIES = 12  # named in one condition, where it is shown rather than exported
 _ONE_SIDED = (("over", "from"), ("under", "up_to"))
@@ -37,17 +35,7 @@ def shrinkage_note(node: Node) -> Message | None:
 
 
 def target_text(tree: Tree, value: float) -> str:
-    """A value of a numeric target in its column's unit: ``$3,693``, ``72.5 kg``, ``8:30``."""
-    form = tree.schema.target.format
-    if form.clock and math.isfinite(value):
-        return clock_text(round(value))
-    # With several affixes, such as two currencies, no one of them is the unit.
-    affixes = {affix.strip("+-−() ") for affix in form.affixes} - {"#"}
-    affix = affixes.pop() if len(affixes) == 1 else "#"
-    factor = 100 if "%" in affix and form.percent != "points" else 1
-    digits = quantity(value * factor, tree.spread * factor)
-    text = "-" * digits.startswith("-") + affix.replace("#", digits.removeprefix("-"))
-    return f"{text} {form.unit}" if form.unit and form.unit not in affix else text
+    return in_unit(value, tree.spread, tree.schema.target.format)
 
 
 def row_count(weight: float) -> Message:
@@ -55,8 +43,16 @@ def row_count(weight: float) -> Message:
 
 
 def rows_and_impurity(weight: float, criterion: str, impurity: float) -> Message:
+    """A variance is left out. Its root, in the target's own unit, stands with the mean."""
+    if criterion == "variance":
+        return row_count(weight)
     name = Message(f"term.{criterion}")
     return Message("node.facts", rows=row_count(weight), impurity=name, value=score(impurity))
+
+
+def mean_and_spread(tree: Tree, mean: float, variance: float) -> Message:
+    spread = target_text(tree, max(variance, 0.0) ** 0.5)
+    return Message("node.mean", mean=target_text(tree, mean), spread=spread)
 
 
 def class_estimate(node: Node, code: int) -> str:

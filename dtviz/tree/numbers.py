@@ -1,10 +1,13 @@
 """How numbers are written for people to read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 import pandas as pd
+
+from dtviz.dataset.cells import Format
+from dtviz.dataset.numbers import clock_text
 
 
 def number_text(value: float) -> str:
@@ -50,17 +53,17 @@ def score(value: float, more: int = 0) -> str:
     return f"{value if size else 0.0:,.{(3 if size < 10_000 else 0) + more}f}"
 
 
-def told_apart(values: Sequence[float]) -> list[str]:
+def told_apart(values: Sequence[float], write: Callable[[float, int], str] = score) -> list[str]:
     """Scores, with more digits for those that differ and would be printed alike."""
-    texts = [score(value) for value in values]
+    texts = [write(value, 0) for value in values]
     for more in range(1, 4):
         if len(set(texts)) == len(set(values)):
             break
         alike: dict[str, set[str]] = {}
         for text, value in zip(texts, values, strict=True):
-            alike.setdefault(text, set()).add(score(value, 4))
+            alike.setdefault(text, set()).add(write(value, 4))
         texts = [
-            score(v, more) if len(alike[t]) > 1 else t for t, v in zip(texts, values, strict=True)
+            write(v, more) if len(alike[t]) > 1 else t for t, v in zip(texts, values, strict=True)
         ]
     return texts
 
@@ -75,3 +78,16 @@ def quantity(value: float, spread: float) -> str:
         return f"{value:.4g}"
     text = f"{round(value, decimals) + 0.0:,.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def in_unit(value: float, spread: float, form: Format) -> str:
+    """A ``quantity`` in its column's unit: ``$3,693``, ``72.5 kg``, ``8:30``."""
+    if form.clock and math.isfinite(value):
+        return clock_text(round(value))
+    # With several affixes, such as two currencies, no one of them is the unit.
+    affixes = {affix.strip("+-−() ") for affix in form.affixes} - {"#"}
+    affix = affixes.pop() if len(affixes) == 1 else "#"
+    factor = 100 if "%" in affix and form.percent != "points" else 1
+    digits = quantity(value * factor, spread * factor)
+    text = "-" * digits.startswith("-") + affix.replace("#", digits.removeprefix("-"))
+    return f"{text} {form.unit}" if form.unit and form.unit not in affix else text

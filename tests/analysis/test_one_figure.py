@@ -57,7 +57,7 @@ def test_a_lead_on_few_rows_is_stated_with_the_reason_for_doubt():
     rows = pd.DataFrame({"x": np.arange(90.0), "y": np.repeat(list("abc"), 30)})
     contenders = {"deep": {}, "stump": {"max_depth": 1}}
     verdict = str(dtviz.compare(rows, "y", contenders=contenders, test=rows[1::3]).verdict)
-    assert "deep leads with 100.0%, against 66.7% for stump" in verdict
+    assert "deep leads by 33.3 points: its held-out accuracy is 100.0%, against 66.7%" in verdict
     assert "only 30 rows" in verdict
 
 

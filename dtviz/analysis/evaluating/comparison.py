@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -54,31 +54,43 @@ class Comparison:
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("algorithm")
 
     @cached_property
+    def evaluations(self) -> dict[str, Evaluation]:
+        """All with one main score. Trees with different aims are ranked by accuracy."""
+        own = {name: contender.evaluation for name, contender in self.contenders.items()}
+        if len({one.aim for one in own.values()}) == 1:
+            return own
+        return {name: replace(one, is_plain=True) for name, one in own.items()}
+
+    @cached_property
     def winner(self) -> str | None:
         """The one that is ahead of all the others by more than the noise, if any is."""
-        for name, contender in self.contenders.items():
-            others = [c.evaluation for c in self.contenders.values() if c is not contender]
-            if others and all(map(contender.evaluation.beats, others)):
+        for name, evaluation in self.evaluations.items():
+            others = [other for other in self.evaluations.values() if other is not evaluation]
+            if others and all(map(evaluation.beats, others)):
                 return name
         return None
 
     @property
     def verdict(self) -> Message:
         """Who leads and by how much, and whether that can be believed."""
-        ranked = sorted(self.contenders.values(), key=lambda contender: contender.evaluation.loss)
-        best = ranked[0].evaluation
-        leaders = [c for c in ranked if math.isclose(c.evaluation.loss, best.loss)]
+        titled = [(self.contenders[name].title, one) for name, one in self.evaluations.items()]
+        ranked = sorted(titled, key=lambda pair: pair[1].loss)
+        best = ranked[0][1]
+        leaders = [title for title, one in ranked if math.isclose(one.loss, best.loss)]
+        facts = {"metric": Message(f"score.word.{best.headline}"), "value": best.text}
         few = Message("score.proves_little", rows=best.rows.n_cases) if best.is_too_small else None
         if not (others := ranked[len(leaders) :]):
-            return sentences(Message("score.all_alike", value=best.text), few)
+            return sentences(Message("score.all_alike", **facts), few)
+        rival, second = others[0]
         lead = Message(
             "score.lead_shared" if leaders[1:] else "score.lead",
-            names=[contender.title for contender in leaders],
-            value=best.text,
-            rival=others[0].title,
-            rival_value=others[0].evaluation.text,
+            names=leaders,
+            gap=best.gap_text(second.loss - best.loss),
+            rival=rival,
+            rival_value=second.text,
+            **facts,
         )
-        close = [other.title for other in others if not best.beats(other.evaluation)]
+        close = [title for title, other in others if not best.beats(other)]
         doubt = (
             Message("score.within_noise", names=close) if close else Message("score.beyond_noise")
         )

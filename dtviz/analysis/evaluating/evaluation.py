@@ -1,7 +1,7 @@
 """Scores a way of fitting on rows that the tree has not seen."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -19,7 +19,7 @@ from dtviz.learn.fitting import Fit, Refitter
 from dtviz.learn.folds import Folds, deal
 from dtviz.learn.progress import Progress, part_of
 from dtviz.tree.arrays import Tree
-from dtviz.tree.numbers import percent, quantity, score
+from dtviz.tree.numbers import in_unit, percent, score
 from dtviz.tree.routing import descend, predict, predict_outputs
 
 FOLDS = 5
@@ -35,6 +35,7 @@ class Evaluation:
     estimates: Floats  # the probability of `class_of_interest`, or the predicted number
     groups: Longs  # each row's fold
     guess: float  # the answer without any tree: the commonest or costliest class, or the mean
+    is_plain: bool = False  # the main score is accuracy, whatever the classes and the costs
 
     @property
     def task(self) -> Task:
@@ -56,9 +57,18 @@ class Evaluation:
     @property
     def headline(self) -> str:
         """The main score. Accuracy says little about a rare class, and nothing about costs."""
+        if self.is_plain:
+            return self.plain_metric
         if self.tree.rare_class is not None and self._is_positive is not None:
             return "auc"
         return self.plain_metric if self.tree.costs is None else "cost"
+
+    @property
+    def aim(self) -> Hashable:
+        """Main scores can be compared only where this is equal."""
+        if self.headline == "cost" and self.tree.costs is not None:
+            return tuple((self.tree.costs / self.tree.costs.min()).round(9))
+        return self.headline, self.tree.schema.positive if self.headline == "auc" else None
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -79,14 +89,17 @@ class Evaluation:
 
     def score_text(self, metric: str, value: float) -> str:
         if metric in ("rmse", "mae"):
-            return quantity(value, self.baselines["rmse"] / 10)
-        return percent(value, 1) if "accuracy" in metric else score(round(value, 3))
+            return in_unit(value, self.baselines["rmse"] / 10, self.rows.schema.target.format)
+        return (
+            percent(value, 1) if "accuracy" in metric or metric == "r2" else score(round(value, 3))
+        )
 
     def gap_text(self, gap: float) -> Message:
         """A difference in the main score. One of accuracy is in percentage points."""
         text = self.score_text(self.headline, gap)
-        code = "score.points" if text.endswith("%") else "score.name"
-        return Message(code, name=text.removesuffix("%"))
+        if self.headline == "accuracy":
+            return Message("score.points", name=text.removesuffix("%"))
+        return Message("score.name", name=text)
 
     @cached_property
     def spreads(self) -> dict[str, float]:

@@ -1,12 +1,13 @@
 """The scores that features can be ranked by, and which of them a fit goes by."""
 
 from dataclasses import dataclass
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from dtviz.analysis.explaining.explanation import Explanation, FeatureScore
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
-from dtviz.tree.numbers import told_apart
+from dtviz.tree.numbers import percent, score, told_apart
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class Measure:
     @property
     def title(self) -> Message:
         return Message(f"term.measure.{self.name}")
+
+    @property
+    def axis_title(self) -> Message:
+        """For figures written by ``gain_text``."""
+        return Message("term.explained") if self.name == "variance" else self.title
 
     @property
     def word(self) -> Message:
@@ -51,6 +57,19 @@ def measures_for(fit: Fit) -> list[Measure]:
     return [m for m in MEASURES.values() if (m.criterion == "variance") == regression]
 
 
+def gain_unit(why: Explanation) -> float:
+    """A variance has a squared unit and may have ten digits, so its reduction is shown as a share
+    of the node's own. Other gains are shown as they are."""
+    return (why.as_grown.impurity if why.criterion == "variance" else 0.0) or 1.0
+
+
+def gain_text(why: Explanation, gain: float, more: int = 0) -> str:
+    """``more`` asks for that many further digits."""
+    if why.criterion != "variance":
+        return score(gain, more)
+    return percent(round(gain / gain_unit(why), 12) + 0.0, 1 + more)
+
+
 @dataclass(frozen=True)
 class RankedFeature(FeatureScore):
     name: str
@@ -79,7 +98,7 @@ def ranking(
 def _ranking(why: Explanation, measure: Measure, usual: bool) -> dict[str, RankedFeature]:
     features = (why.usual_scores if usual else why.scores)(measure.criterion)
     scores = [float(getattr(one, measure.column)) for one in features.values()]
-    rows = zip(features.items(), scores, told_apart(scores), strict=True)
+    rows = zip(features.items(), scores, told_apart(scores, partial(gain_text, why)), strict=True)
     ranked = [RankedFeature(**vars(one), name=n, score=s, text=t) for (n, one), s, t in rows]
     largest = max(map(abs, scores)) or 1
     return {one.name: one for one in sorted(ranked, key=lambda one: -round(one.score / largest, 9))}

@@ -8,6 +8,7 @@ from dtviz.analysis.explaining.measures import (
     Measure,
     RankedFeature,
     algorithms_choice,
+    gain_text,
     own_measure,
     ranking,
 )
@@ -44,8 +45,9 @@ def why_lost(why: Explanation, feature: str) -> Message:
     """A few words, to follow the feature's name."""
     one = why.scores()[feature]
     gain, average = told_apart([one.gain, why.average_gain or 0.0])
+    penalty = gain_text(why, one.penalty)
     code = one.reason + "_after_penalty" * (one.reason == "below_average" and one.penalty > 0)
-    return Message(f"why.lost.{code}", gain=gain, average=average, penalty=score(one.penalty))
+    return Message(f"why.lost.{code}", gain=gain, average=average, penalty=penalty)
 
 
 def under_other_measure(why: Explanation, measure: Measure) -> Message | None:
@@ -113,6 +115,8 @@ def _why_won(why: Explanation) -> Message:
         main = Message("why.won_alone", **facts)
     else:
         code = "why.won_among" if barred else "why.won"
+        if why.criterion == "variance" and not barred:
+            code = "why.explains_beyond_chance" if winner.penalty else "why.explains"
         main = Message(code, rival=second.name, rival_score=second.text, **facts)
     if barred is None:
         return main

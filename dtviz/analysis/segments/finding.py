@@ -1,5 +1,6 @@
 """What the top segments hold, and what to expect of them on new rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,6 +10,7 @@ import numpy as np
 from dtviz.analysis.evaluating.evaluation import Evaluation
 from dtviz.analysis.segments.gains_curve import HeldOutGains, Reach
 from dtviz.analysis.segments.leaves import Segments
+from dtviz.errors import DataError
 from dtviz.tree import routing
 
 # In standard errors. Folds share training rows, which can double the variance of their sum.
@@ -19,6 +21,14 @@ _CONVINCING = {"test": 2.0, "folds": 3.0}
 class Finding:
     segments: Segments
     evaluation: Evaluation | None  # None if the tree has not been scored
+
+    @classmethod
+    def of(cls, segments: Segments, evaluate: Callable[[], Evaluation]) -> "Finding":
+        """``evaluate`` may refuse, as it does for a model without its rows."""
+        try:
+            return cls(segments, evaluate())
+        except DataError:
+            return cls(segments, None)
 
     @cached_property
     def held_out(self) -> HeldOutGains | None:

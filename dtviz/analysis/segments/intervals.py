@@ -36,10 +36,9 @@ def _student(freedom: Floats) -> Floats:
     return np.where(freedom <= len(_T_OF_FEW), from_table, np.polyval(terms, 1 / freedom))
 
 
-def middle_half(
-    groups: Longs, values: Floats, weights: Floats, sizes: Floats
-) -> tuple[Floats, Floats]:
-    """Each group's lower and upper quartile, as pandas finds them among repeated rows.
+def quartiles(groups: Longs, values: Floats, weights: Floats, sizes: Floats) -> list[Floats]:
+    """Each group's least value, quartiles and greatest value, as pandas finds them among repeated
+    rows.
 
     A group's weights are scaled to add up to its size, which is its number of cases.
     """
@@ -57,4 +56,8 @@ def middle_half(
         below, above = case_at(np.floor(places)), case_at(np.ceil(places))
         return np.where(sizes > 0, below + places % 1 * (above - below), np.nan)
 
-    return quantile(0.25), quantile(0.75)
+    firsts, lasts = (np.searchsorted(groups, np.arange(len(sizes)) + n) for n in (0, 1))
+    least, most = (
+        np.where(sizes > 0, values.take(at, mode="clip"), np.nan) for at in (firsts, lasts - 1)
+    )
+    return [least, quantile(0.25), quantile(0.5), quantile(0.75), most]

@@ -49,7 +49,7 @@ class Segments:
         self.rates: Floats = rates[order]  # or means; NaN for a leaf without rows
         self.overall = float(observed[0])
         self.n_filled = int(np.count_nonzero(weights))  # the leaves without rows come last
-        self._rules = PlainRules(rows)
+        self.rules = PlainRules(rows)
 
     @classmethod
     def of(cls, fit: Fit) -> "Segments":
@@ -64,7 +64,7 @@ class Segments:
         return Node(self.tree, int(self.leaves[place]))
 
     def rule(self, place: int) -> list[Condition]:
-        return self._rules.of(self.node(place))
+        return self.rules.of(self.node(place))
 
     def values_of(self, rows: Dataset) -> Floats:
         """What a rate or a mean is the average of."""
@@ -88,14 +88,18 @@ class Segments:
         variances = self.tree.nodes["errors"][self.leaves] / np.where(self.weights, self.weights, 1)
         return intervals.around_mean(self.rates, variances, self.sizes)
 
-    @cached_property
+    @property
     def middle_half(self) -> tuple[Floats, Floats] | None:
-        """Of the values of a numeric target."""
+        return (self.quartiles[1], self.quartiles[3]) if self.quartiles else None
+
+    @cached_property
+    def quartiles(self) -> list[Floats] | None:
+        """Of the values of a numeric target: all five, from the least to the greatest."""
         if self.rows is None or self.code is not None:
             return None
         rows, places, fractions, weights = arrivals = self._arrivals
         cases = self._sum(arrivals, fractions * self.rows.row_counts[rows])
-        return intervals.middle_half(places, self.rows.y[rows], weights, cases)
+        return intervals.quartiles(places, self.rows.y[rows], weights, cases)
 
     @cached_property
     def has_total(self) -> bool:

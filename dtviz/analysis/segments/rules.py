@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dtviz.dataset.encoding import Dataset
+from dtviz.kernels import Floats
 from dtviz.tree.conditions import Bound, Condition
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import number_text
@@ -23,6 +24,14 @@ class PlainRules:
     def of(self, node: Node) -> list[Condition]:
         return [self._in_whole_numbers(condition) for condition in node.rule]
 
+    def suit(self, row: Floats) -> bool:
+        """Whether a new row has whole numbers wherever the table has, and none is negative."""
+        names = self._rows.schema.names if self._rows else []
+        return not any(
+            (value % 1 > 0 or value < 0) and self.whole_range(name)
+            for name, value in zip(names, row.tolist(), strict=False)
+        )
+
     def _in_whole_numbers(self, condition: Condition) -> Condition:
         column, low, high = condition.column, condition.low, condition.high
         is_number = column.kind == "numeric" and not column.format.clock
@@ -39,7 +48,7 @@ class PlainRules:
             return condition
         start, end = (Bound(value, number_text(value), True) for value in (first, last))
         # "0 or less" reads oddly of a count, and "1 or more" of a yes or no.
-        if first == last and (first == 0 or span == (0, 1)):
+        if first == last and (first == span[0] == 0 or span == (0, 1)):
             return replace(condition, low=start, high=end)
         return replace(condition, low=low and start, high=high and end)
 

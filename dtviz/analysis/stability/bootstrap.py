@@ -12,6 +12,7 @@ import numpy as np
 from dtviz.dataset.copies import EqualRows
 from dtviz.dataset.encoding import Dataset
 from dtviz.kernels import Flags, Floats
+from dtviz.learn.progress import Progress
 
 Result = TypeVar("Result")
 
@@ -82,9 +83,10 @@ class Resampling(ABC, Generic[Result]):
                             pause = time.monotonic() + _BETWEEN_ANSWERS
         yield
 
-    def finish(self) -> Self:
+    def finish(self, progress: Progress | None = None) -> Self:
         for _ in self.steps():
-            pass
+            if progress:
+                progress(self.done / self.total)
         return self
 
     def _add_in_turn(self, number: int, result: Result) -> None:

@@ -30,7 +30,7 @@ def gain_bars(
         details.append([names.index(one.name), escaped(one.name), one.text, cut])
 
     lengths = np.array([one.score for one in ranked]).clip(0)
-    places, title = list(range(len(ranked))), measure.title.text(language)
+    places, title = list(range(len(ranked))), measure.axis_title.text(language)
     bars: Spec = {"type": "bar", "orientation": "h", "y": places, "customdata": details}
     bars["hovertemplate"] = "%{customdata[1]}: %{customdata[2]} %{customdata[3]}<extra></extra>"
     bars["unselected"] = {"marker": {"opacity": 1}}

@@ -5,16 +5,15 @@ import pandas as pd
 
 from dtviz.analysis.explaining.distribution import histogram
 from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.analysis.explaining.measures import gain_under
+from dtviz.analysis.explaining.measures import gain_text, gain_under, gain_unit
 from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.dataset.schema import Column
 from dtviz.i18n import translate
 from dtviz.kernels import Longs
 from dtviz.render.charts import style
 from dtviz.render.charts.style import Figure, Spec, axis, escaped, on_axis
-from dtviz.render.palette import ACCENT, MUTED, class_colour, class_colours
+from dtviz.render.palette import ACCENT, MUTED, class_colour, class_colours, translucent
 from dtviz.tree.conditions import threshold_text
-from dtviz.tree.numbers import score
 
 _ONE_DOT_A_ROW, _MOST_IN_LEGEND = 60, 16
 
@@ -32,14 +31,20 @@ def cut_texts(why: Explanation, feature: str, cuts: pd.DataFrame) -> list[str]:
 
 
 def gain_curve(
-    why: Explanation, feature: str, language: str = "en", at: SplitTable | None = None
+    why: Explanation,
+    feature: str,
+    language: str = "en",
+    at: SplitTable | None = None,
+    band: tuple[float, float] | None = None,
 ) -> Figure:
     """``at`` is the split to draw, if not the best. A point's custom data begins with its row of
-    ``why.curve``."""
+    ``why.curve``. ``band`` is where resamples put the threshold."""
     column, curve = why.column(feature), why.curve(feature)
     cuts = curve.iloc[drawn_cuts(curve)]
     cuts = cuts.assign(x=on_axis(column, cuts["threshold"]), text=cut_texts(why, feature, cuts))
-    measure = gain_under(why.criterion).title.text(language)
+    measure, unit = gain_under(why.criterion).axis_title.text(language), gain_unit(why)
+    is_share = why.criterion == "variance"
+    digits = ".1%" if is_share else ".3f"
     marks = "lines+markers" if len(cuts) <= 80 else "lines"
 
     def points(some: pd.DataFrame, mode: str, colour: str, name: str, **marker: object) -> Spec:
@@ -47,11 +52,11 @@ def gain_curve(
             "type": "scatter",
             "mode": mode,
             "x": some["x"].tolist(),
-            "y": some["gain"].tolist(),
+            "y": (some["gain"] / unit).tolist(),
             "customdata": [
                 list(pair) for pair in zip(some.index.tolist(), some["text"], strict=True)
             ],
-            "hovertemplate": "%{customdata[1]}: %{y:.3f}<extra></extra>",
+            "hovertemplate": "%{customdata[1]}: %{y:" + digits + "}<extra></extra>",
             "line": {"color": colour, "width": 2},
             "marker": {"color": colour, "size": 7, **marker},
             "unselected": {"marker": {"opacity": 1}},
@@ -71,8 +76,8 @@ def gain_curve(
     notes = [
         {
             "x": x,
-            "y": gain,
-            "text": translate(language, "thresholds.best_at", cut=text, gain=score(gain)),
+            "y": gain / unit,
+            "text": translate(language, "thresholds.best_at", cut=text, gain=gain_text(why, gain)),
             "showarrow": False,
             "xanchor": "left" if x < middle else "right",
             "xshift": 6 if x < middle else -6,
@@ -85,6 +90,9 @@ def gain_curve(
     rows, rows_axis = (_targets if why.criterion == "variance" else _classes)(
         why, column, at, language
     )
+    up = axis(measure, domain=[0.42, 1], range=[0, 1.22 * (cuts["gain"].max() / unit or 1)])
+    shapes = [style.vertical_line(on_axis(column, bound.value), MUTED, "dash")] if bound else []
+    shapes += [_band(column, band, language)] if band and np.isfinite(band).all() else []
     has_legend = len(rows) <= _MOST_IN_LEGEND
     return style.figure(
         [*traces, *rows],
@@ -95,11 +103,19 @@ def gain_curve(
         hovermode="closest",
         hoverdistance=40,
         xaxis=style.feature_axis(column, _title(why, feature), anchor="y2", showgrid=True),
-        yaxis=axis(measure, domain=[0.42, 1], range=[0, 1.22 * (cuts["gain"].max() or 1)]),
+        yaxis=up | ({"tickformat": ".1~%"} if is_share else {}),
         yaxis2=rows_axis | {"domain": [0, 0.35]},
-        shapes=[style.vertical_line(on_axis(column, bound.value), MUTED, "dash")] if bound else [],
+        shapes=shapes,
         annotations=notes,
     )
+
+
+def _band(column: Column, ends: tuple[float, float], language: str) -> Spec:
+    """Its outline keeps it in view when every resample has the same threshold."""
+    colour = translucent(ACCENT, 0.13)
+    shape = style.vertical_line(on_axis(column, ends[0]), colour)
+    shape |= {"type": "rect", "x1": on_axis(column, ends[1]), "fillcolor": colour, "layer": "below"}
+    return shape | {"name": translate(language, "stability.band_name"), "showlegend": True}
 
 
 def _title(why: Explanation, feature: str) -> str:

@@ -100,7 +100,10 @@ class NodeLabeler:
             hints += [shrunk.text(self.language)] if (shrunk := shrinkage_note(node)) else []
         else:
             hints.append(f"{node.feature} · {note}")
-        hints.append(f"{self.say(f'term.{self.criterion}')} {score(node.impurity)}")
+        if node.tree.schema.classes:
+            hints.append(f"{self.say(f'term.{self.criterion}')} {score(node.impurity)}")
+        else:
+            hints.append(f"{self.say('term.spread')} {target_text(node.tree, node.impurity**0.5)}")
         badge = self.say("tree.by_hand") if node.by_hand else ""
         if node.n_ties and not badge:
             badge = self.say("tree.tie")

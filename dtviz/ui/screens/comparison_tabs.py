@@ -1,6 +1,7 @@
 """The tabs of the Compare page, each computed only when it is opened."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import pandas as pd
 import streamlit as st
@@ -10,7 +11,7 @@ from dtviz.dataset.notices import Notice
 from dtviz.errors import DataError
 from dtviz.render.charts.comparison import importance_bars, mistakes
 from dtviz.render.panels import table_html
-from dtviz.render.scoreboard import method_sentence, scoreboard
+from dtviz.render.scoreboard import main_scores, method_sentence, scoreboard
 from dtviz.table.formats import Reading
 from dtviz.ui import session
 from dtviz.ui.screens.comparison import Board
@@ -22,12 +23,21 @@ from dtviz.ui.widgets.uploads import uploader
 _MOST_SIDE_BY_SIDE = 5  # classes
 
 
+def which_is_best(board: Board) -> None:
+    """The answer at the top of the page."""
+    if not board.columns:
+        return
+    with suppress(DataError):  # the tabs say why there are no scores
+        comparison = board.comparison()
+        st.markdown(say(comparison.verdict))
+        st.html(table_html(*main_scores(comparison, board.work.language), last_faint=False))
+
+
 def _scores(board: Board) -> None:
     comparison = board.comparison()
     work = board.work
     evaluation = next(iter(comparison.contenders.values())).evaluation
     st.html(table_html(*scoreboard(comparison, work.language)))
-    st.markdown(say(comparison.verdict))
     st.caption(f"{say(method_sentence(evaluation))} {say('score.spread')}")
     if evaluation.method != "test" and any(column.settings.overrides for column in board.columns):
         st.caption(say("score.optimistic"))

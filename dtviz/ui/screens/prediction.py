@@ -12,6 +12,7 @@ import streamlit as st
 
 from dtviz.analysis.explaining.contributions import contributions
 from dtviz.analysis.explaining.prediction import trace
+from dtviz.analysis.segments.rules import PlainRules
 from dtviz.dataset.cells import label
 from dtviz.dataset.encoding import Dataset, Rows, decode_date
 from dtviz.dataset.notices import Notice, a_few, notices_of
@@ -23,7 +24,8 @@ from dtviz.i18n import Message
 from dtviz.kernels import Floats
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import class_bars, contribution_bars
-from dtviz.render.wording import prediction_text, rule_in_words
+from dtviz.render.segments import leaf_range
+from dtviz.render.wording import prediction_text, rule_in_words, target_text
 from dtviz.table.formats import Reading
 from dtviz.table.matching import read_rows
 from dtviz.tree.arrays import Tree
@@ -159,28 +161,32 @@ def _read(typed: str | float, column: Column) -> float:
 def answer(shown: Shown, row: Floats) -> None:
     tree, language = shown.model.tree, workspace().language
     result = trace(tree, row)
+    # "4 or more" would be untrue of a typed 3.7.
+    rules = shown.segments.rules if shown.segments.rules.suit(row) else PlainRules(None)
     left, right = st.columns([2, 3], gap="medium")
     with left, st.container(gap="xsmall"):
         classes = tree.schema.classes
         text = (
             label(result.prediction)
             if classes
-            else quantity(float(str(result.prediction)), tree.spread)
+            else target_text(tree, float(str(result.prediction)))
         )
         st.header(say("predict.answer", target=tree.schema.target.name, value=text), anchor=False)
         if classes:
             st.html(
                 class_bars(shown.model.tree.schema, result.shares, language, counts=False, most=4)
             )
+        elif spread := leaf_range(shown.segments, result.leaves[0][0]):
+            st.markdown(say(spread))
     with right, st.container(gap="xsmall"):
         if result.n_leaves == 1:
-            st.markdown(say("predict.because", rule=rule_in_words(result.leaves[0][0].rule)))
+            st.markdown(say("predict.because", rule=rule_in_words(rules.of(result.leaves[0][0]))))
         else:
             lines = [
                 Message(
                     "predict.part",
                     share=percent(weight),
-                    rule=rule_in_words(leaf.rule),
+                    rule=rule_in_words(rules.of(leaf)),
                     value=prediction_text(leaf),
                 )
                 for leaf, weight in result.leaves

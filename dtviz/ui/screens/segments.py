@@ -1,21 +1,25 @@
 """The parts of the Segments page."""
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dtviz import render
 from dtviz.analysis.segments.finding import Finding
-from dtviz.errors import DataError
 from dtviz.export.scored import to_csv
 from dtviz.learn.recipes import PRACTICAL_FROM
 from dtviz.render.charts.segments import gains_chart
 from dtviz.render.panels import table_html
 from dtviz.render.scoreboard import method_sentence
-from dtviz.render.segments import SegmentTable, as_frame, finding_sentence, reach_table, subject
+from dtviz.render.segments import (
+    STYLE,
+    SegmentTable,
+    as_frame,
+    finding_sentence,
+    reach_table,
+    subject,
+)
 from dtviz.ui.pages import page
 from dtviz.ui.session import (
     bound,
@@ -34,7 +38,6 @@ from dtviz.ui.widgets.components import component
 from dtviz.ui.widgets.downloads import download, download_rows
 
 _MOST_SHOWN = 100  # segments
-_STYLE = (Path(render.__file__).parent / "segments.css").read_text("utf-8")
 
 
 class SegmentsView:
@@ -65,14 +68,10 @@ class SegmentsView:
         )
 
     def finding(self) -> Finding:
-        def find() -> Finding:
-            try:
-                with working("score.scoring", not (self.test or self.fitted.is_scored)) as progress:
-                    return Finding(self.segments, self.fitted.evaluation(progress, self.test))
-            except DataError:
-                return Finding(self.segments, None)
-
-        return self.fitted.findings.get(self.test, find)
+        fitted, test = self.fitted, self.test
+        with working("score.scoring", not (test or fitted.is_scored)) as progress:
+            evaluate = partial(fitted.evaluation, progress, test)
+            return fitted.findings.get(test, lambda: Finding.of(self.segments, evaluate))
 
     def headline(self, finding: Finding) -> None:
         st.markdown(f"##### {say(finding_sentence(finding))}", anchors=False)
@@ -93,7 +92,7 @@ class SegmentsView:
                 case {"place": int(place)} if 0 <= place < len(shown):
                     work.select(segments.node(place).path)
 
-        data = {"style": _STYLE, "table": table.html(self.count, selected)}
+        data = {"style": STYLE, "table": table.html(self.count, selected)}
         component("segments")(key="segments", data=data, on_picked_change=pick)
         st.caption(say(table.note))
         if unused := work.cache.dataset.n_cases - self.fitted.fit.dataset.n_cases:

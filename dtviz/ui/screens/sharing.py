@@ -102,7 +102,7 @@ def report(fitted: Fitted) -> None:
     fit, language = fitted.fit, workspace().language
 
     def write() -> str:
-        return to_html(fit.tree, fit.options, fitted.evaluation, language)
+        return to_html(fitted.segments, fit.options, fitted.evaluation, language)
 
     st.subheader(say("share.report"), anchor=False)
     st.caption(say("share.report_note"))

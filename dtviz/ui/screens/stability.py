@@ -17,7 +17,7 @@ from dtviz.render.picture.node_labels import NodeLabeler
 from dtviz.render.picture.svg import draw
 from dtviz.render.stability import bagging_sentence, band_sentence, share_bars
 from dtviz.tree.arrays import Tree
-from dtviz.ui.pages import page
+from dtviz.ui.pages import go_to
 from dtviz.ui.screens.tree import node_panel
 from dtviz.ui.session import chart, say, working, workspace
 from dtviz.ui.state.table_cache import Fitted
@@ -65,9 +65,17 @@ def one_split(fitted: Fitted) -> None:
             right.markdown(f"**{say('stability.thresholds')}**")
             for name, band in bands.items():
                 right.markdown(say(band_sentence(columns[name], band)))
-            label = say("stability.see_band")
-            right.page_link(page("thresholds"), label=label, icon=":material/show_chart:")
+            if job.is_finished:
+                label, icon = say("stability.see_band"), ":material/show_chart:"
+                right.button(
+                    label, type="tertiary", icon=icon, on_click=_see_band, args=[*bands][:1]
+                )
         st.caption(say("stability.how", total=job.total))
+
+
+def _see_band(feature: str) -> None:
+    workspace().view |= {"feature": feature, "cut": None, "band": True}
+    go_to("thresholds")
 
 
 def whole_tree(fitted: Fitted) -> None:

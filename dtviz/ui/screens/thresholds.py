@@ -4,18 +4,22 @@ import numpy as np
 import streamlit as st
 
 from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.analysis.explaining.measures import gain_under, ranking
+from dtviz.analysis.explaining.measures import gain_text, gain_under, ranking
 from dtviz.analysis.explaining.reasons import sentences, weighting_note
 from dtviz.analysis.explaining.split_table import SplitTable
+from dtviz.analysis.stability.splits import SplitStability
 from dtviz.i18n import Message
+from dtviz.learn.recipes import PRACTICAL_FROM
 from dtviz.render.charts.thresholds import cut_texts, drawn_cuts, gain_curve
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import class_bars
-from dtviz.render.wording import row_count, rows_and_impurity
-from dtviz.tree.numbers import quantity, score
+from dtviz.render.wording import mean_and_spread, row_count, rows_and_impurity
 from dtviz.ui.pages import page
-from dtviz.ui.session import bound, briefly, chart, say, workspace
+from dtviz.ui.session import bound, briefly, chart, remembered, say, working, workspace
+from dtviz.ui.state.table_cache import Fitted
 from dtviz.ui.widgets.own_split import take_button
+
+_QUICK_BAND = 10_000  # rows
 
 
 def heading(why: Explanation) -> str | None:
@@ -57,7 +61,7 @@ def _summary(why: Explanation, feature: str) -> Message:
         return Message(
             "thresholds.gaps_alone",
             feature=feature,
-            gain=score(best_split.gain + best_split.penalty),
+            gain=gain_text(why, best_split.gain + best_split.penalty),
         )
     if not cuts["best"].any():
         return Message("thresholds.none_allowed", count=len(cuts))
@@ -67,12 +71,12 @@ def _summary(why: Explanation, feature: str) -> Message:
         gain_under(why.criterion),
     )
     facts = {"count": len(cuts), "cut": cut, "measure": measure.word}
-    parts = [Message("thresholds.best", gain=score(best["gain"].iloc[0]), **facts)]
+    parts = [Message("thresholds.best", gain=gain_text(why, best["gain"].iloc[0]), **facts)]
     name = Message("thresholds.chance" if why.fit.config.split_penalty else "thresholds.mdl")
     if scores.reason in ("penalty", "chance"):
-        parts.append(Message("thresholds.used_up", name=name, penalty=score(scores.penalty)))
+        parts.append(Message("thresholds.used_up", name=name, penalty=gain_text(why, scores.penalty)))
     elif scores.penalty:
-        parts.append(Message("thresholds.penalty", name=name, gain=score(scores.gain)))
+        parts.append(Message("thresholds.penalty", name=name, gain=gain_text(why, scores.gain)))
     if scores.chosen and why.node.by_hand:
         own = [one.high.text for one in why.node.branches if one.high]
         parts += [Message("thresholds.by_hand", cuts=own)] if own else []
@@ -105,7 +109,7 @@ def cut_card(why: Explanation, feature: str) -> SplitTable | None:
             if tree.schema.classes:
                 st.html(class_bars(tree.schema, side.class_weights, work.language, most=4))
             else:
-                st.markdown(say("thresholds.mean", mean=quantity(side.mean, tree.spread)))
+                st.markdown(say(mean_and_spread(tree, side.mean, side.impurity)))
     if split.missing:
         st.caption(say("thresholds.missing", rows=row_count(split.missing_rows)))
     elif why.has_gaps(feature) and not is_own:
@@ -116,7 +120,7 @@ def cut_card(why: Explanation, feature: str) -> SplitTable | None:
         say(
             f"thresholds.here.{remark}",
             measure=measure.title,
-            gain=score(split.gain + split.penalty),
+            gain=gain_text(why, split.gain + split.penalty),
         )
     )
     if at != _position_in_tree(why, feature):
@@ -124,9 +128,20 @@ def cut_card(why: Explanation, feature: str) -> SplitTable | None:
     return split
 
 
-def curve(why: Explanation, feature: str, split: SplitTable | None) -> None:
-    figure = gain_curve(why, feature, workspace().language, split)
-    chart(figure, "curve", lambda row: _move_to(why, feature, row))
+def curve(fitted: Fitted, why: Explanation, feature: str, split: SplitTable | None) -> None:
+    """Unless it is asked for, the band is left out where it would be slow or say little."""
+    place, rows = st.container(), why.as_grown.weight
+    is_usual = rows >= PRACTICAL_FROM and min(rows, why.fit.dataset.n_rows) <= _QUICK_BAND
+    band = None
+    if st.toggle(say("stability.show_band"), **remembered("band", is_usual)):
+        job = fitted.resamplings.get(
+            (why.node.path, feature), lambda: SplitStability(why, feature=feature)
+        )
+        with working("stability.resampling", not job.is_finished) as progress:
+            band = job.finish(progress).band(feature)
+    with place:
+        figure = gain_curve(why, feature, workspace().language, split, band)
+        chart(figure, "curve", lambda row: _move_to(why, feature, row))
 
 
 def _move_to(why: Explanation, feature: str, row: int) -> None:

@@ -53,6 +53,11 @@ class Shown(ABC):
     def legend(self) -> Legend:
         return Legend.of(self.model.tree)
 
+    @cached_property
+    def segments(self) -> Segments:
+        model = self.model
+        return Segments.of(model.training) if model.training else Segments(model.tree)
+
 
 @dataclass(eq=False)
 class Loaded(Shown):
@@ -80,10 +85,6 @@ class Fitted(Shown):
 
     def explain(self, path: Path) -> Explanation:
         return self.explanations.get(path, lambda: Explanation(self.fit, path))
-
-    @cached_property
-    def segments(self) -> Segments:
-        return Segments.of(self.fit)
 
     def evaluation(
         self, progress: Progress | None = None, test: Dataset | None = None

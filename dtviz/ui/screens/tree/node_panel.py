@@ -19,9 +19,9 @@ from dtviz.render.wording import (
     rows_and_impurity,
     rule_message,
     shrinkage_note,
+    target_text,
 )
 from dtviz.tree.node import Node
-from dtviz.tree.numbers import quantity
 from dtviz.ui.pages import page
 from dtviz.ui.session import folded, plain, say, workspace
 from dtviz.ui.widgets.downloads import rows_grid
@@ -108,7 +108,7 @@ def contents(node: Node, criterion: str) -> None:
     if tree.schema.classes:
         st.html(class_bars(tree.schema, tree.values[node.index], workspace().language))
     else:
-        spread = quantity(node.impurity**0.5, tree.spread)
+        spread = target_text(tree, node.impurity**0.5)
         st.markdown(say("node.mean", mean=mean_text(node), spread=spread))
 
 

@@ -1,0 +1,77 @@
+"""Bagging beside scikit-learn's, its memory, and the Stability page's first answer."""
+
+import os
+import time
+import tracemalloc
+from collections.abc import Iterator
+
+from sklearn.ensemble import BaggingClassifier
+
+import dtviz
+from benchmarks.tables import clusters
+from benchmarks.timing import Row, print_targets
+from dtviz.analysis.stability.splits import SplitStability
+from dtviz.analysis.stability.trees import Bagging, ResampledTrees
+from dtviz.analysis.stability.verdict import NearCopies, verdict
+from dtviz.warmup import run_every_kernel
+
+
+def _processor_seconds(work):
+    start = time.process_time()
+    result = work()
+    return time.process_time() - start, result
+
+
+def _peak_megabytes(fit, n_trees: int) -> float:
+    tracemalloc.start()
+    Bagging(fit, n_trees).finish()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def _first_answers(model: dtviz.Model) -> float:
+    """The longer of the two tabs' waits."""
+    start, why = time.perf_counter(), model.explain()
+    next((split := SplitStability(why)).steps())
+    verdict(split.table["wins"], NearCopies(why))
+    middle = time.perf_counter()
+    next(ResampledTrees(model.fitted).steps())
+    return max(middle - start, time.perf_counter() - middle)
+
+
+def rows() -> Iterator[Row]:
+    os.environ["DTVIZ_COMPILE"] = "always"
+    run_every_kernel()
+    frame = clusters(10_000)
+    fit = dtviz.fit(frame, "y", task="classification", threads=1).fitted
+    Bagging(fit, 2).finish()
+    ours, bagging = _processor_seconds(lambda: Bagging(fit, 100).finish())
+    peer = BaggingClassifier(n_estimators=100, oob_score=True, random_state=0)
+    theirs, _ = _processor_seconds(lambda: peer.fit(frame.drop(columns="y"), frame["y"]))
+    yield (
+        "Bag 100 full trees on 10,000 × 20, on one core",
+        "20× scikit-learn",
+        f"{theirs / ours:.1f}× ({ours:.2f} s against {theirs:.1f} s)",
+        theirs >= 20 * ours,
+    )
+    accuracy = bagging.scores[100]["accuracy"]
+    yield (
+        "Their out-of-bag accuracy",
+        "within 1 point of scikit-learn",
+        f"{accuracy:.1%} against {peer.oob_score_:.1%}",
+        abs(accuracy - peer.oob_score_) < 0.01,
+    )
+    few, many = (_peak_megabytes(fit, n_trees) for n_trees in (20, 200))
+    yield (
+        "Peak memory of 200 trees",
+        "as of 20",
+        f"{many:.1f} MB against {few:.1f} MB",
+        many < 1.1 * few,
+    )
+    first = _first_answers(dtviz.fit(frame, "y", task="classification"))
+    yield "First answer for the Stability page, 10,000 × 20", "1 s", f"{first:.2f} s", first < 1
+
+
+if __name__ == "__main__":
+    print_targets(rows())
