@@ -30,6 +30,7 @@ from dtviz.tree.numbers import amount, percent
 _ON_ONE_PAGE, _ON_ITS_OWN_PAGE = 12, 28
 _SHARED_ROOM, _OWN_ROOM = Room(700, 440), Room(700, math.inf)
 _LINES_BESIDE_TREE, _LINES_ON_PAGE, _MOST_FEATURES = 16, 42, 4
+_ALWAYS_SHOWN = 8  # segments, if the finding is about as many
 _RULE_WIDTH, _RULE_SIZE = 330, 11  # pixels, in print
 
 
@@ -81,11 +82,12 @@ def to_html(
 
 
 def _n_that_fit(segments: Segments, n_lines: float, language: str) -> int:
-    """How many of the top segments there is room for. Three always stand."""
+    """How many of the top segments there is room for. Those of the finding come before the
+    size of the tree."""
     for place in range(segments.n_filled):
         rule = rule_in_words(segments.rule(place)).text(language)
         n_lines -= math.ceil(width(rule, _RULE_SIZE) / _RULE_WIDTH) + bool(segments.indirect[place])
-        if (n_lines := n_lines - 0.3) < 0 and place >= 3:
+        if (n_lines := n_lines - 0.3) < 0 and place >= min(segments.n_top, _ALWAYS_SHOWN):
             return place
     return segments.n_filled
 

@@ -14,13 +14,15 @@ from dtviz.analysis.segments.leaves import FEW_ROWS, Segments
 from dtviz.i18n import Message, translate
 from dtviz.kernels import Floats
 from dtviz.render.palette import ACCENT, class_colours
-from dtviz.render.text_layout import markup, shorten
+from dtviz.render.text_layout import markup, shorten, width
 from dtviz.render.wording import rule_in_words, target_text
 from dtviz.tree.arrays import path_text
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, percent
 
 STYLE = Path(__file__).with_suffix(".css").read_text("utf-8")  # of the table
+
+_LONGEST_NAME = 90  # pixels, of a class in a column's title
 
 Tested = tuple[Floats, Floats]  # each segment's rows and rate in a test file
 
@@ -135,12 +137,10 @@ class SegmentTable:
         language: str,
         most: int,
         tested: Tested | None = None,
-        *,
-        with_lift: bool = True,
     ) -> None:
         self._segments, self._language, self._tested = segments, language, tested
         self._places = range(min(most, len(segments.leaves)))
-        self._with_lift = with_lift and segments.has_total
+        self._with_lift = segments.has_total and not segments.is_textbook_size
         low, high = (ends[: len(self._places)] for ends in segments.interval)
         marks = np.concatenate([segments.rates[: len(self._places)], [segments.overall]])
         # The interval of a mean of two or three rows would leave no room for the others.
@@ -192,6 +192,8 @@ class SegmentTable:
 
     def _title(self, column: str) -> str:
         name = subject(self._segments)
+        if column == "rate" and self._segments.code is not None and width(name, 13) > _LONGEST_NAME:
+            return markup(translate(self._language, "segments.reach.rate"))
         if column in ("rate", "test_rate"):
             return self._say(f"column.{column.replace('rate', kind_of(self._segments))}", name=name)
         return "" if column in ("number", "mark") else self._say(f"column.{column}")

@@ -140,7 +140,7 @@ def test_a_compare_column_says_that_it_is_detached_and_the_others_follow(start):
     app.work.set_column(0, app.work.settings.with_algorithm("id3").with_options(max_depth=1))
     app.go("compare").set("number_input", "settings.max_depth", 2)
     assert app.text.count("the sidebar no longer changes this column") == 1
-    assert [title.value.count("2") for title in app.test.subheader] == [0, 1, 1]
+    assert [title.value.count("2") for title in app.test.subheader[1:]] == [0, 1, 1]
     assert "no longer changes" not in app.press("Follow the sidebar").text
 
 

@@ -14,12 +14,14 @@ from dtviz.analysis.segments.rules import PlainRules
 from dtviz.dataset.encoding import Dataset
 from dtviz.kernels import Flags, Floats, Longs
 from dtviz.learn.fitting import Fit
+from dtviz.learn.recipes import PRACTICAL_FROM
 from dtviz.tree import routing
 from dtviz.tree.arrays import Tree
 from dtviz.tree.conditions import Condition
 from dtviz.tree.node import Node
 
 FEW_ROWS = 30  # a segment of fewer is small
+_MOST_ROWS = 1 / 3
 
 
 class _Arrivals(NamedTuple):
@@ -130,10 +132,19 @@ class Segments:
     @cached_property
     def n_top(self) -> int:
         """How many segments the finding is about: down to the last one that is clearly above the
-        overall rate or, if none is, the last one that is above it at all."""
-        clear = np.flatnonzero(self.interval[0] > self.overall)
-        count = clear[-1] + 1 if len(clear) else np.count_nonzero(self.rates > self.overall)
-        return max(min(int(count), self.n_filled - 1), 1)
+        overall rate or, if none is, above it at all. They stop at about a third of the rows, or
+        at the share of a class that is larger than that."""
+        depths = self.curve.depths
+        most = max(_MOST_ROWS, 0.0 if self.code is None else self.overall)
+        n_within = np.count_nonzero(depths[:-1] + depths[1:] <= 2 * most)
+        clear = np.flatnonzero(self.interval[0][:n_within] > self.overall)
+        above = np.count_nonzero(self.rates[:n_within] > self.overall)
+        return max(min(int(clear[-1] + 1 if len(clear) else above), self.n_filled - 1), 1)
+
+    @property
+    def is_textbook_size(self) -> bool:
+        """Such a table is shown without lift, and with its gains chart folded away."""
+        return bool(self.tree.nodes["weight"][0] < PRACTICAL_FROM)
 
     @cached_property
     def class_costs(self) -> Floats | None:

@@ -23,13 +23,14 @@ _FIRST_ANSWER, _BETWEEN_ANSWERS = 0.25, 0.8  # seconds
 class Bootstrap:
     """Draws as many cases as there are, with replacement.
 
-    A row with a count stands for that many cases, which are drawn one by one. Copies of a row are
-    drawn together, or a tree would be scored on rows that it was grown from.
+    A row with a count stands for that many cases, which are drawn one by one. To score a tree on
+    the cases left out, ``copies_together`` keeps the copies of a row on one side, as folds do.
     """
 
-    def __init__(self, dataset: Dataset) -> None:
-        counts, equal = dataset.row_counts, EqualRows(dataset)
-        self._groups = equal.groups if equal.are_copies and len(equal.firsts) > 1 else None
+    def __init__(self, dataset: Dataset, *, copies_together: bool = False) -> None:
+        counts, self._groups = dataset.row_counts, None
+        if copies_together and (equal := EqualRows(dataset)).are_copies and len(equal.firsts) > 1:
+            self._groups = equal.groups
         self._counts = counts
         # To know which cases were left out, each is followed. Of very many, only some are.
         share = min(_MOST_FOLLOWED / dataset.n_cases, 1) if self._groups is None else 0

@@ -64,7 +64,7 @@ class Bagging(Resampling[tuple[Longs, Floats]]):
 
     def __init__(self, fit: Fit, n_trees: int = N_TREES) -> None:
         super().__init__(n_trees, fit.threads)
-        self._fit, self._bootstrap = fit, Bootstrap(fit.source)
+        self._fit, self._bootstrap = fit, Bootstrap(fit.source, copies_together=True)
         n_cases = len(self._bootstrap.rows)
         self._sums, self._votes = np.zeros((n_cases, fit.tree.values.shape[1])), np.zeros(n_cases)
         self.scores: dict[int, dict[str, float]] = {}  # out of bag, by the number of trees

@@ -29,7 +29,7 @@ from dtviz.render.wording import prediction_text, rule_in_words, target_text
 from dtviz.table.formats import Reading
 from dtviz.table.matching import read_rows
 from dtviz.tree.arrays import Tree
-from dtviz.tree.numbers import date_text, number_text, percent, quantity
+from dtviz.tree.numbers import date_text, number_text, percent
 from dtviz.ui import session
 from dtviz.ui.session import bound, plain, remembered, say, working, workspace
 from dtviz.ui.state.table_cache import Shown

@@ -8,7 +8,6 @@ import streamlit as st
 
 from dtviz.analysis.segments.finding import Finding
 from dtviz.export.scored import to_csv
-from dtviz.learn.recipes import PRACTICAL_FROM
 from dtviz.render.charts.segments import gains_chart
 from dtviz.render.panels import table_html
 from dtviz.render.scoreboard import method_sentence
@@ -46,8 +45,6 @@ class SegmentsView:
         self.test = self.work.test_rows
         counts = range(1, self.segments.n_filled + 1)
         self.count: int = self.work.choice("depth", counts, self.segments.n_top)
-        # A textbook's table is shown without lift, and its chart is folded away.
-        self.is_small = fitted.fit.source.n_cases < PRACTICAL_FROM
 
     def pick_class(self) -> None:
         schema, work = self.segments.tree.schema, self.work
@@ -80,9 +77,7 @@ class SegmentsView:
         segments, work, test = self.segments, self.work, self.test
         key = "tested", work.test_file
         tested = self.fitted.memo.get(key, lambda: segments.on(test) if test else None)
-        table = SegmentTable(
-            segments, work.language, _MOST_SHOWN, tested, with_lift=not self.is_small
-        )
+        table = SegmentTable(segments, work.language, _MOST_SHOWN, tested)
         tree, node = segments.tree, segments.tree.nearest(work.node)
         shown = segments.leaves[:_MOST_SHOWN].tolist()
         selected = [leaf for leaf in shown if node and node in tree.lineage(leaf)]
@@ -111,9 +106,11 @@ class SegmentsView:
     def how_deep(self, finding: Finding) -> None:
         if self.segments.n_filled < 2:
             return
-        if not self.is_small:
+        area = None
+        if self.segments.is_textbook_size:
+            area = folded("segments.how_deep", ":material/show_chart:")
+        else:
             st.subheader(say("segments.how_deep"), anchor=False)
-        area = folded("segments.how_deep", ":material/show_chart:") if self.is_small else None
         if area is None or area.open:
             left, right = (area or st).columns([5, 4], gap="medium")
             with left:

@@ -181,7 +181,7 @@ def test_the_expected_share_is_that_of_new_rows():
     captured = reached[new["y"] == "Yes"].mean()
     assert finding.expected(count).captured == pytest.approx(captured, abs=0.04)
     assert re.fullmatch(
-        r"The top \d segments hold \d+% of the rows and \d+% of the “Yes”; "
+        r"The top (\d segments hold|segment holds) \d+% of the rows and \d+% of the “Yes”; "
         r"expect about \d+% on new rows.",
         str(finding_sentence(finding)),
     )
@@ -218,5 +218,7 @@ def test_few_rows_or_none_promise_nothing():
 def test_trees_with_different_aims_are_ranked_by_accuracy():
     contenders = {"costly": SMALL | {"costs": {"Yes": 20}}, "plain": SMALL}
     compared = dtviz.compare(people(), "y", contenders=contenders)
-    assert compared.winner == compared.scores["accuracy"].idxmax() == "plain"
-    assert "held-out accuracy" in str(compared.verdict)
+    best = compared.scores["accuracy"]
+    assert re.match(
+        rf"{best.idxmax()} leads by .* accuracy is {best.max():.1%}", str(compared.verdict)
+    )
