@@ -8,6 +8,7 @@ import numpy as np
 
 from dtviz.dataset.copies import EqualRows
 from dtviz.dataset.encoding import Dataset
+from dtviz.dataset.weights import weighted_sum
 from dtviz.kernels import Floats, Longs
 
 
@@ -83,7 +84,7 @@ class HeldOutGains:
             found, missed = weights[own] * values[own], weights[own] * costs[own]
             amounts = weights[own], found, missed * (1 - 2 * values[own])
             weight, found, cost = (np.bincount(steps, one).astype(float) for one in amounts)
-            curve = GainsCurve.of_steps(weight, found, cost, float(missed @ values[own]))
+            curve = GainsCurve.of_steps(weight, found, cost, weighted_sum(values[own], missed))
             curves.append(curve)
             self._spans[:, own] = curve.depths[steps], curve.depths[steps + 1]
         depths = np.unique(np.concatenate([curve.depths for curve in curves]))
@@ -104,4 +105,4 @@ class HeldOutGains:
         variance *= (shares**2 / rows.row_counts).sum()
         if (equal := EqualRows(rows)).are_copies:  # a copy adds no evidence
             variance *= rows.n_cases / len(equal.firsts)
-        return float(shares @ deviations / math.sqrt(variance)) if variance else 0.0
+        return weighted_sum(deviations, shares) / math.sqrt(variance) if variance else 0.0

@@ -1,0 +1,25 @@
+"""What only a browser shows: a click on a segment, the menu's room, and the report in print."""
+
+import re
+
+import dtviz
+from dtviz.ui.pages import PAGES
+
+
+def test_a_segment_selects_its_leaf_and_the_answers_are_above_the_fold(visit):
+    visitor = visit("/segments?sample=iris&algorithm=cart", size=(1280, 720))
+    assert visitor.page.get_by_test_id("stTopNavLink").locator("visible=true").count() == len(PAGES)
+    visitor.click(visitor.page.locator('tr[data-place="0"]'))
+    visitor.go("Tree")
+    visitor.sees("Leaf: setosa")
+    visitor.go("Compare")
+    scores = visitor.main.locator(".st-key-best table").bounding_box()
+    assert scores["y"] + scores["height"] < 400
+
+
+def test_the_report_of_twelve_leaves_prints_on_one_page(visit):
+    model = dtviz.fit(dtviz.load_sample("fuel-economy"), preset="textbook", max_leaves=12)
+    page = visit("/data").context.new_page()
+    page.set_content(model.to_html())
+    assert page.locator("[data-node]").count() == model.n_nodes == 23
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
