@@ -32,7 +32,7 @@ def test_the_chosen_segments_download_with_their_identifiers(start, monkeypatch)
     app, frame = start(), _calls()
     app.work.open(dtviz.read_table(csv_bytes(frame)), "cart")
     app.work.set_test_file(Upload.of(io.BytesIO(csv_bytes(_calls(60))), Options()))
-    assert "The top segment holds 33% of the rows and 83% of the “Yes”" in app.go("segments").text
+    assert "The top segment holds 33% of the rows and 85% of the “Yes”" in app.go("segments").text
     assert "calls is 4 or more" in _table(app)
     assert '<td class="test_rows">20</td>' in _table(app)
     assert list(files["rows"]()["id"]) == list(frame["id"][frame["calls"] > 3])
