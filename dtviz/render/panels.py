@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.analysis.explaining.measures import algorithms_choice, leading, ranking
+from dtviz.analysis.explaining.measures import algorithms_choice, gain_text, leading, ranking
 from dtviz.analysis.explaining.reasons import why_lost, with_cut
 from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.dataset.schema import Schema
@@ -125,7 +126,8 @@ def against_best(why: Explanation, split: SplitTable, language: str) -> str:
     """The score of a split made by hand, beside that of the algorithm's choice."""
     best = algorithms_choice(why) or next(iter(ranking(why, usual=True).values()))
     own = float(getattr(split, why.ranked_by))
-    highest, texts = max(own, best.score, 0.0) or 1.0, told_apart([own, best.score])
+    highest = max(own, best.score, 0.0) or 1.0
+    texts = told_apart([own, best.score], partial(gain_text, why))
     name = with_cut(replace(best, name=shorten(best.name, 14, 110)))
     yours, rival = (translate(language, f"editor.{code}") for code in ("yours", "best"))
     below = markup(translate(language, "score.name", name=name))

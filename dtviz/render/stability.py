@@ -60,5 +60,5 @@ def bagging_sentence(bagging: Bagging, single: Evaluation) -> Message | None:
     lead *= -1 if metric in ("rmse", "cost") else 1
     if abs(lead) <= single.spreads[metric]:
         return sentences(scores, Message("stability.no_price"))
-    gap = single.gap_text(abs(lead))
+    gap = single.gap_text(many.scores[metric])
     return sentences(scores, Message("stability.price" if lead > 0 else "stability.ahead", gap=gap))

@@ -60,4 +60,5 @@ class App:
 @pytest.fixture
 def start(monkeypatch):
     monkeypatch.setattr("dtviz.warmup.start", lambda: None)
+    monkeypatch.setattr("dtviz.ui.screens.stability.N_TREES", 3)
     return App

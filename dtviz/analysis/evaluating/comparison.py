@@ -85,7 +85,7 @@ class Comparison:
         lead = Message(
             "score.lead_shared" if leaders[1:] else "score.lead",
             names=leaders,
-            gap=best.gap_text(second.loss - best.loss),
+            gap=best.gap_text(second.scores[best.headline]),
             rival=rival,
             rival_value=second.text,
             **facts,

@@ -94,9 +94,12 @@ class Evaluation:
             percent(value, 1) if "accuracy" in metric or metric == "r2" else score(round(value, 3))
         )
 
-    def gap_text(self, gap: float) -> Message:
-        """A difference in the main score. One of accuracy is in percentage points."""
-        text = self.score_text(self.headline, gap)
+    def gap_text(self, other: float) -> Message:
+        """How far the main score is from another value, as both are printed. A gap in accuracy
+        is in percentage points."""
+        own = self.scores[self.headline]
+        gap = own - other if self.headline == "rmse" else round(own, 3) - round(other, 3)
+        text = self.score_text(self.headline, abs(gap))
         if self.headline == "accuracy":
             return Message("score.points", name=text.removesuffix("%"))
         return Message("score.name", name=text)

@@ -16,7 +16,7 @@ from dtviz.dataset.weights import weighted_sum
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit, Origin
 from dtviz.tree.node import Node
-from dtviz.tree.numbers import amount, percent, score, told_apart
+from dtviz.tree.numbers import amount, in_unit, percent, told_apart
 from dtviz.tree.routing import predict
 from dtviz.tree.splits import UNKNOWN
 
@@ -173,11 +173,14 @@ def why_leaf(fit: Fit, leaf: Node) -> Message:
         stop = "raised_into"
     by_gain = stop == "max_leaves" and options.preset == "tuned"
     cost = "squares" if regression else "impurity" if by_gain else options.cost
+    # A sum of squares may have a dozen digits, so it is given as a share of the root's.
+    total = float(leaf.tree.nodes["errors"][0]) if regression else 0.0
+    texts = [percent(figure / total, 2) if total else amount(figure) for figure in figures]
     return Message(
         f"why.leaf.{stop}",
         leaves=replaced,
-        as_leaf=amount(figures[0]),
-        as_subtree=amount(figures[1]),
+        as_leaf=texts[0],
+        as_subtree=texts[1],
         cost=Message(f"why.cost.{cost}"),
         depth=options.max_depth,
         most=options.leaves or options.max_leaves,
@@ -195,7 +198,8 @@ def held_out_score(fit: Fit, loss: float) -> Message:
     held_out, costs = fit.held_out or fit.dataset, fit.tree.costs
     rows, weight = held_out.n_cases, float(held_out.weights_with(costs).sum())
     if fit.tree.schema.task == "regression":
-        return Message("why.held_out_error", rmse=score((max(loss, 0) / weight) ** 0.5))
+        rmse, form = (max(loss, 0) / weight) ** 0.5, fit.tree.schema.target.format
+        return Message("why.held_out_error", rmse=in_unit(rmse, fit.tree.spread / 10, form))
     if held_out.weights is not None or costs is not None:
         return Message("why.held_out_weighted", share=percent(1 - loss / weight, 1))
     right = round(rows - loss)

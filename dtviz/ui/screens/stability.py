@@ -8,7 +8,7 @@ import streamlit as st
 from dtviz.analysis.evaluating.evaluation import Evaluation
 from dtviz.analysis.stability.bootstrap import Resampling
 from dtviz.analysis.stability.splits import SplitStability
-from dtviz.analysis.stability.trees import Bagging, ResampledTrees
+from dtviz.analysis.stability.trees import N_TREES, Bagging, ResampledTrees
 from dtviz.analysis.stability.verdict import NearCopies, verdict
 from dtviz.dataset.copies import EqualRows
 from dtviz.i18n import Message
@@ -83,8 +83,8 @@ def _see_band(feature: str) -> None:
 
 def whole_tree(fitted: Fitted) -> None:
     fit, language = fitted.fit, workspace().language
-    trees = fitted.memo.get("resampled", lambda: ResampledTrees(fit))
-    bagging = fitted.memo.get("bagging", lambda: Bagging(fit))
+    trees = fitted.memo.get("resampled", lambda: ResampledTrees(fit, N_TREES))
+    bagging = fitted.memo.get("bagging", lambda: Bagging(fit, N_TREES))
     left, right = st.columns([4, 5], gap="large")
     left.markdown(f"**{say('stability.used')}**")
     right.markdown(f"**{say('stability.bagging_title')}**")

@@ -74,7 +74,9 @@ def _summary(why: Explanation, feature: str) -> Message:
     parts = [Message("thresholds.best", gain=gain_text(why, best["gain"].iloc[0]), **facts)]
     name = Message("thresholds.chance" if why.fit.config.split_penalty else "thresholds.mdl")
     if scores.reason in ("penalty", "chance"):
-        parts.append(Message("thresholds.used_up", name=name, penalty=gain_text(why, scores.penalty)))
+        parts.append(
+            Message("thresholds.used_up", name=name, penalty=gain_text(why, scores.penalty))
+        )
     elif scores.penalty:
         parts.append(Message("thresholds.penalty", name=name, gain=gain_text(why, scores.gain)))
     if scores.chosen and why.node.by_hand:

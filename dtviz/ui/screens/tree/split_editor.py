@@ -9,7 +9,7 @@ import streamlit as st
 
 from dtviz.analysis.explaining.drafts import Category, Draft, categories_at, rated_class, round_cuts
 from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.analysis.explaining.measures import own_measure, ranking
+from dtviz.analysis.explaining.measures import gain_text, own_measure, ranking
 from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.errors import DataError
 from dtviz.i18n import Message
@@ -17,7 +17,7 @@ from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import against_best, branch_bars
 from dtviz.render.text_layout import shorten, shorten_all
 from dtviz.render.wording import row_count, target_text
-from dtviz.tree.numbers import percent, score
+from dtviz.tree.numbers import percent
 from dtviz.ui.session import bound, briefly, guarded, plain, say, workspace
 from dtviz.ui.state.table_cache import Fitted
 from dtviz.ui.widgets.own_split import take_button
@@ -178,7 +178,9 @@ def _gaps(why: Explanation, draft: Draft, split: SplitTable | None) -> None:
 
 def _gain(why: Explanation, split: SplitTable) -> None:
     language, title = workspace().language, own_measure(why.fit).title
-    penalised = Message("editor.after_penalty", measure=title, penalty=score(split.penalty))
+    penalised = Message(
+        "editor.after_penalty", measure=title, penalty=gain_text(why, split.penalty)
+    )
     st.caption(say(penalised if split.penalty else title))
     st.html(against_best(why, split, language))
 
