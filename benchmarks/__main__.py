@@ -5,4 +5,6 @@ from itertools import chain
 from benchmarks import commands, fitting, notebook, resampling, screens
 from benchmarks.timing import print_targets
 
-print_targets(chain(fitting.rows(), resampling.rows(), commands.rows(), notebook.rows(), screens.rows()))
+print_targets(
+    chain(fitting.rows(), resampling.rows(), commands.rows(), notebook.rows(), screens.rows())
+)
