@@ -18,6 +18,7 @@ from dtviz.render.wording import (
     row_count,
     rule_message,
     shrinkage_note,
+    target_text,
 )
 from dtviz.tree.arrays import Path
 from dtviz.tree.conditions import Condition, merge
