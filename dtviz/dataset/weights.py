@@ -47,4 +47,6 @@ def mean_and_error(values: Floats, weights: Floats, counts: Floats) -> tuple[flo
     """The weighted mean and its standard error. A row's weight includes its count."""
     shares = weights / weights.sum()
     mean = weighted_sum(values, shares)
-    return mean, math.sqrt(float(((shares * (values - mean)) ** 2 / counts).sum()))
+    parts = shares * (values - mean) / np.sqrt(counts)
+    unit = float(np.abs(parts).max()) or 1.0  # the squares of squared errors could overflow
+    return mean, unit * math.sqrt(float(((parts / unit) ** 2).sum()))

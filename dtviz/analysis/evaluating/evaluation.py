@@ -199,6 +199,9 @@ def cross_validate(fit: Fit, progress: Progress | None = None, folds: int = FOLD
     cases, answers = dealt.cases, np.empty((2, len(dealt.rows)))
     for left_out, fold_fit in fold_fits(fit, dealt, progress):
         answers[:, left_out] = _answers(fold_fit.tree, cases.x.take(left_out, axis=1), code)
+        if code is not None and len(fold_fit.tree) == 1:
+            # A single leaf ranks nothing. Its own rate is lowest where the fold has most cases.
+            answers[1, left_out] = fit.tree.outputs[0, code]
     method: Literal["folds", "leave_one_out"] = "folds"
     if len(dealt) == fit.source.n_cases or len(dealt) > folds:
         method = "leave_one_out"

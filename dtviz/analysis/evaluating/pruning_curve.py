@@ -166,6 +166,7 @@ def _steps(
     ]
     weights = dealt.cases.weights_with(costs)
     shares = weights / weights.sum()
+    unit = unpruned.tree.spread**2 or 1.0  # so that the squares of squared errors cannot overflow
     # For each step: the mean loss, the sums that its standard error needs, and the loss in use.
     means, crossed, squares, others = np.zeros((4, len(sizes)))
     for left_out, fit in fold_fits(unpruned, dealt, progress):
@@ -173,17 +174,19 @@ def _steps(
         spread = share**2 / dealt.counts[left_out]
         pairs = zip(trees(fit), in_use(fit) if in_use else repeat(None), strict=False)
         for step, (tree, other) in enumerate(pairs):
-            loss = row_losses(tree, held_out)
+            loss = row_losses(tree, held_out) / unit
             means[step] += weighted_sum(loss, share)
             crossed[step] += weighted_sum(loss, spread)
             squares[step] += weighted_sum(loss**2, spread)
             # Of one fold's trees, each is a part of the next, so the same size is the same tree.
             if other is not None and len(other) != len(tree):
-                loss = row_losses(other, held_out)
+                loss = row_losses(other, held_out) / unit
             others[step] += weighted_sum(loss, share)
     variances = squares - 2 * means * crossed + means**2 * (shares**2 / dealt.counts).sum()
     steps = pd.DataFrame(sizes, columns=["leaves", "training"])
-    steps = steps.assign(held_out=means, standard_error=variances.clip(0) ** 0.5, in_use=others)
+    steps = steps.assign(
+        held_out=means * unit, standard_error=variances.clip(0) ** 0.5 * unit, in_use=others * unit
+    )
     return steps.iloc[::-1].reset_index(drop=True).assign(value=list(values))
 
 

@@ -120,3 +120,8 @@ def test_a_contender_takes_what_fit_takes_and_is_titled_by_what_it_is():
         ("c45", "cart"),
         ("held out", "cart"),
     ]
+
+
+def test_a_single_leaf_ranks_no_better_and_no_worse_than_a_coin():
+    model = dtviz.fit(pd.DataFrame({"x": range(103), "y": [1] * 12 + [0] * 91}), "y", max_depth=0)
+    assert cross_validate(model.fitted).scores["auc"] == pytest.approx(0.5)
