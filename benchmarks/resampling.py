@@ -70,7 +70,12 @@ def rows() -> Iterator[Row]:
         many < 1.1 * few,
     )
     first = _first_answers(dtviz.fit(frame, "y", task="classification"))
-    yield "First answer for the Stability page, 10,000 × 20", "1 s", f"{first:.2f} s", first < 1
+    yield (
+        "First answer for the Stability page, 10,000 × 20, without drawing",
+        "1 s",
+        f"{first:.2f} s",
+        first < 1,
+    )
 
 
 if __name__ == "__main__":
