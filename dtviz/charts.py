@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 
 from dtviz.analysis.evaluating.comparison import Comparison
-from dtviz.analysis.evaluating.pruning_curve import (
-    confidence_curve,
-    cost_complexity_curve,
-    without_pruning,
-)
+from dtviz.analysis.evaluating.pruning_curve import curve_of
 from dtviz.analysis.evaluating.regions import decision_regions
 from dtviz.analysis.explaining.measures import measures_for
 from dtviz.errors import DataError, one_of
@@ -39,9 +35,9 @@ def gain_curve(
 
 
 def error_curve(model: Model, language: str = "en") -> Figure:
-    """Error against size, over C4.5's confidence if the model is pruned by it, else over cp."""
-    trace = confidence_curve if model.options.prune == "error" else cost_complexity_curve
-    return pruning.error_curve(trace(without_pruning(model.fitted)), language)
+    """Error against size: the curve that chose a tuned tree's size, or else over C4.5's
+    confidence if the model is pruned by it, or else over cp."""
+    return pruning.error_curve(curve_of(model.fitted, model.options.prune or ""), language)
 
 
 def mistakes(comparison: Comparison, name: str, language: str = "en") -> Figure:

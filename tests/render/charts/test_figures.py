@@ -35,3 +35,9 @@ def test_every_figure_is_valid_plotly(sample, algorithm):
     ]
     assert all(go.Figure(figure.to_dict()).data for figure in figures)
     assert max(figures[0].data[0]["x"]) == model.explain().features["gain"].max()
+
+
+def test_a_tuned_trees_error_curve_marks_the_tree_itself():
+    model = dtviz.fit(dtviz.load_sample("iris"))
+    assert model.preset == "tuned"
+    assert list(charts.error_curve(model).data[-1]["x"]) == [model.n_leaves]
