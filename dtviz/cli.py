@@ -29,7 +29,7 @@ from dtviz.limits import limits
 from dtviz.model import Model, fit, load
 from dtviz.render.scoreboard import method_sentence, scoreboard
 from dtviz.render.text_layout import columns_of
-from dtviz.table.formats import Options
+from dtviz.table.formats import FileOptions
 from dtviz.table.matching import read_rows
 from dtviz.table.reading import read_table
 from dtviz.table.samples import SAMPLES, load_sample
@@ -60,7 +60,7 @@ _OTHER_FORMATS = re.compile(
 )
 _READING = ("sheet", "encoding", "separator", "header", "day_first")
 _LIMITS = (*SIZE_LIMITS, "min_samples_split", "min_samples_leaf")
-_AIM = ("positive", "costs")
+_CLASS_OPTIONS = ("positive", "costs")
 _PARSING: dict[str, dict[str, Any]] = {
     "whole": {"type": int},
     "number": {"type": float},
@@ -115,7 +115,7 @@ def _check_output(given: Arguments) -> None:
 
 
 def _fit(given: Arguments) -> None:
-    options = _given(given, (*_OPTIONS, *_AIM))
+    options = _given(given, (*_OPTIONS, *_CLASS_OPTIONS))
     if options.get("prune") == "none":
         options["prune"] = None
     form = given.format or _format_of(given.output)
@@ -152,11 +152,13 @@ def _format_of(output: Path | None) -> str:
 
 def _compare(given: Arguments) -> None:
     table, language = _table(given), given.language
-    options = Options(
+    options = FileOptions(
         given.test_sheet, given.encoding, given.test_header, day_first=given.test_day_first
     )
     test = Upload.of(given.test, options) if given.test else None
-    comparison = compare(table, preset=given.preset, test=test, **_given(given, (*_LIMITS, *_AIM)))
+    comparison = compare(
+        table, preset=given.preset, test=test, **_given(given, (*_LIMITS, *_CLASS_OPTIONS))
+    )
     _tell([*comparison.notices, *comparison.failures.values()], language)
     header, rows_of_text = scoreboard(comparison, language)
     lines = [header, *rows_of_text]
@@ -172,7 +174,7 @@ def _compare(given: Arguments) -> None:
 
 def _predict(given: Arguments) -> None:
     tree = load(given.model).tree
-    upload = Upload.of(given.file, Options(**{name: getattr(given, name) for name in _READING}))
+    upload = Upload.of(given.file, FileOptions(**{name: getattr(given, name) for name in _READING}))
     frame, notices = scored.scored(tree, read_rows(upload, tree.schema), given.language)
     _tell(notices, given.language)
     data = scored.to_csv(frame)

@@ -13,7 +13,7 @@ import dtviz
 from dtviz.cli import main
 from dtviz.export import link, project
 from dtviz.limits import limits
-from dtviz.table.formats import Options
+from dtviz.table.formats import FileOptions
 from dtviz.table.upload import Upload
 from tests.driving import ROOT
 from tests.random_tables import random_table
@@ -74,7 +74,7 @@ def test_a_model_larger_than_any_upload_opens(tmp_path, monkeypatch):
 @pytest.mark.parametrize("write", [project.to_gzip, lambda p: project.to_json(p).encode()])
 def test_a_project_has_every_row_and_cell_and_the_test_file(write):
     table = dtviz.read_table(CASES / "returns.csv")
-    test = Upload.of(CASES / "returns.csv", Options())
+    test = Upload.of(CASES / "returns.csv", FileOptions())
     opened = project.from_json(write(project.Project(table, test=test)))
     assert (len(table.frame), opened.test) == (160, test)
     assert opened.table.cells.equals(table.cells)

@@ -1,1 +1,1 @@
-"""Questions put to fitted trees: why this split, how good, how different."""
+"""Studies a fitted tree: its splits, its scores, its segments and its stability."""

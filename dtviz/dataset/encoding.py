@@ -13,7 +13,7 @@ from dtviz.dataset.notices import Finding, Notice, a_few, notices_of
 from dtviz.dataset.numbers import percent_rule
 from dtviz.dataset.reading import UNSEEN, read_column
 from dtviz.dataset.schema import Column, Schema, Task
-from dtviz.dataset.weights import Role, read_weights, weighted_sum
+from dtviz.dataset.weights import Weighting, read_weights, weighted_sum
 from dtviz.errors import DataError
 from dtviz.kernels import Floats, Ints, Longs
 from dtviz.limits import check_classes, check_shape
@@ -32,7 +32,7 @@ class Dataset:
     frame_numbers: Longs | None = None  # of the frame's rows in their file, if some were dropped
     counts: Floats | None = None  # (rows,): how many cases each stands for, unless always one
     weights: Floats | None = None  # (rows,): how much each of its cases matters, unless all alike
-    roles: Mapping[Role, str] = field(default_factory=dict)  # the columns that hold those two
+    roles: Mapping[Weighting, str] = field(default_factory=dict)  # the columns that hold those two
 
     @property
     def numbers(self) -> Longs:
@@ -190,7 +190,7 @@ def encode_like(rows: Rows, training: Dataset) -> Dataset:
     return weighted(dataset, {role: found[n] for role, n in training.roles.items() if n in found})
 
 
-def weighted(dataset: Dataset, roles: Mapping[Role, str]) -> Dataset:
+def weighted(dataset: Dataset, roles: Mapping[Weighting, str]) -> Dataset:
     """With the counts and weights in these columns of its frame. Rows of no weight are left out."""
     if not roles:
         return dataset

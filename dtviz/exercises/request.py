@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from numbers import Integral
+from typing import Any
 
 from dtviz.errors import DataError, one_of, require
+from dtviz.learn.overrides import is_whole
 
 ALGORITHMS = ("id3", "c45", "cart")
 EXTRAS = ("numeric", "missing", "regression", "validation", "disagree")
@@ -65,8 +66,7 @@ def extras_of(algorithm: str) -> list[str]:
     return [name for name in EXTRAS if name != excluded]
 
 
-def check_whole(name: str, value: object, least: int, most: int) -> None:
-    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
-    if not (is_whole and least <= int(value) <= most):  # type: ignore[call-overload]
+def check_whole(name: str, value: Any, least: int, most: int) -> None:
+    if not (is_whole(value) and least <= value <= most):
         given = repr(value)[:60]
         raise DataError("exercise.refused.range", name=name, least=least, most=most, value=given)

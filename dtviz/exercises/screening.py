@@ -70,7 +70,7 @@ class Screen:
         parts = _parts(rows, split.feature, split.groups)
         need(all(parts))  # the books label an empty branch in different ways
         gaps = [row for row in rows if row.cells[split.feature] is None]
-        need(not gaps or self.algorithm != "cart")  # surrogate splits are no work for a hand
+        need(not gaps or self.algorithm != "cart")  # surrogate splits are too much work by hand
         known = _weight(rows) - _weight(gaps)
         for part in parts:
             share = _weight(part) / known

@@ -43,7 +43,7 @@ class Given(NamedTuple):
     def fit_on(self, table: Table) -> Fit | None:
         if self.origin is None:
             return None
-        # A model file has no categories for the columns that its tree never asks about.
+        # A model file has no categories for the columns that its tree never splits on.
         tree, columns = self.tree, list(self.tree.schema.features)
         for place in set(range(len(columns))) - set(tree.used):
             columns[place] = table.columns[columns[place].name]

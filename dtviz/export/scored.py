@@ -47,14 +47,14 @@ def scored(
 
     leaves, lacking = main_leaves(tree, x)
     kinds, kind_of = np.unique(2 * leaves.astype(np.int64) + lacking, return_inverse=True)
-    detour = "predict.rule_fractional" if tree.fractional else "predict.rule_surrogate"
+    with_gaps = "predict.rule_fractional" if tree.fractional else "predict.rule_surrogate"
 
     reached = np.bincount(leaves, minlength=len(tree)) > 0
     conditions = {leaf.index: rule for leaf, rule in leaf_rules(tree, reached)}
 
     def rule_of(kind: int) -> str:
         rule = rule_message(conditions[kind // 2], MOST_CATEGORIES)
-        return (Message(detour, rule=rule) if kind % 2 else rule).text(language)
+        return (Message(with_gaps, rule=rule) if kind % 2 else rule).text(language)
 
     # Rows with the same rule share its text.
     rules = np.array([rule_of(kind) for kind in kinds.tolist()], object)
@@ -108,6 +108,6 @@ def _as_text(cells: "pd.Series[str]") -> "pd.Series[str]":
             pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _SIGNED_NUMBER)
         )
         text = pc.if_else(runs, pc.utf8_replace_slice(text, 0, 0, "'"), text)
-        # Where a spreadsheet parts cells at semicolons, one could begin in the middle of ours.
+        # Where a spreadsheet separates cells at semicolons, one could begin in the middle of ours.
         text = pc.replace_substring_regex(text, _AFTER_SEMICOLON, r";'\1")
     return pd.Series(text.to_numpy(zero_copy_only=False), cells.index, object)

@@ -1,4 +1,4 @@
-"""Says each split of a scikit-learn tree in the user's own columns, categories and units."""
+"""Translates a scikit-learn tree's splits into the user's own columns, categories and units."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -15,7 +15,7 @@ FONTS = (
 )
 
 _MOST_TOLD_APART = 5000  # more would slow every click
-_WORD_START = re.compile(r"[\W_](?=\w|$)|[^\x00-\u2e7f]")  # Chinese may part after any character
+_WORD_START = re.compile(r"[\W_](?=\w|$)|[^\x00-\u2e7f]")  # Chinese may break after any character
 _WORD = re.compile(r"(?:… \+\d+|[^ _\u2e80-\U0010ffff]+|.)[ _，、。？）]*", re.DOTALL)
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -54,7 +54,7 @@ def tell_apart(names: Sequence[str], size: float, most: float) -> list[str]:
     if len(names) > _MOST_TOLD_APART:
         return list(names)
     told = _without_common_starts(names, size, most)
-    # Two sets of questions may end alike too. Then a name keeps its first words, or gets a number.
+    # Two groups of names may also end alike. Then a name keeps its first words, or gets a number.
     if alike := list(chain(*_alike(told, size, most))):
         ends = _without_common_starts(names, size, most / 2)
         for place in (place for place in alike if ends[place] != names[place]):

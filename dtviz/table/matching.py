@@ -17,7 +17,7 @@ from dtviz.errors import DataError
 from dtviz.limits import check_shape
 from dtviz.table.columns.raw import RawColumn, as_rows, text_frame
 from dtviz.table.formats import Source
-from dtviz.table.formats.contents import TOP_ROWS, Contents, Options, Reading
+from dtviz.table.formats.contents import TOP_ROWS, Contents, FileOptions, Reading
 from dtviz.table.formats.dialects import NO_SEPARATOR
 from dtviz.table.layout.body import Expected, filled_rows
 from dtviz.table.table import Table
@@ -40,7 +40,7 @@ def rows_of(data: Any, schema: Schema) -> Rows:
     if isinstance(data, Table):
         return data.rows
     if isinstance(data, str | os.PathLike | bytes | io.IOBase):
-        data = Upload.of(cast(Source, data), Options())
+        data = Upload.of(cast(Source, data), FileOptions())
     if (cells := as_cells(data)) is not None:  # an array has no names, so its order counts
         frame = as_frame(cells)
         if frame.shape[1] == len(schema.names):

@@ -1,8 +1,9 @@
 """Reads a file of any supported format into a table."""
 
 from dtviz.dataset.schema import Task
-from dtviz.table.columns.assembly import Choices, Weighting
-from dtviz.table.formats import Options, Source, load
+from dtviz.dataset.weights import Weighting
+from dtviz.table.columns.assembly import Choices
+from dtviz.table.formats import FileOptions, Source, load
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
 
@@ -42,7 +43,7 @@ def read_table(
         DataError: The file cannot be used. The message names the cause and the place.
     """
     catalog = load(labels)[0] if labels is not None else None
-    options = Options(sheet, encoding, header, separator, day_first, labels=catalog)
+    options = FileOptions(sheet, encoding, header, separator, day_first, labels=catalog)
     given: dict[Weighting, str | None] = {"count": count, "weight": weight}
     weighting = {role: column for role, column in given.items() if column is not None}
     return Table.read(Upload.of(source, options, name), Choices(target, task, weighting=weighting))

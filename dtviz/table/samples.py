@@ -12,7 +12,7 @@ from dtviz.i18n import Message
 from dtviz.paths import APP_ROOT
 from dtviz.table.columns.assembly import Choices
 from dtviz.table.columns.raw import ColumnRules, RawColumn, texts_of
-from dtviz.table.formats import Options
+from dtviz.table.formats import FileOptions
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
 
@@ -58,7 +58,9 @@ def load_sample(name: str) -> Table:
     if name not in SAMPLES:
         raise DataError("table.error.sample", name=name, names=list(SAMPLES))
     sample = SAMPLES[name]
-    upload = Upload.of(_FOLDER / sample.file, Options(encoding="utf-8", header=1, separator=","))
+    upload = Upload.of(
+        _FOLDER / sample.file, FileOptions(encoding="utf-8", header=1, separator=",")
+    )
     raw = list(upload.find_columns(upload.open()).columns)
     rules = {column: ColumnRules("numeric") for column in sample.amounts}
     rules |= {column: ColumnRules(order=tuple(order)) for column, order in sample.orders.items()}

@@ -14,10 +14,11 @@ from dtviz.dataset.encoding import Rows
 from dtviz.dataset.frames import as_frame
 from dtviz.dataset.notices import Notice
 from dtviz.dataset.schema import Column, Kind, Task
+from dtviz.dataset.weights import Weighting
 from dtviz.errors import DataError
 from dtviz.kernels import Floats, Longs
 from dtviz.table import editing
-from dtviz.table.columns.assembly import Assembly, Choices, Weighting, assemble
+from dtviz.table.columns.assembly import Assembly, Choices, assemble
 from dtviz.table.columns.order import check_order
 from dtviz.table.columns.raw import RawColumn, as_rows, text_frame, text_of
 from dtviz.table.formats import Reading

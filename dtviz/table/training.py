@@ -11,7 +11,7 @@ from pandas.api.types import is_list_like
 from dtviz.dataset.encoding import Dataset, encode, weighted
 from dtviz.dataset.frames import as_frame
 from dtviz.dataset.schema import Task
-from dtviz.dataset.weights import Role, read_weights
+from dtviz.dataset.weights import Weighting, read_weights
 from dtviz.errors import DataError, one_of
 from dtviz.table.columns.roles import guess_task
 from dtviz.table.table import Table
@@ -87,7 +87,7 @@ def _of_table(
 
 
 def _of_frame(
-    frame: pd.DataFrame, target: str | None, task: Task | None, roles: Mapping[Role, str]
+    frame: pd.DataFrame, target: str | None, task: Task | None, roles: Mapping[Weighting, str]
 ) -> Dataset:
     if target is None:
         raise DataError("fit.no_target")
@@ -108,6 +108,6 @@ def _of_frame(
     return weighted(replace(dataset, frame=frame, positions=rows[dataset.positions]), roles)
 
 
-def _roles(count: str | None, weight: str | None) -> dict[Role, str]:
-    given: dict[Role, str | None] = {"count": count, "weight": weight}
+def _roles(count: str | None, weight: str | None) -> dict[Weighting, str]:
+    given: dict[Weighting, str | None] = {"count": count, "weight": weight}
     return {role: str(name) for role, name in given.items() if name is not None}

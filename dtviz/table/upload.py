@@ -10,7 +10,7 @@ from dtviz.dataset.notices import Notice
 from dtviz.errors import DataError
 from dtviz.table.columns.raw import ColumnRules, named
 from dtviz.table.formats import Source, load, open_contents
-from dtviz.table.formats.contents import Contents, Options
+from dtviz.table.formats.contents import Contents, FileOptions
 from dtviz.table.layout.body import Expected, find_body
 
 
@@ -18,10 +18,10 @@ from dtviz.table.layout.body import Expected, find_body
 class Upload:
     name: str
     data: bytes = field(repr=False)
-    options: Options = field(default_factory=Options)
+    options: FileOptions = field(default_factory=FileOptions)
 
     @classmethod
-    def of(cls, source: Source, options: Options, name: str | None = None) -> "Upload":
+    def of(cls, source: Source, options: FileOptions, name: str | None = None) -> "Upload":
         data, file_name, was_text = load(source)
         options = replace(options, encoding="utf-8") if was_text else options
         if isinstance(source, str | os.PathLike) and (path := Path(source)).suffix == ".sas7bdat":

@@ -1,4 +1,4 @@
-"""Makes a valid tree from any source: the grower, a hand, a file or another library."""
+"""Makes a valid tree from any source: the grower, a split by hand, a file or another library."""
 
 from collections.abc import Sequence
 from dataclasses import replace

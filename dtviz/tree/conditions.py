@@ -1,4 +1,4 @@
-"""What a branch asks of a row, and a path's conditions merged into one for each feature."""
+"""The condition on each branch, and a path's conditions merged into one for each feature."""
 
 import math
 from collections.abc import Iterable
@@ -152,7 +152,7 @@ def path_conditions(tree: Tree, node: int) -> list[Condition]:
 
 
 def merge(conditions: Iterable[Condition]) -> list[Condition]:
-    """One condition for each feature, in the order that the features were first asked."""
+    """One condition for each feature, in the order of the first split on each."""
     merged: dict[str, Condition] = {}
     for new in conditions:
         if (old := merged.setdefault(new.column.name, new)) is new:
@@ -200,5 +200,5 @@ def shown_threshold(
         candidates = [in_full] if math.isclose(in_full, threshold, rel_tol=1e-12) else []
         shorter = (float(f"{threshold:.{n}g}") for n in range(max(4, whole_digits), 17))
         candidates = chain(candidates, shorter)
-    parts = (c for c in candidates if (below < c <= above if strict else below <= c < above))
-    return next(parts, threshold)
+    dividing = (c for c in candidates if (below < c <= above if strict else below <= c < above))
+    return next(dividing, threshold)

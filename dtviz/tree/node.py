@@ -22,7 +22,7 @@ from dtviz.tree.splits import Chooser, Split, read_split
 
 @dataclass(frozen=True)
 class Surrogate:
-    """A split on another feature that stands in when a node's own feature is missing."""
+    """A split on another feature that is followed when a node's own feature is missing."""
 
     branches: tuple[Condition, Condition]  # what sends a row down the first and second branch
     agreement: float
@@ -155,7 +155,7 @@ class Node:
         return Stop(self.record["stop"]).name.lower() if self.is_leaf else None
 
     def __repr__(self) -> str:
-        what = f"predicts {label(self.prediction)}" if self.is_leaf else f"asks {self.feature}"
+        what = f"predicts {label(self.prediction)}" if self.is_leaf else f"splits on {self.feature}"
         return f"<Node {self.path} {what}, weight {self.weight:g}>"
 
 

@@ -14,7 +14,8 @@ from dtviz.export.project import Project
 from dtviz.export.saved import migration
 from dtviz.export.saved.forms import TableForm
 from dtviz.export.saved.saved_table import unpack_table
-from dtviz.table.summary import remarks, summarise
+from dtviz.table.remarks import remarks
+from dtviz.table.summary import summarise
 from dtviz.table.table import Table
 
 CASES = Path(__file__).parent / "cases"

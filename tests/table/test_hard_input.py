@@ -13,7 +13,8 @@ import pytest
 import dtviz
 from dtviz.errors import DataError
 from dtviz.table.reading import read_table
-from dtviz.table.summary import remarks, summarise
+from dtviz.table.remarks import remarks
+from dtviz.table.summary import summarise
 
 FILES = Path(__file__).parent / "files"
 CLEAN = pd.read_csv(FILES / "clean.csv")

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from dtviz.table.reading import read_table
+from dtviz.table.remarks import remarks
 from dtviz.table.samples import load_sample
-from dtviz.table.summary import remarks, summarise
+from dtviz.table.summary import summarise
 from dtviz.table.table import Table
 
 Y = ["a"] * 20 + ["b"] * 20

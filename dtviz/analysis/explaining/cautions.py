@@ -1,4 +1,4 @@
-"""The few things about a fit that its user must hear, each with its remedy."""
+"""The few things about a fit that its user must know, each with its remedy."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -16,11 +16,11 @@ from dtviz.tree.arrays import Tree
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import percent
 
-# The share of the impurity that one feature removes, if it gives the answer away.
+# The share of the impurity that one feature removes, if it leaks the target.
 _NEARLY_ALL = {"classification": 0.95, "regression": 0.99}
 _COMES_NEAR = 0.8  # of that feature's gain at the root
 _LEAST_ROWS = 10  # in its average branch, and outside the largest class
-_SOME_REPEAT, _MOST_REPEAT, _ALL_BUT_UNIQUE = 0.15, 0.5, 0.8  # of the different rows
+_SOME_REPEAT, _MOST_REPEAT, _NEARLY_UNIQUE = 0.15, 0.5, 0.8  # of the different rows
 _NO_PATTERN = {
     "cross_validated": "not_held_up",
     "holdout_pruned": "not_held_up",
@@ -90,13 +90,13 @@ def _leak(fit: Fit) -> Caution | None:
 
 
 def _removed_by_first_feature(tree: Tree) -> tuple[float, int]:
-    """The share of the impurity that is gone before the tree asks about any other feature than
+    """The share of the impurity that is gone before the tree splits on any other feature than
     the root's, and the number of branches by then."""
     nodes = tree.nodes
-    asks = ~tree.is_leaf & (nodes["feature"] == nodes["feature"][0])
+    on_first = ~tree.is_leaf & (nodes["feature"] == nodes["feature"][0])
     for level in tree.levels()[1:]:
-        asks[level] &= asks[nodes["parent"][level]]
-    ends = np.append(False, asks[nodes["parent"][1:]]) & ~asks
+        on_first[level] &= on_first[nodes["parent"][level]]
+    ends = np.append(False, on_first[nodes["parent"][1:]]) & ~on_first
     left = nodes["impurity"][ends].sum() / (nodes["impurity"][0] or 1.0)
     return float(1 - left), int(ends.sum())
 
@@ -112,6 +112,6 @@ def _copies(fit: Fit) -> Caution | None:
     if len(firsts) < 2 * _LEAST_ROWS or repeated < _SOME_REPEAT:
         return None
     n_values = (len(np.unique(cells[firsts])) for cells in (*rows.x, rows.y))
-    if repeated < _MOST_REPEAT and not any(n >= _ALL_BUT_UNIQUE * len(firsts) for n in n_values):
+    if repeated < _MOST_REPEAT and not any(n >= _NEARLY_UNIQUE * len(firsts) for n in n_values):
         return None
     return Caution("copies", options={"drop_copies": True}, count=equal.n_repeats, rows=rows.n_rows)

@@ -1,7 +1,7 @@
 """Splits a prediction into the root's estimate and what each feature added along the path.
 
-A step from a node to its child changes the estimate, and that change is put down to the feature
-that the node asks about (Saabas 2014). A fractional row takes each step in part.
+A step from a node to its child changes the estimate, and that change is credited to the feature
+that the node splits on (Saabas 2014). A fractional row takes each step in part.
 """
 
 import numpy as np
@@ -26,8 +26,8 @@ def contributions(tree: Tree, x: Floats, code: int | None) -> Floats:
     for feature in [*tree.asked, -1]:
         of_nodes[feature].take(of_rows, out=parts[feature], mode="clip")
     if not tree.is_leaf[reached].all():
-        stuck = np.flatnonzero(~tree.is_leaf[ends])
-        parts[:, stuck] = _along_visits(tree, estimates, x.take(stuck, axis=1), code)
+        unplaced = np.flatnonzero(~tree.is_leaf[ends])
+        parts[:, unplaced] = _along_visits(tree, estimates, x.take(unplaced, axis=1), code)
     return parts
 
 

@@ -18,7 +18,7 @@ from dtviz.errors import DataError
 from dtviz.learn.overrides import Override
 from dtviz.tree.conditions import threshold_text
 
-_BETWEEN_CUTS = re.compile(r"[;；，、]|,\s")  # a comma alone may part thousands or decimals
+_BETWEEN_CUTS = re.compile(r"[;；，、]|,\s")  # a comma alone may mark thousands or decimals
 _CLOCK_STEPS = (1, 5, 15, 60, 300, 900, 3600, 21_600)  # seconds
 _DAY = 86_400
 
@@ -28,7 +28,7 @@ class Draft:
     feature: str
     cuts: str = ""  # as typed
     groups: tuple[tuple[int, ...], ...] = ()  # of the codes of categories; some may be empty
-    # The branch for empty cells. None leaves them to the algorithm, and "alone" asks only
+    # The branch for empty cells. None leaves them to the algorithm, and "alone" splits only on
     # whether the cell is empty.
     gaps: int | Literal["alone"] | None = None
 

@@ -1,4 +1,4 @@
-"""Says how rows came by their predictions: the paths they took, and what stood in for gaps."""
+"""Says how a row got its prediction: its paths, and what happened where a value was missing."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,7 @@ def trace(tree: Tree, row: Floats) -> Trace:
     passed = [(Node(tree, int(v["node"])), float(v["weight"])) for v in heaviest[:400]]
     ends = heaviest[tree.is_leaf[heaviest["node"]]]
     leaves = [(Node(tree, int(v["node"])), float(v["weight"])) for v in ends[:_MOST_TOLD]]
-    detours = [_detour(node, row) for node, _ in passed if _is_stuck(node, row)]
+    detours = [_missing_note(node, row) for node, _ in passed if _is_unplaced(node, row)]
     classes = tree.schema.classes
     return Trace(
         classes[int(tree.decide(output[None])[0])] if classes else float(output[0]),
@@ -44,14 +44,14 @@ def trace(tree: Tree, row: Floats) -> Trace:
     )
 
 
-def _is_stuck(node: Node, row: Floats) -> bool:
+def _is_unplaced(node: Node, row: Floats) -> bool:
     split = node.record
     return (
         not node.is_leaf and branch_of(split, row[split["feature"]], node.tree.entries) == UNKNOWN
     )
 
 
-def _detour(node: Node, row: Floats) -> Message:
+def _missing_note(node: Node, row: Floats) -> Message:
     tree, record = node.tree, node.record
     unknown = np.isnan(row[record["feature"]])
     lack = Message("predict.unknown" if unknown else "predict.unmet", feature=node.feature)

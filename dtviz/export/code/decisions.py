@@ -22,7 +22,7 @@ class TriedSplit(NamedTuple):
     """A node's own split, or a surrogate."""
 
     split: Split
-    flipped: bool = False  # its first branch stands for the node's second
+    flipped: bool = False  # its first branch leads to the node's second
 
     def codes(self, branch: int) -> tuple[int, ...]:
         """The categories that take this branch of the node."""

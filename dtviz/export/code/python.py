@@ -57,7 +57,7 @@ def _predict(decisions: Decisions) -> Iterator[str]:
         if tree.is_leaf[node]:
             yield f"{indent}    return {_answer(decisions, node)}"
     if tree.fractional:
-        yield "    # A value is missing, so the row goes down every branch of that split, in parts."
+        yield "    # A value is missing, so the row goes down every branch as fractional rows."
     else:
         yield "    # A value is missing, so a surrogate split decides, or else the largest branch."
     yield "    return decide(x)"
@@ -70,13 +70,13 @@ def _condition(decisions: Decisions, tried: TriedSplit, branch: int) -> str:
         return f"{'' if branch else 'not '}is_missing({cell})"
     if split.groups:
         values = [_literal(column.categories[code]) for code in tried.codes(branch)]
-        test = (
+        comparison = (
             f"{cell} == {values[0]}" if len(values) == 1 else f"{cell} in {{{', '.join(values)}}}"
         )
     else:
         bounds = ((sign, _bound(column, cut, split.strict)) for sign, cut in tried.bounds(branch))
-        test = " and ".join(f"{cell} {sign} {bound}" for sign, bound in bounds)
-    return f"{test} or is_missing({cell})" if branch == split.gap_branch else test
+        comparison = " and ".join(f"{cell} {sign} {bound}" for sign, bound in bounds)
+    return f"{comparison} or is_missing({cell})" if branch == split.gap_branch else comparison
 
 
 def _bound(column: Column, cut: float, strict: bool) -> str:

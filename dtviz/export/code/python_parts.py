@@ -18,7 +18,7 @@ It is missing if it is absent, empty, None, NaN, unreadable or an unseen categor
 
 READ = '''\
 def read(row):
-    """The values that the tree asks about. One that is missing fails every comparison."""
+    """The values that the tree splits on. One that is missing fails every comparison."""
     keys = find_columns(tuple(row))
     return {name: kind(row[keys[name]] if name in keys else None) for name, kind in COLUMNS.items()}
 

@@ -10,7 +10,8 @@ from dtviz.dataset.notices import Notice
 from dtviz.dataset.schema import Column
 from dtviz.errors import one_of
 from dtviz.export.code.decisions import Decisions
-from dtviz.export.code.sql_cells import cautions, cells_query, dates_in_doubt
+from dtviz.export.code.sql_cautions import cautions, dates_in_doubt
+from dtviz.export.code.sql_cells import cells_query
 from dtviz.export.code.sql_conditions import SqlWriter
 from dtviz.export.code.sql_dialects import BREAK, DIALECTS, indented
 from dtviz.export.code.sql_fractions import largest_class
@@ -18,8 +19,8 @@ from dtviz.render.text_layout import printable
 from dtviz.tree.arrays import Tree
 
 _DEEPEST_NESTED = 8  # up to here, a tree of fractional rows has one CASE a split
-_CASE_NESTING, _TEST_NESTING = 5, 25  # entries on the parser's stack, for a CASE and for a test
-_LONG = 1000  # tests
+_CASE_NESTING, _COMPARISON_NESTING = 5, 25  # entries on the parser's stack
+_LONG = 1000  # comparisons
 _READING = (
     f"/* Reads each cell, typed or text. A row with a cell in an unknown form gets NULL.{BREAK}"
     "   A typed cell is taken as it is, so it is safest to load a new file as text. */"
@@ -36,16 +37,14 @@ def to_sql(tree: Tree, dialect: str = "sqlite", cleaned: bool = False) -> str:
     one_of("dialect", dialect, DIALECTS)
     with closing(DIALECTS[dialect]()) as writer:
         surrogates = tree.nodes["n_surrogates"][~tree.is_leaf].sum()
-        tests = len(tree) - 1 if tree.fractional else tree.n_leaves - 1 + surrogates
-        writer.require(tests <= writer.most_tests)
+        comparisons = len(tree) - 1 if tree.fractional else tree.n_leaves - 1 + surrogates
+        writer.require(comparisons <= writer.most_comparisons)
         sql = SqlWriter(decisions := Decisions(tree), writer)
         if len(tree) == 1:
             return sql.answer(0)
         text = BREAK.join(_cases(sql))
         if tree.fractional:
-            note = (
-                "/* A value is missing: the row goes down each branch of that split, in parts. */"
-            )
+            note = "/* A value is missing: the row goes down every branch as fractional rows. */"
             text = f"COALESCE({indented(BREAK.join([text + ',', note, largest_class(sql)]))})"
         columns = {
             _plain(decisions.columns[f]) if cleaned else decisions.columns[f]: decisions.cuts(f)
@@ -56,7 +55,7 @@ def to_sql(tree: Tree, dialect: str = "sqlite", cleaned: bool = False) -> str:
         swapped = "" if cleaned else dates_in_doubt(columns, tree.schema.features, writer)
     if surrogates:
         notes.append("Each COALESCE holds a split, its surrogates, and the largest branch.")
-    if tests > _LONG and writer.advice:
+    if comparisons > _LONG and writer.advice:
         notes.append(writer.advice)
     text = f"(SELECT{indented(text)}FROM ({query}) AS cells)"
     if swapped:
@@ -92,7 +91,9 @@ def _cases(sql: SqlWriter) -> Iterator[str]:
     tree, children = sql.decisions.tree, sql.decisions.children
     carries_on = not tree.fractional or tree.depth > _DEEPEST_NESTED
     nesting = _nesting(children)
-    sql.dialect.require(nesting[0] * _CASE_NESTING + _TEST_NESTING <= sql.dialect.most_nesting)
+    sql.dialect.require(
+        nesting[0] * _CASE_NESTING + _COMPARISON_NESTING <= sql.dialect.most_nesting
+    )
 
     yield "CASE"
     todo: list[str | tuple[int, str]] = ["END", (0, "  ")]

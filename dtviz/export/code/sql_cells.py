@@ -8,55 +8,20 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import product
 from string import digits
 
 from dtviz.dataset import cells
-from dtviz.dataset.notices import Finding, Notice, notices_of
 from dtviz.dataset.schema import Column
+from dtviz.export.code.sql_cautions import are_numbers, is_fragile, loaded_type
+from dtviz.export.code.sql_dates import DIGIT, date_layouts
 from dtviz.export.code.sql_dialects import BREAK, Dialect, indented
 
-_DIGIT, _LETTER = "[0-9]", "[a-z]"
 _HAS_DIGIT = "*[0-9０-９]*"
 _CLOCKS = ("0:00", "00:00", "0:00:00", "00:00:00", "00:00:00.000000", "0 day 00:00:00")
-_WIDTHS: dict[str, Sequence[int]] = {
-    "Y": (4,),
-    "y": (2,),
-    "m": (2, 1),
-    "d": (2, 1),
-    "H": (2, 1),
-    "I": (2, 1),
-    "M": (2,),
-}
-_WIDTHS |= {"S": (2,), "p": (2,), "b": (3,), "a": (3,), "B": range(4, 10), "A": range(6, 10)}
-_MOST_LAYOUTS = 100
 _SPACES = "\t\n\r \u00a0\u200b\u3000\ufeff"
 _TO_ONE_SPACE = (*"\t\n\r\u00a0\u3000", "  ", "  ")
 _BEFORE_STOP = "[a-zA-ZÀ-힣][.。]"
 _UNFOLDED = "*[０-９Ａ-Ｚａ-ｚ\u0300-\u036f]*"  # what only Unicode's rules would match
-
-
-def cautions(columns: Iterable[Column], dialect: Dialect) -> list[Notice]:
-    """Names the columns whose cells the SQL cannot always read."""
-    findings = {}
-    for column in columns:
-        form, kind = column.format, column.kind
-        if form.irregular or (kind == "date" and not all(_layouts(p) for p in form.patterns)):
-            findings[column.name] = [Finding("sql.unconverted")]
-        elif _is_fragile(column, dialect):
-            findings[column.name] = [Finding("sql.fragile")]
-    return notices_of(findings)
-
-
-def _is_fragile(column: Column, dialect: Dialect) -> bool:
-    """Whether the usual way to load a file into this database would change the column."""
-    if column.kind == "categorical" and not _are_numbers(column):
-        return column.format.fragile and dialect.loaded_by_pandas
-    return column.format.fragile and (column.kind != "date" or dialect.guesses_dates)
-
-
-def _are_numbers(column: Column) -> bool:
-    return all(cells.number_key(cells.label(value)) is not None for value in column.categories)
 
 
 def cells_query(columns: Mapping[Column, Sequence[float]], dialect: Dialect) -> str:
@@ -83,41 +48,6 @@ def cells_query(columns: Mapping[Column, Sequence[float]], dialect: Dialect) -> 
         f"WITH {f',{BREAK}'.join(steps)}{BREAK}SELECT{indented(values)}FROM step{len(steps)}"
         f"{BREAK}WHERE ({indented(doubts)}) IS NOT TRUE"
     )
-
-
-def dates_in_doubt(columns: Iterable[Column], table: Iterable[Column], dialect: Dialect) -> str:
-    """A condition for the rows whose day and month a loader may have swapped; "" if none can be.
-
-    DuckDB takes one order for a whole file, and guesses it unless some day is past the 12th. It
-    guesses right for most dates with the day first, so those tables need no check.
-    """
-    guessed_wrong = (
-        cells.puts_day_first(pattern.replace("%", ""), column.format) == ("%p" in pattern)
-        for column in table
-        for pattern in _two_way_patterns(column)
-    )
-    if not dialect.guesses_dates or not any(guessed_wrong):
-        return ""
-    doubts = []
-    for column in columns:
-        if _two_way_patterns(column) and not _is_fragile(column, dialect):
-            name = dialect.name(column.name)
-            date = f"TRY_CAST({dialect.as_text(name)} AS DATE)"
-            doubts.append(
-                f"typeof({name}) = '{_loaded_type(column)}' AND day({date}) <> month({date})"
-                f"{BREAK}  AND max(day({date})) OVER () <= 12"
-            )
-    return f"{BREAK}OR ".join(doubts)
-
-
-def _two_way_patterns(column: Column) -> list[str]:
-    """Its patterns like 03/04/2024. A time without seconds keeps a loader from typing them."""
-    patterns = column.format.patterns if column.kind == "date" else ()
-    return [p for p in patterns if cells.with_day_first(p) != p and ("%M" in p) == ("%S" in p)]
-
-
-def _loaded_type(column: Column) -> str:
-    return "TIMESTAMP" if any("%M" in pattern for pattern in column.format.patterns) else "DATE"
 
 
 def _case(whens: Iterable[tuple[str, str]], otherwise: str = "NULL", of: str = "") -> str:
@@ -231,7 +161,7 @@ class _Reader:
                 continue
             sixties = found.start("minutes"), found.start("seconds")
             glob = "".join(
-                "[0-5]" if p in sixties else _DIGIT if c == "0" else c for p, c in enumerate(shape)
+                "[0-5]" if p in sixties else DIGIT if c == "0" else c for p, c in enumerate(shape)
             )
             days, hours, minutes, seconds = (
                 self.dialect.cast_real(
@@ -250,7 +180,7 @@ class _Reader:
         text = self.step("small", f"lower({self.text})")
         for pattern in form.patterns or ("%m/%d/%Y",):
             is_day_first = cells.puts_day_first(pattern.replace("%", ""), form)
-            for glob, fields in _layouts(
+            for glob, fields in date_layouts(
                 cells.with_day_first(pattern) if is_day_first else pattern
             ):
                 whens.append((sql.like(text, glob), self._iso(text, fields)))
@@ -263,8 +193,8 @@ class _Reader:
             iso = self.step(
                 "dated", f"COALESCE(substr({iso}, 1, 5) || {month} || substr({iso}, 9), {iso})"
             )
-        if _is_fragile(self.column, sql):
-            self.doubts.append(f"{self.type} = '{_loaded_type(self.column)}'")
+        if is_fragile(self.column, sql):
+            self.doubts.append(f"{self.type} = '{loaded_type(self.column)}'")
         return self._unless_unusual(sql.to_moment(iso))
 
     def _iso(self, text: str, fields: Mapping[str, tuple[int, int]]) -> str:
@@ -301,7 +231,7 @@ class _Reader:
             **dict(enumerate(sql.literals(self.column))),
         }
         by_key, exact = _lookups(categories)
-        sql.require(len(by_key) + len(exact) <= sql.most_tests)
+        sql.require(len(by_key) + len(exact) <= sql.most_comparisons)
         single = text
         for spaces in _TO_ONE_SPACE:
             single = f"replace({single}, {sql.characters(spaces)}, ' ')"
@@ -324,42 +254,15 @@ class _Reader:
             signs.append(f"{self.typed} IS NOT NULL")
         signs += [f"{self.type} IN ('DATE', 'TIME', 'TIMESTAMP')"] * sql.guesses_dates
         self.doubts.append(f"{self.alias}_value IS NULL AND ({' OR '.join(signs)})")
-        if _is_fragile(self.column, sql):
-            are_numbers = _are_numbers(self.column)
+        if is_fragile(self.column, sql):
             self.doubts.append(
-                f"{self.typed} IS NOT NULL" if are_numbers else f"{self.raw} IS NULL"
+                f"{self.typed} IS NOT NULL" if are_numbers(self.column) else f"{self.raw} IS NULL"
             )
         return found
 
 
 def _of_twelve(hours: str, half: str) -> str:
     return f"(CASE {hours} WHEN 12 THEN 0 ELSE {hours} END + {12 * (half == 'pm')})"
-
-
-def _layouts(pattern: str) -> list[tuple[str, dict[str, tuple[int, int]]]]:
-    """Each way that a date can fill a pattern: a glob, and every field's start and width."""
-    parts = re.findall("%.|[^%]", pattern)
-    names = [part[1] for part in parts if part[1:]]
-    if not {"Y", "y"} & {*names} or not {*names} <= _WIDTHS.keys() or re.search(r"[][*?]", pattern):
-        return []
-    is_packed = "%m%d" in pattern
-    choices = [_WIDTHS[name][:1] if is_packed else _WIDTHS[name] for name in names]
-    if math.prod(map(len, choices)) > _MOST_LAYOUTS:
-        return []
-    layouts = []
-    for widths in product(*choices):
-        glob, start, fields, remaining = "", 1, {}, iter(widths)
-        for part in parts:
-            width = next(remaining) if part[1:] else 1
-            fields[part[1:]] = start, width
-            letters = (
-                "[ap]m" if part == "%p" else (_LETTER if part[1:] in "aAbB" else _DIGIT) * width
-            )
-            glob, start = glob + (letters if part[1:] else part), start + width
-        layouts.append((glob, fields))
-    if pattern == cells.EIGHT_DIGITS:  # a column of numbers with gaps holds 20240316.0
-        layouts.append((layouts[0][0] + ".0", layouts[0][1]))
-    return layouts
 
 
 def _lookups(categories: cells.Categories) -> tuple[dict[str, int], dict[str, int | None]]:

@@ -35,9 +35,11 @@ class SqlWriter:
             return f"({self._among(cell, tried, _other_codes(tried, branch))}) IS NOT TRUE"
         if split.groups:
             return self._among(cell, tried, tried.codes(branch))
-        tests = [f"{cell} {sign} {self._bound(tried, cut)}" for sign, cut in tried.bounds(branch)]
-        test = f"({' AND '.join(tests)})" if tests[1:] else tests[0]
-        return f"({test} OR {cell} IS NULL)" if branch == split.gap_branch else test
+        comparisons = [
+            f"{cell} {sign} {self._bound(tried, cut)}" for sign, cut in tried.bounds(branch)
+        ]
+        comparison = f"({' AND '.join(comparisons)})" if comparisons[1:] else comparisons[0]
+        return f"({comparison} OR {cell} IS NULL)" if branch == split.gap_branch else comparison
 
     def verdict(self, tried: TriedSplit, branch: int, table: str = "") -> str:
         """Like ``takes``, but NULL only if the split cannot place the cell."""

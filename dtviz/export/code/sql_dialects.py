@@ -35,7 +35,7 @@ class Dialect:
 
     title: str
     # Found by trial: past these, planning the query takes gigabytes or most of a minute.
-    most_tests: int  # in the CASEs, surrogates included
+    most_comparisons: int  # in the CASEs, surrogates included
     most_fractional: int  # in the sums for missing values
     most_columns = 1600
     most_nesting = 1000  # entries on the parser's stack
@@ -118,7 +118,7 @@ class Dialect:
         return self._matches(text, "".join(parts))
 
     def is_grouped(self, digits: str, mark: str, decimal: str) -> str:
-        """Whether ``mark`` parts the thousands in these digits."""
+        """Whether ``mark`` is the thousands mark in these digits."""
         whole = f"[1-9][0-9]{{0,2}}([{mark}][0-9]{{3}})+"
         whole += "|[1-9][0-9,]*,[0-9]{2},[0-9]{3}" * (mark == ",")
         return self._matches(digits, f"({whole})([{decimal}][0-9]+)?")
@@ -164,7 +164,7 @@ class Dialect:
 
 class PostgreSQL(Dialect):
     title = "PostgreSQL"
-    most_tests = most_fractional = 20_000
+    most_comparisons = most_fractional = 20_000
     advice = "Run SET jit = off first, or PostgreSQL may spend long compiling this."
     whole_types = ("smallint", "integer", "bigint")
     fractional_types = ("real", "double precision", "numeric")
@@ -192,7 +192,7 @@ class PostgreSQL(Dialect):
 
 class DuckDB(Dialect):
     title = "DuckDB"
-    most_tests, most_fractional = 50_000, 10_000
+    most_comparisons, most_fractional = 50_000, 10_000
     whole_types = tuple(
         u + kind for u in ("", "U") for kind in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
     )
@@ -211,7 +211,7 @@ class DuckDB(Dialect):
 
 class SQLite(Dialect):
     title = "SQLite"
-    most_tests = most_fractional = 50_000
+    most_comparisons = most_fractional = 50_000
     most_columns = 2000
     most_nesting = 90  # older versions have a stack of 100
     quote = "`"  # in double quotes, the name of an absent column would silently pass for text

@@ -1,4 +1,4 @@
-"""SQL for a row that goes down every branch in parts: a sum for each class, then the largest.
+"""SQL for a fractional row: a sum for each class, then the largest.
 
 A node's share of a class is the sum, over its branches, of the child's share times the part of
 the row that takes the branch: 1 or 0, or the branch's own share if the cell is missing.
@@ -18,7 +18,7 @@ _SUBQUERY_NESTING = 50  # on the parser's stack, for the subqueries and for a qu
 
 class _Term(NamedTuple):
     text: str
-    tests: int = 0
+    comparisons: int = 0
     nesting: int = 0  # entries on the parser's stack
     height: int = 0  # operators above one another
     operator: str = ""
@@ -68,7 +68,9 @@ def _shares(sql: SqlWriter) -> dict[int, _Term]:
     shares = {}
     for code in np.flatnonzero(holds[0]).tolist():
         shares[code] = term = _share(sql, code, np.flatnonzero(holds[:, code]).tolist(), parts)
-        dialect.require(sum(share.tests for share in shares.values()) <= dialect.most_fractional)
+        dialect.require(
+            sum(share.comparisons for share in shares.values()) <= dialect.most_fractional
+        )
         nesting = term.nesting + _SUBQUERY_NESTING
         dialect.require(nesting <= dialect.most_nesting and term.height <= dialect.most_height)
     return shares
@@ -130,7 +132,7 @@ def _row(operator: str, terms: list[_Term]) -> _Term:
     tallest = max(term.height - width for term, width in zip(terms, widths, strict=True))
     return _Term(
         (f"{BREAK}+ " if operator == "+" else " * ").join(term.text for term in terms),
-        sum(term.tests for term in terms),
+        sum(term.comparisons for term in terms),
         max(terms[0].nesting, terms[1].nesting + 2),
         tallest + sum(widths),
         operator,
@@ -139,4 +141,4 @@ def _row(operator: str, terms: list[_Term]) -> _Term:
 
 
 def _bracketed(term: _Term) -> _Term:
-    return _Term(f"({indented(term.text)})", term.tests, term.nesting + 1, term.height)
+    return _Term(f"({indented(term.text)})", term.comparisons, term.nesting + 1, term.height)

@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 from dtviz.errors import DataError
 
-Format = Literal["project", "model", "link"]
+FileKind = Literal["project", "model", "link"]
 
-VERSIONS: dict[Format, int] = {"project": 2, "model": 2, "link": 2}
+VERSIONS: dict[FileKind, int] = {"project": 2, "model": 2, "link": 2}
 
 _OPENING = re.compile(rb"(\xef\xbb\xbf)?\s*\{")
 _FORMAT = re.compile(rb'"format"\s*:\s*"dtviz-(project|model)"')
@@ -42,11 +42,11 @@ def inflate(data: bytes, most: int) -> bytes:
     return content
 
 
-def write(kind: Format, content: dict[str, Any]) -> str:
+def write(kind: FileKind, content: dict[str, Any]) -> str:
     return dumps({"format": f"dtviz-{kind}", "version": VERSIONS[kind], **content}) + "\n"
 
 
-def read(kind: Format, data: bytes) -> Any:
+def read(kind: FileKind, data: bytes) -> Any:
     """The content of a file of this format, in a version that is known and that it states."""
     if (found := format_of(data)) != kind:
         raise DataError(f"export.{kind}.{'other_format' if found else 'unknown'}")
@@ -61,7 +61,7 @@ def format_of(data: bytes) -> str | None:
     return found[1].decode() if found else None
 
 
-def check_version(kind: Format, version: Any) -> None:
+def check_version(kind: FileKind, version: Any) -> None:
     require(type(version) is int and version >= 1, "version")
     if version > VERSIONS[kind]:
         raise DataError(f"export.{kind}.newer")
@@ -74,7 +74,7 @@ def require(holds: Any, what: str) -> None:
 
 
 @contextmanager
-def reading(kind: Format) -> Iterator[None]:
+def reading(kind: FileKind) -> Iterator[None]:
     """Reports whatever goes wrong inside as damage, with the fault itself as the cause."""
     try:
         yield

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from dtviz.dataset.schema import Kind, Task
-from dtviz.table.columns.assembly import Weighting
+from dtviz.dataset.weights import Weighting
 from dtviz.table.columns.raw import Role
 from dtviz.table.columns.roles import Reason
 
@@ -166,7 +166,7 @@ class SettingsForm(Form):
     view: dict[str, Value | None] = Field(default_factory=dict)
 
 
-class OptionsForm(Form):
+class FileOptionsForm(Form):
     sheet: str | int | None = None
     encoding: str | None = None
     header: bool | int | None = None
@@ -178,7 +178,7 @@ class OptionsForm(Form):
 
 class UploadForm(Form):
     name: str
-    options: OptionsForm
+    options: FileOptionsForm
     data: str
 
 

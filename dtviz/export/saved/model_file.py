@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def without_unused_columns(tree: Tree) -> Tree:
-    """Of a column that the tree never asks about, only the name and the kind are kept."""
+    """Of a column that the tree never splits on, only the name and the kind are kept."""
     columns = [Column(column.name, column.kind) for column in tree.schema.features]
     for feature in tree.used:
         columns[feature] = tree.schema.features[feature]

@@ -24,7 +24,7 @@ def checked(
 
 
 def pick(options: Options, names: Iterable[str]) -> dict[str, Any]:
-    """Threads are the machine's business, and never change the tree."""
+    """The number of threads is not saved, since it never changes the tree."""
     return {name: getattr(options, name) for name in names if name != "threads"}
 
 

@@ -12,6 +12,7 @@ from dtviz.dataset.cells import label
 from dtviz.dataset.frames import categorical
 from dtviz.dataset.schema import Column, Kind, Task
 from dtviz.dataset.texts import Texts
+from dtviz.dataset.weights import Weighting
 from dtviz.errors import DataError
 from dtviz.export.saved.documents import require
 from dtviz.export.saved.values import (
@@ -22,9 +23,9 @@ from dtviz.export.saved.values import (
     unpack_format,
 )
 from dtviz.limits import check_shape, check_unpacked
-from dtviz.table.columns.assembly import Choices, Weighting
+from dtviz.table.columns.assembly import Choices
 from dtviz.table.columns.raw import ColumnRules, RawColumn, Typed
-from dtviz.table.formats import Options, Reading
+from dtviz.table.formats import FileOptions, Reading
 from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
@@ -62,7 +63,7 @@ def pack_table(table: Table) -> dict[str, Any]:
 
 
 def unpack_table(form: "TableForm") -> Table:
-    """Wherever reading now guesses otherwise than it did, it is held to what it did."""
+    """Each column is read as it was when it was saved, even if the guess would now differ."""
     names = {entry.name for entry in form.columns}
     require(len(names) == len(form.columns) and {form.target, *form.left_out} <= names, "names")
     (rows,) = {len(entry.cells) for entry in form.columns}
@@ -105,7 +106,7 @@ def pack_upload(upload: Upload) -> dict[str, Any]:
 def unpack_upload(form: "UploadForm", data: bytes) -> Upload:
     labels = base64.b64decode(form.options.labels) if form.options.labels else None
     return Upload(
-        form.name, data, Options(labels=labels, **form.options.model_dump(exclude={"labels"}))
+        form.name, data, FileOptions(labels=labels, **form.options.model_dump(exclude={"labels"}))
     )
 
 

@@ -7,7 +7,7 @@ from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.solving import Candidates
 from dtviz.analysis.explaining.split_table import Group, SplitTable
 from dtviz.dataset.schema import Schema
-from dtviz.export.sheets.formats import LINE_BREAK, Format
+from dtviz.export.sheets.formats import LINE_BREAK, SheetFormat
 from dtviz.i18n import Message
 from dtviz.render.arithmetic import formulas
 from dtviz.render.arithmetic.terms import result_text
@@ -30,7 +30,7 @@ def contents(group: Group, schema: Schema) -> Message:
     return Message("sheet.contents.classes", target=schema.target.name, counts=counts)
 
 
-def tables(out: Format, why: Explanation, features: Sequence[Candidates]) -> Iterator[str]:
+def tables(out: SheetFormat, why: Explanation, features: Sequence[Candidates]) -> Iterator[str]:
     """First the cuts of each numeric feature, then all the features side by side."""
     schema = why.node.tree.schema
     for feature in features:
@@ -49,7 +49,7 @@ def tables(out: Format, why: Explanation, features: Sequence[Candidates]) -> Ite
             yield out.paragraph(out.say("sheet.only_best", feature=name), "note")
 
 
-def ratios(out: Format, features: Sequence[Candidates], winner: str | None) -> str:
+def ratios(out: SheetFormat, features: Sequence[Candidates], winner: str | None) -> str:
     splits = [feature.best for feature in features]
     rows = [
         [
@@ -64,7 +64,7 @@ def ratios(out: Format, features: Sequence[Candidates], winner: str | None) -> s
     return out.together(out.table(list(header), rows, "scores", marked))
 
 
-def _scores(out: Format, why: Explanation, features: Sequence[Candidates]) -> str:
+def _scores(out: SheetFormat, why: Explanation, features: Sequence[Candidates]) -> str:
     has_penalty = any(feature.best.penalty for feature in features)
     # Under the gain ratio, this table does not decide.
     winner = why.node.feature if why.ranked_by == "gain" else None
@@ -90,7 +90,7 @@ def _scores(out: Format, why: Explanation, features: Sequence[Candidates]) -> st
     return out.table(header, rows, "scores", marked)
 
 
-def _cuts(out: Format, feature: Candidates, schema: Schema) -> Iterator[str]:
+def _cuts(out: SheetFormat, feature: Candidates, schema: Schema) -> Iterator[str]:
     """A column for each cut, as in Li Hang's example 8.2, in as many tables as the page needs."""
     criterion, name = feature.best.criterion, feature.best.feature
     sides = "<≥" if feature.best.split.strict else "≤>"
@@ -127,12 +127,12 @@ def _is_cut(feature: Candidates) -> bool:
     return feature.best.conditions[0].column.kind != "categorical"
 
 
-def _name(out: Format, split: SplitTable, has_won: bool) -> str:
+def _name(out: SheetFormat, split: SplitTable, has_won: bool) -> str:
     name = out.text(split.feature)
     return out.bold(f"{name}\u00a0✓") if has_won else name
 
 
-def _branches(out: Format, split: SplitTable) -> str:
+def _branches(out: SheetFormat, split: SplitTable) -> str:
     lines = [
         out.say("sheet.counted", branch=condition.edge(_MOST_CATEGORIES), counts=_counts(group))
         for condition, group in zip(split.conditions, split.branches, strict=True)

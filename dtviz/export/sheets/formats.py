@@ -27,7 +27,7 @@ _LONG_WORD = re.compile(r"(\S{24})(?=\S)")
 _WORD_PART = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d][_.])(?=\w)")
 
 
-class Format(ABC):
+class SheetFormat(ABC):
     def __init__(self, language: str) -> None:
         self.language = language
 
@@ -81,7 +81,7 @@ class Format(ABC):
         return self.together(left, right)
 
 
-class Markdown(Format):
+class Markdown(SheetFormat):
     def _from_markdown(self, text: str) -> str:
         return text
 
@@ -117,7 +117,7 @@ class Markdown(Format):
         return f"{fence}\n{outline}\n{fence}"
 
 
-class Html(Format):
+class Html(SheetFormat):
     def _from_markdown(self, text: str) -> str:
         text = re.sub(r"\*\*(.+?)\*\*", lambda found: self.bold(found[1]), text)
         return re.sub(r"\$(.+?)\$", lambda found: self.math(found[1]), text)

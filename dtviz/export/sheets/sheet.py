@@ -14,7 +14,7 @@ from dtviz.dataset.encoding import Dataset
 from dtviz.dataset.numbers import clock_text
 from dtviz.dataset.schema import Column
 from dtviz.errors import DataError
-from dtviz.export.sheets.formats import Format
+from dtviz.export.sheets.formats import SheetFormat
 from dtviz.i18n import Message
 from dtviz.learn.fitting import Fit
 from dtviz.learn.options import SPECS, resolve
@@ -83,13 +83,13 @@ def refusal(fit: Fit) -> DataError | None:
     return None if is_small(fit) else DataError("working.too_large")
 
 
-def title(out: Format, sheet: Sheet, code: str) -> Iterator[str]:
+def title(out: SheetFormat, sheet: Sheet, code: str) -> Iterator[str]:
     yield out.heading(out.say(code, **sheet.facts), 1)
     if sheet.label:
         yield out.paragraph(out.say(sheet.label), "note")
 
 
-def rows_table(out: Format, rows: Dataset, marked: Collection[int] = ()) -> str:
+def rows_table(out: SheetFormat, rows: Dataset, marked: Collection[int] = ()) -> str:
     """``marked`` are numbers of rows."""
     columns = [*rows.schema.features, rows.schema.target]
     columns += [Column(name, "numeric") for name in rows.roles.values() if name in rows.frame]
@@ -108,7 +108,7 @@ def rows_table(out: Format, rows: Dataset, marked: Collection[int] = ()) -> str:
     return out.table(header, body, "dense" * is_dense, places)
 
 
-def validation_table(out: Format, rows: Dataset) -> str:
+def validation_table(out: SheetFormat, rows: Dataset) -> str:
     return out.together(out.paragraph(out.say("sheet.validation_rows")), rows_table(out, rows))
 
 
@@ -135,7 +135,7 @@ def held_out_loss(fit: Fit, loss: float) -> Message:
     return Message("sheet.squared_error", value=score(loss))
 
 
-def formulas(out: Format, sheet: Sheet) -> str:
+def formulas(out: SheetFormat, sheet: Sheet) -> str:
     criterion = sheet.fit.options.criterion
     ratio = sheet.compares_roots or sheet.measure.name == "gain_ratio"
     scaled = sheet.has_gaps and not sheet.fit.config.split_on_gaps

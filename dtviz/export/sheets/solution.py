@@ -20,7 +20,7 @@ from dtviz.analysis.explaining.solving import (
 from dtviz.dataset.encoding import Dataset
 from dtviz.errors import DataError
 from dtviz.export.sheets import candidate_tables
-from dtviz.export.sheets.formats import LINE_BREAK, Format, Html, Markdown
+from dtviz.export.sheets.formats import LINE_BREAK, Html, Markdown, SheetFormat
 from dtviz.export.sheets.sheet import (
     Sheet,
     formulas,
@@ -72,7 +72,7 @@ def to_answer_key(sheets: Sequence[Sheet], language: str = "en") -> str:
     return out.page(name, [overview, *(list(_blocks(out, sheet)) for sheet in sheets)])
 
 
-def _short_answer(out: Format, sheet: Sheet) -> list[str]:
+def _short_answer(out: SheetFormat, sheet: Sheet) -> list[str]:
     fit, lines = as_grown(sheet.fit), []
     pruned = {step.node.path for step in pruning_steps(sheet.fit) if step.is_pruned}
     for node in splits_in_order(fit):
@@ -83,7 +83,7 @@ def _short_answer(out: Format, sheet: Sheet) -> list[str]:
     return [score(Node(fit.tree, 0).impurity), LINE_BREAK.join(lines)]
 
 
-def _blocks(out: Format, sheet: Sheet) -> Iterator[str]:
+def _blocks(out: SheetFormat, sheet: Sheet) -> Iterator[str]:
     fit = as_grown(sheet.fit)
     yield from title(out, sheet, "working.title")
     yield (
@@ -104,7 +104,9 @@ def _blocks(out: Format, sheet: Sheet) -> Iterator[str]:
         yield from _pruning(out, sheet, sheet.fit.held_out)
 
 
-def _step(out: Format, sheet: Sheet, why: Explanation, step_of: Mapping[int, int]) -> Iterator[str]:
+def _step(
+    out: SheetFormat, sheet: Sheet, why: Explanation, step_of: Mapping[int, int]
+) -> Iterator[str]:
     node, group, features = why.node, why.group(), candidates_at(why)
     facts = {"number": step_of[node.index], "rule": _rule(node), "rows": amount(node.weight)}
     impurity = replace(impurity_step(group, why.criterion).lines[0], formula="")
@@ -139,7 +141,7 @@ def _outcome(fit: Fit, node: Node, step_of: Mapping[int, int]) -> Message:
     return Message("why.sentences", parts=[leaf, why_leaf(fit, node)]) if needs_reason else leaf
 
 
-def _other_root(out: Format, sheet: Sheet, why: Explanation) -> str:
+def _other_root(out: SheetFormat, sheet: Sheet, why: Explanation) -> str:
     blocks = [out.heading(out.say("sheet.other_root", **sheet.facts))]
     if sheet.other_measure.name == "gain_ratio":
         leader = next(iter(ranking(why, sheet.other_measure)))
@@ -149,7 +151,7 @@ def _other_root(out: Format, sheet: Sheet, why: Explanation) -> str:
     return out.together(*blocks)
 
 
-def _pruning(out: Format, sheet: Sheet, held_out: Dataset) -> Iterator[str]:
+def _pruning(out: SheetFormat, sheet: Sheet, held_out: Dataset) -> Iterator[str]:
     fit = sheet.fit
 
     rows = [

@@ -27,7 +27,7 @@ class Squeeze(IntEnum):
     """Each is narrower than the one before."""
 
     NONE = 0  # a split names its feature, and its branches their values
-    QUESTIONS = 1  # a two-way split is a whole condition, and its branches are yes and no
+    YES_NO = 1  # a two-way split is a whole condition, and its branches are yes and no
     TIGHT = 2  # no yes or no before a split if the other branch, a leaf, says which it is
     BRIEF = 3  # the leaves have no bar, and a shorter note
     DOUBLE_SPACED = 4  # the splits may reach in between the leaves
@@ -59,7 +59,7 @@ class LeftToRight:
         self._set_leaf_column()
         # The lists of categories begin short, and then take the room that is left.
         self._set_widths()
-        self._lengthen_questions(max(self.width, room[0]))
+        self._lengthen_comparisons(max(self.width, room[0]))
         self._set_widths()
         depth = max(len(view[at].path) for at in self.splits or [0])
         self._set_widths(min(max(room[0] - self.width, 0) / max(depth, 1), _MOST_INDENT))
@@ -99,17 +99,17 @@ class LeftToRight:
             for label in self.labels
         ]
         self.answers = [""] * len(self.view)  # on the branch that leads to each node
-        self.questions = dict.fromkeys(self.splits, "")  # after the name of the feature
-        self.asked: dict[int, int] = {}  # the branch that is the yes of each question
+        self.comparisons = dict.fromkeys(self.splits, "")  # after the name of the feature
+        self.yes_branches: dict[int, int] = {}  # of each split that is a whole condition
         for at in self.splits:
             below = self.children[at]
             conditions = {n: c for n in below if (c := self.labels[n].condition)}
             is_two_way = len(conditions) == len(below) == 2
             if self.squeeze and is_two_way and self.labels[at].feature:
-                yes = self.asked[at] = min(
+                yes = self.yes_branches[at] = min(
                     below, key=lambda n: (conditions[n].values, len(conditions[n].codes))
                 )
-                self.questions[at] = self._question(yes, 0.4 * widest)
+                self.comparisons[at] = self._comparison(yes, 0.4 * widest)
                 for child, other in (below, below[::-1]):
                     is_plain = self.children[child] and not self.children[other]
                     if self.squeeze < Squeeze.TIGHT or not is_plain:
@@ -122,21 +122,21 @@ class LeftToRight:
                     condition, widest * (0.6 if self.squeeze else 1)
                 )
 
-    def _question(self, yes: int, most: float) -> str:
+    def _comparison(self, yes: int, most: float) -> str:
         condition = self.labels[yes].condition
         answer = self.labeler.answer(condition, most) if condition else ""
-        is_comparison = condition and (condition.low or condition.high or answer[:1] in "≤≥")
-        return f" {answer}" if is_comparison else f" = {answer}"
+        has_sign = condition and (condition.low or condition.high or answer[:1] in "≤≥")
+        return f" {answer}" if has_sign else f" = {answer}"
 
-    def _lengthen_questions(self, total: float) -> None:
+    def _lengthen_comparisons(self, total: float) -> None:
         spare = total - self.width
-        for at, yes in self.asked.items():
+        for at, yes in self.yes_branches.items():
             end = self.width - 12 if self.is_double_spaced else self.column - self._after(at)
             free = end + spare - self.lefts[at] - self._split_width(at)
-            now = width(self.questions[at], TEXT_SIZE)
-            longer = self._question(yes, min(now + free - 14, 420))
+            now = width(self.comparisons[at], TEXT_SIZE)
+            longer = self._comparison(yes, min(now + free - 14, 420))
             if now < width(longer, TEXT_SIZE) <= now + free:
-                self.questions[at] = longer
+                self.comparisons[at] = longer
 
     def _set_leaf_column(self) -> None:
         is_brief = self.squeeze >= Squeeze.BRIEF
@@ -182,7 +182,7 @@ class LeftToRight:
         )
 
     def _fits_between(self, at: int) -> bool:
-        return self.view[at].parent in self.asked or self.line >= _SPLIT_HEIGHT + 16
+        return self.view[at].parent in self.yes_branches or self.line >= _SPLIT_HEIGHT + 16
 
     def _answer_width(self, at: int) -> float:
         return width(self.answers[at], TEXT_SIZE) + 4 if self.answers[at] else 0
@@ -198,7 +198,7 @@ class LeftToRight:
 
     def _split_width(self, at: int) -> float:
         words = _BOLDER * width(self.names[at], TEXT_SIZE)
-        words += width(self.questions[at] + self._figure(at), TEXT_SIZE)
+        words += width(self.comparisons[at] + self._figure(at), TEXT_SIZE)
         return words + 2 * _PADDING + shapes.badge_width(self.labels[at].badge)
 
     def _edge(self, at: int, legend: Legend) -> str:
@@ -210,7 +210,7 @@ class LeftToRight:
         body = ""
         if wide := self._answer_width(at):
             left = self.answer_lefts.get(at, (x + self.lefts[at] - wide) / 2 + 1)
-            style = "soft" if box.parent in self.asked else "ink"
+            style = "soft" if box.parent in self.yes_branches else "ink"
             baseline = y + _BASELINE - self.answers[at].islower()
             body = rect(left, y - 5, wide, 10, BLANK)
             body += text(left + wide / 2, baseline, self.answers[at], style)
@@ -220,7 +220,9 @@ class LeftToRight:
     def _split(self, at: int, legend: Legend, interactive: bool) -> str:
         box, label, wide = self.view[at], self.labels[at], self._split_width(at)
         badge = wide - shapes.badge_width(label.badge) - 2
-        words = f"<tspan{BOLD}>{markup(self.names[at])}</tspan>{markup(self.questions[at])}</text>"
+        words = (
+            f"<tspan{BOLD}>{markup(self.names[at])}</tspan>{markup(self.comparisons[at])}</text>"
+        )
         parts = [
             shapes.frame(box, legend, 0, -_SPLIT_HEIGHT / 2, wide, _SPLIT_HEIGHT),
             '<g class="decided">',

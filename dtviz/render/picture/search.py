@@ -15,15 +15,17 @@ _MOST_ENTRIES = 200  # of each kind
 def menu(view: Sequence[VisibleNode], language: str) -> list[dict[str, Any]]:
     """Groups of entries, each with the paths of the drawn leaves and folded nodes that it finds."""
     tree = view[0].node.tree
-    asked: list[set[int]] = []  # the features on the way to each node
+    on_the_way: list[set[int]] = []  # to each node, the features split on
     for box in view:
         above = (
-            asked[box.parent] | {int(view[box.parent].node.record["feature"])} if asked else set()
+            on_the_way[box.parent] | {int(view[box.parent].node.record["feature"])}
+            if on_the_way
+            else set()
         )
-        asked.append(above)
+        on_the_way.append(above)
     tips = [
         (path_text(box.path), box.node.index, features)
-        for box, features in zip(view, asked, strict=True)
+        for box, features in zip(view, on_the_way, strict=True)
         if box.is_tip and not (box.more or box.pruned)
     ]
     classes = []

@@ -68,7 +68,7 @@ class TopDown:
         totals: Counter[int] = Counter()
         for level, box in zip(self.levels, self.boxes, strict=True):
             totals[level] += box.outer_width
-        # The first test spares most large trees the layout.
+        # The first check rules out most large trees without laying them out.
         return max(totals.values()) <= wide and self.width <= wide and self.height <= high
 
     @cached_property

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dtviz.dataset.notices import Finding, Notice, a_few, notices_of, quoted, shorten, undo_by
 from dtviz.dataset.numbers import are_whole, whole_if_possible
 from dtviz.dataset.schema import Task
+from dtviz.dataset.weights import Weighting
 from dtviz.errors import DataError, one_of
 from dtviz.i18n import Message
 from dtviz.limits import check_classes, check_shape
@@ -21,8 +22,6 @@ from dtviz.table.columns.kinds import type_column, type_columns
 from dtviz.table.columns.order import in_order, with_known_scale
 from dtviz.table.columns.raw import ColumnRules, RawColumn, Typed
 from dtviz.table.columns.roles import Reason
-
-Weighting = Literal["count", "weight"]
 
 _MOST_BUTTONS = 4
 _FEWEST_FOR_SCALES = 25  # rows; a smaller table is homework, and a textbook knows no order

@@ -21,7 +21,7 @@ from dtviz.table.columns.categories import as_categories
 from dtviz.table.columns.raw import ColumnRules, RawColumn, Typed
 
 ENOUGH = 0.9  # the share of cells that must be numbers, or dates
-# Quick tests, which spare reading each cell of a column of names.
+# Quick checks, so that a column of names need not be read cell by cell.
 _COULD_BE_NUMBER = (
     rf"^(\W*({cells.CURRENCY}))?\W*[\d０-９][\W\deE]*(days?[\W\d]+)?\D*$|^\W?(?i:inf|infinity|∞)$"
 )

@@ -16,9 +16,9 @@ from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.limits import MEGABYTE, check_upload, limits
 from dtviz.table.formats import arff, delimited, parquet, records, statistics, workbooks
-from dtviz.table.formats.contents import Contents, Options, Reading
+from dtviz.table.formats.contents import Contents, FileOptions, Reading
 
-__all__ = ["Options", "Reading", "Source", "load", "open_contents"]
+__all__ = ["FileOptions", "Reading", "Source", "load", "open_contents"]
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
 
@@ -53,7 +53,7 @@ def load(source: Source, limited: bool = True) -> tuple[bytes, str | None, bool]
     return data, Path(name).name if isinstance(name, str) else None, isinstance(content, str)
 
 
-def open_contents(data: bytes, options: Options) -> Contents:
+def open_contents(data: bytes, options: FileOptions) -> Contents:
     if not data:
         raise DataError("table.error.empty")
     if workbooks.is_workbook(data):

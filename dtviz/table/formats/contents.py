@@ -17,7 +17,7 @@ _ONLY_SEPARATORS = re.compile(rb"(?m)\n[,;\t|\x1f]++\r?$")
 
 
 @dataclass(frozen=True)
-class Options:
+class FileOptions:
     """How to read a file: the options of ``read_table``. None is for a guess."""
 
     sheet: str | int | None = None

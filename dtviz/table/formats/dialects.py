@@ -64,13 +64,13 @@ def _sniff(text: str) -> str:
     marks = "".join(mark for mark in SEPARATORS if held[mark] > max(held.values()) / 2)
     if len(marks) < 2:
         return marks or NO_SEPARATOR
-    sniffer, stand_ins = csv.Sniffer(), marks.translate(_TO_ASCII)
-    sniffer.preferred = list(stand_ins)
+    sniffer, in_ascii = csv.Sniffer(), marks.translate(_TO_ASCII)
+    sniffer.preferred = list(in_ascii)
     try:
-        found = sniffer.sniff("\n".join(lines[:60]).translate(_TO_ASCII), stand_ins)
+        found = sniffer.sniff("\n".join(lines[:60]).translate(_TO_ASCII), in_ascii)
     except csv.Error:  # a short table among titles and notes
         return max(marks, key=lambda mark: _evenness(Dialect(mark), text))
-    return marks[stand_ins.index(found.delimiter)]
+    return marks[in_ascii.index(found.delimiter)]
 
 
 def _with_quoting(separator: str, text: str) -> Dialect:

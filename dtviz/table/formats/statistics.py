@@ -14,7 +14,7 @@ from dtviz.dataset.schema import Column
 from dtviz.dataset.texts import Texts
 from dtviz.limits import check_shape, check_unpacked, limits
 from dtviz.table.columns.raw import ColumnRules, RawColumn
-from dtviz.table.formats.contents import Contents, Options, Reading
+from dtviz.table.formats.contents import Contents, FileOptions, Reading
 
 # By how a file begins, and the name of pyreadstat's reader.
 _PROGRAMS = {
@@ -31,7 +31,7 @@ def program_of(data: bytes) -> str | None:
     return next((name for name, start in _PROGRAMS.items() if re.match(start, data)), None)
 
 
-def read_statistics(data: bytes, program: str, options: Options) -> Contents:
+def read_statistics(data: bytes, program: str, options: FileOptions) -> Contents:
     import pyreadstat
 
     read = getattr(pyreadstat, f"read_{program}")

@@ -16,7 +16,7 @@ from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.kernels import Longs
 from dtviz.table.columns.raw import ColumnRules, RawColumn
-from dtviz.table.formats.contents import TOP_ROWS, Grid, Options, select
+from dtviz.table.formats.contents import TOP_ROWS, FileOptions, Grid, select
 from dtviz.table.layout import orange
 from dtviz.table.layout.header import Row, TopRows, filled, first_cell, is_value
 from dtviz.table.layout.non_data_rows import has_second_heading, other_rows
@@ -30,7 +30,7 @@ class Expected(NamedTuple):
 
 
 def find_body(
-    grid: Grid, options: Options, notices: list[Notice], expected: Expected | None = None
+    grid: Grid, options: FileOptions, notices: list[Notice], expected: Expected | None = None
 ) -> tuple[list[RawColumn], int | bool]:
     """The columns, and the line of their header or False. Each guess is added to ``notices``."""
     rows = filled_rows(grid)

@@ -1,4 +1,4 @@
-"""The parts of the Prune page. A tree is grown once, and each choice only cuts it."""
+"""The parts of the Prune page. A tree is grown once, and each choice only prunes it."""
 
 from dataclasses import replace
 from functools import partial
@@ -45,7 +45,7 @@ def pick_method(fitted: Fitted) -> str:
 
 def along_curve(fitted: Fitted, method: str) -> None:
     work = workspace()
-    # The curve depends on how the tree grows and on the cost, not on where it is cut.
+    # The curve depends on how the tree grows and on the cost, not on how far it is pruned.
     settings = work.settings.for_pruning(method, fitted.fit.options)
     key = method, settings.without("prune", "leaves", "cp", "confidence", "validation")
     with working("prune.tracing", key not in work.cache.bulky) as progress:

@@ -108,7 +108,7 @@ class Settings:
         return self.with_overrides({path: renamed(choice) for path, choice in self.overrides})
 
     def with_algorithm(self, algorithm: str) -> "Settings":
-        """The size limits and the aim carry over. The rest would make it a mixture of the two."""
+        """The size limits and the shared options carry over. The rest belong to one algorithm."""
         if algorithm == self.algorithm:
             return self
         limits = tuple(entry for entry in self.chosen if entry[0] in (*SIZE_LIMITS, *SHARED))

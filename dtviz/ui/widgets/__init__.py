@@ -1,1 +1,1 @@
-"""FinishedSubtrees that more than one page uses."""
+"""Widgets that more than one page uses."""

@@ -1,18 +1,16 @@
-"""The sidebar's fold for the class of interest, and for what it costs to miss a row of it."""
+"""The sidebar's section for the class of interest, and for what it costs to miss a row of it."""
 
 import streamlit as st
 
-from dtviz.learn.options import Options
+from dtviz.learn.options import MOST_COST, Options
 from dtviz.learn.recipes import PRACTICAL_FROM
 from dtviz.render.text_layout import shorten
 from dtviz.tree.numbers import number_text
 from dtviz.ui.session import bound, briefly, folded, plain, say, workspace
 
-_LEAST_COST, _MOST_COST = 1e-6, 1e6
-
 
 def class_of_interest() -> None:
-    """A small table is a student's, who has no use for it."""
+    """It is hidden for a small table, which is usually homework."""
     work, place = workspace(), st.empty()
     dataset, options = work.cache.dataset, work.settings.resolve(work.cache.dataset)
     is_set = options.positive is not None or options.costs is not None
@@ -46,7 +44,7 @@ def class_of_interest() -> None:
         if name is not None:
             binding = bound("interest.cost", cost, lambda new: change(name, new))
             label = say("interest.cost")
-            st.number_input(label, _LEAST_COST, _MOST_COST, step=1.0, format="%g", **binding)
+            st.number_input(label, 1 / MOST_COST, MOST_COST, step=1.0, format="%g", **binding)
         if cost is None:
             st.caption(say("interest.own_costs"))
         elif name is not None:

@@ -13,7 +13,7 @@ from dtviz.tree.numbers import number_text, percent
 from dtviz.ui.session import bound, plain, say, switch, workspace
 from dtviz.ui.state.settings import SHARED, Settings
 
-_OF_THE_AIM = ("positive", "costs")  # these have controls of their own
+_CLASS_OPTIONS = ("positive", "costs")  # these have controls of their own
 
 
 def describe(settings: Settings, *, skip: tuple[str, ...] = ()) -> list[Message]:
@@ -21,7 +21,7 @@ def describe(settings: Settings, *, skip: tuple[str, ...] = ()) -> list[Message]
     return [
         _option_text(name, value)
         for name, value in settings.chosen
-        if name not in (*skip, *_OF_THE_AIM)
+        if name not in (*skip, *_CLASS_OPTIONS)
     ]
 
 
@@ -111,7 +111,7 @@ class SettingsForm:
                 names = [
                     name
                     for name, _ in self.settings.chosen
-                    if name not in SIZE_LIMITS + _OF_THE_AIM
+                    if name not in SIZE_LIMITS + _CLASS_OPTIONS
                 ]
                 with st.container(gap=None):
                     st.caption(say("settings.changed", options=changed))

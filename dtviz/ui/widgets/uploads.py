@@ -8,7 +8,7 @@ import streamlit as st
 
 from dtviz.errors import DataError
 from dtviz.limits import limits
-from dtviz.table.formats import Options
+from dtviz.table.formats import FileOptions
 from dtviz.table.upload import Upload
 from dtviz.ui.launcher import LOCAL_FLAG, LOOPBACK
 from dtviz.ui.session import say, show_error
@@ -27,7 +27,7 @@ def uploader(name: str, label: str, on_file: Callable[[Upload], object]) -> None
             visitors.free_upload(file.file_id)
             try:
                 visitors.make_room_for(data)
-                on_file(Upload.of(data, Options(), file.name))
+                on_file(Upload.of(data, FileOptions(), file.name))
             except DataError as error:
                 st.session_state[f"{name}.refusal"] = error.message
 

@@ -66,7 +66,7 @@ def test_reading_yes_and_no_leads_each_row_to_its_prediction(seed):
     frame = mixed(seed, 80, gaps=0)
     model = dtviz.fit(frame, "y", preset="textbook", max_leaves=12)
     view = Folding.whole(model.tree).visible()
-    svg = svg_of(LeftToRight(view, NodeLabeler(*LABELER), (900, 900), Squeeze.QUESTIONS))
+    svg = svg_of(LeftToRight(view, NodeLabeler(*LABELER), (900, 900), Squeeze.YES_NO))
     nodes, edges = groups(svg), groups(svg, "data-edge")
     for row, predicted in zip(frame.to_dict("records"), model.predict(frame), strict=True):
         path = ()

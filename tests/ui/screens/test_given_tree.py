@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import dtviz
 from dtviz.export import handover
-from dtviz.table.formats import Options
+from dtviz.table.formats import FileOptions
 from dtviz.table.upload import Upload
 from dtviz.ui.pages import PAGES
 from dtviz.ui.state import snapshots
@@ -79,7 +79,7 @@ def test_a_model_file_opens_for_the_picture_predict_and_the_exports(start):
     assert f"ID3 tree for “{model.target}”" in app.text
     assert "holds none" in app.go("gains").text
     assert "What each feature added" in app.go("predict").text
-    app.work.set_new_rows(Upload.of(dtviz.paths.APP_ROOT / "data" / "tennis.csv", Options()))
+    app.work.set_new_rows(Upload.of(dtviz.paths.APP_ROOT / "data" / "tennis.csv", FileOptions()))
     app.go("predict", **{"predict.tab": "file"})
     expected = model.predict(dtviz.load_sample("tennis")).tolist()
     assert app.test.dataframe[0].value["prediction"].tolist() == expected

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import dtviz
-from dtviz.table.formats import Options
+from dtviz.table.formats import FileOptions
 from dtviz.table.upload import Upload
 from dtviz.ui.pages import PAGES
 from dtviz.ui.state.lessons import LESSONS
@@ -334,6 +334,6 @@ def test_a_file_to_predict_has_the_options_of_a_table_and_the_form_follows_them(
 def test_a_refused_workbook_offers_its_sheets(start):
     app = start().go("data")
     app.work.unread = Upload(
-        "w.xlsx", (CASES / "second_sheet.xlsx").read_bytes(), Options("Calendar")
+        "w.xlsx", (CASES / "second_sheet.xlsx").read_bytes(), FileOptions("Calendar")
     )
     assert app.run().set("selectbox", "refused.sheet", "Data").work.table.target == "play"

@@ -11,7 +11,7 @@ from dtviz.export.saved.documents import format_of
 from dtviz.i18n import Message
 from dtviz.learn.recipes import PRACTICAL_FROM
 from dtviz.table.columns.assembly import Choices
-from dtviz.table.formats import Options
+from dtviz.table.formats import FileOptions
 from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
@@ -70,7 +70,7 @@ def _upload() -> None:
 def _paste() -> None:
     def use() -> None:
         text = st.session_state["pasted"].encode(errors="replace")
-        _open_file(Upload.of(text, Options(encoding="utf-8"), plain("data.pasted")))
+        _open_file(Upload.of(text, FileOptions(encoding="utf-8"), plain("data.pasted")))
 
     with st.form("paste", border=False):
         st.text_area(say("data.paste"), key="pasted", height=140)

@@ -13,8 +13,9 @@ from dtviz.errors import DataError
 from dtviz.learn.recipes import PRACTICAL_FROM
 from dtviz.render.palette import ACCENT_SOFT
 from dtviz.render.text_layout import columns_of
+from dtviz.table.remarks import remarks
 from dtviz.table.samples import SAMPLES
-from dtviz.table.summary import remarks, summarise
+from dtviz.table.summary import summarise
 from dtviz.table.table import Table
 from dtviz.ui.pages import go_to
 from dtviz.ui.screens.data.category_order import with_first_order
@@ -76,11 +77,11 @@ def columns() -> None:
     shown = summary.assign(kind=summary["kind"].map(kinds), role=summary["role"].map(roles))
     # A new key makes the grid forget its edits, but also its focus and how far it is scrolled.
     key = st.session_state.setdefault("columns_key", "columns")
-    if _unmet_edits(key, shown):
+    if _pending_edits(key, shown):
         key = st.session_state["columns_key"] = f"columns.{uuid4()}"
 
     def changed() -> None:
-        for row, edits in _unmet_edits(key, shown).items():
+        for row, edits in _pending_edits(key, shown).items():
             name, table = summary["column"][row], work.table
             kind = next((k for k, text in kinds.items() if text == edits.get("kind")), None)
             role = next((r for r, text in roles.items() if text == edits.get("role")), None)
@@ -142,14 +143,14 @@ def _summary() -> pd.DataFrame:
     return summary
 
 
-def _unmet_edits(key: str, shown: pd.DataFrame) -> dict[int, dict[str, Any]]:
-    """The edits that the grid holds, and the table does not bear out: new, refused or undone."""
-    unmet: dict[int, dict[str, Any]] = {}
+def _pending_edits(key: str, shown: pd.DataFrame) -> dict[int, dict[str, Any]]:
+    """The edits that the grid holds, and the table does not have: new, refused or undone."""
+    pending: dict[int, dict[str, Any]] = {}
     for row, edits in st.session_state.get(key, {}).get("edited_rows", {}).items():
         for name, value in edits.items():
             if shown[name].get(int(row)) != value:
-                unmet.setdefault(int(row), {})[name] = value
-    return unmet
+                pending.setdefault(int(row), {})[name] = value
+    return pending
 
 
 def _with_kind(table: Table, name: str, kind: Any) -> Table:

@@ -9,7 +9,7 @@ from dtviz.analysis.explaining.cautions import Caution, best_splits_anyway, caut
 from dtviz.analysis.explaining.reasons import pruning_score
 from dtviz.errors import DataError
 from dtviz.render.scoreboard import held_out_sentence, method_sentence, rare_class_sentence
-from dtviz.table.summary import thinly_spread
+from dtviz.table.remarks import many_categories
 from dtviz.ui.screens.data.table_view import take
 from dtviz.ui.session import fitted as fitted_by
 from dtviz.ui.session import guarded, say, working, workspace
@@ -46,7 +46,7 @@ def held_out_line(fitted: Fitted) -> None:
 
 
 def show_cautions(fitted: Fitted) -> None:
-    """Each with its remedy. One that the visitor has waved away stays away."""
+    """Each with its remedy. One that the visitor has dismissed stays hidden."""
     work = workspace()
     found = fitted.memo.get("cautions", lambda: cautions(fitted.fit))
     shown = [one for one in found if not work.view.get(_dismissal(one))]
@@ -97,7 +97,7 @@ def overfitting_warning(fitted: Fitted) -> None:
     tree = fitted.fit.tree
     asked = [tree.schema.features[feature].name for feature in sorted(tree.asked)]
     with st.empty():
-        if remarks := thinly_spread(workspace().table, asked):
-            show_notices(remarks[:1], "thinly_spread", take)
+        if remarks := many_categories(workspace().table, asked):
+            show_notices(remarks[:1], "many_categories", take)
         elif tree.n_leaves > max(200, fitted.fit.dataset.n_rows / 2) and tree.fractional:
             st.warning(say("app.overgrown", leaves=tree.n_leaves), icon=":material/warning:")
