@@ -33,8 +33,13 @@ _TURNS = Turns()
 MultiPartParser.spool_max_size = 1 << 40
 
 
+class _PageIsDone(Exception):  # noqa: N818 - it is no error
+    """Ends a page early. After ``st.stop()``, Streamlit would keep the fragments of the run before,
+    and one of them could then draw into a place that is gone, which blanks the window."""
+
+
 def run() -> None:
-    with _TURNS.take():
+    with _TURNS.take(), suppress(_PageIsDone):
         _navigate().run()
 
 
@@ -61,7 +66,7 @@ def _navigate() -> StreamlitPage:
 
 def enter(name: str) -> Workspace:
     """Every page begins here."""
-    if not st.session_state.pop("framed", False):
+    if not (is_framed := st.session_state.pop("framed", False)):
         # A link to a page of a freshly started server skips app.py, until this has run once.
         is_first_run = "workspace" not in st.session_state
         _navigate()
@@ -84,6 +89,8 @@ def enter(name: str) -> Workspace:
     _show_lesson(name)
     warmup.start()
     if work.given and given_tree.takes_over(name, work.given.shown):
+        if is_framed:
+            raise _PageIsDone
         st.stop()
     return work
 

@@ -34,6 +34,7 @@ def takes_over(name: str, shown: Shown) -> bool:
     has_rows = isinstance(shown, Fitted)
     if name not in PAGES or (has_rows and name not in (*_NEED_A_REFIT, "share")):
         return False
+    st.empty()  # where the usual page shows progress, so that the picture keeps its place
     session.tell_notices()
     if name in _PAGES:
         _PAGES[name](shown)
