@@ -43,8 +43,10 @@ def to_html(
         message = Message(message, **values) if isinstance(message, str) else message
         return markup(message.text(language))
 
-    tree, finding = segments.tree, Finding.of(segments, evaluate)
+    tree, finding = segments.as_fitted, Finding.of(segments, evaluate)
     quality, notes = Message("report.not_scored"), sentences()
+    if tree.is_imported:
+        notes = Message("imported.no_refit")
     if evaluation := finding.evaluation:
         quality = held_out_sentence(evaluation)
         notes = sentences(
@@ -66,7 +68,7 @@ def to_html(
         table_style=STYLE,
         size="small" if is_small else "medium" if tree.n_leaves <= _ON_ITS_OWN_PAGE else "large",
         title=say("report.title", target=tree.schema.target.name),
-        subtitle=say("report.subtitle", algorithm=options.recipe.title, **facts),
+        subtitle=say("report.subtitle", algorithm=options.title_of(tree), **facts),
         finding=say(finding_sentence(finding)),
         segments=table.html(0 if finding.verdict == "chance" else segments.n_top),
         segments_note=say(table.note),

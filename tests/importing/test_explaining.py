@@ -105,7 +105,8 @@ def test_everything_works_on_a_few_other_rows():
     assert charts.gain_bars(model).data
     assert charts.gain_curve(model, model.root.feature).data
     assert model.to_svg(detailed=True).startswith("<svg")
-    assert "cannot fit it again" in model.to_html()
+    assert "cannot fit it again" in (report := model.to_html())
+    assert "150 rows" in report  # its picture is the fitted tree's
 
 
 def test_what_needs_a_refit_says_that_it_cannot():

@@ -41,6 +41,7 @@ class Segments:
 
     def __init__(self, tree: Tree, rows: Dataset | None = None) -> None:
         self.tree, self.rows = tree, rows
+        self.as_fitted = tree  # the one that predicts; see `of`
         self.code = class_of_interest(tree)  # None for a numeric target
         leaves = np.flatnonzero(tree.is_leaf)
         weights, observed = tree.nodes["weight"][leaves], tree.observed[:, self.code or 0]
@@ -60,7 +61,9 @@ class Segments:
             return cls(fit.tree, fit.dataset)
         has_rows = fit.grown.nodes["weight"][:, None] > 0
         values = np.where(has_rows, fit.grown.values, fit.tree.values)
-        return cls(replace(fit.grown, values=values), fit.dataset)
+        segments = cls(replace(fit.grown, values=values), fit.dataset)
+        segments.as_fitted = fit.tree
+        return segments
 
     def node(self, place: int) -> Node:
         return Node(self.tree, int(self.leaves[place]))
