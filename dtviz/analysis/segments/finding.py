@@ -14,7 +14,7 @@ from dtviz.errors import DataError
 from dtviz.tree import routing
 
 # In standard errors. Folds share training rows, which can double the variance of their sum.
-_CONVINCING = {"test": 2.0, "folds": 3.0}
+_CONVINCING = {"test": 2.0, "folds": 3.5}
 
 
 @dataclass(frozen=True, eq=False)
