@@ -183,7 +183,7 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         if (weights := options.pop("class_weight")) is None:
             return options
         if options.get("costs") is not None:
-            raise DataError("imported.costs_twice")
+            raise DataError("option.costs_twice")
         if isinstance(weights, dict):
             costs = compute_class_weight(weights, classes=self.classes_, y=y)
             if (

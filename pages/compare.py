@@ -1,4 +1,4 @@
-"""Which of three trees does best, and where they part ways."""
+"""Which of three trees does best, and where they differ."""
 
 import streamlit as st
 
@@ -16,7 +16,7 @@ best = st.container(gap="xsmall", key="best")
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader(say("compare.where"), anchor=False)
     board.pick_pair()
-board.where_they_part()
+board.where_they_differ()
 board.trees()
 with best:  # scoring takes longest, so the trees are drawn first
     which_is_best(board)

@@ -36,7 +36,7 @@ def as_cells(rows: Any) -> NDArray[Any] | None:
     else:
         return None
     if cells.ndim != 2:
-        raise DataError("imported.not_rows", shape=str(cells.shape))
+        raise DataError("fit.not_rows", shape=str(cells.shape))
     return cells
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dtviz.analysis.explaining.explanation import Explanation
+from dtviz.export.html_file import html_file
 from dtviz.i18n import Message, translate
 from dtviz.learn.fitting import Fit
 from dtviz.learn.options import Options
@@ -29,9 +30,6 @@ _WINDOW, _CELL = Room(900, 680), Room(620, 560)
 # A model that merely shows itself in a notebook must not keep its user waiting.
 _NODES_IN_A_CELL, _CELLS_SEARCHED = 127, 30_000_000
 _HINT = re.compile("<title>[^<]*</title>")
-_NO_REQUESTS = (
-    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
-)
 
 
 def to_page(
@@ -40,13 +38,7 @@ def to_page(
     """A whole HTML file."""
     title = in_html(_title(tree, options), language)
     body = _embedded(tree, options, fit, language, most_nodes, math.inf, _WINDOW)
-    return (
-        f'<!DOCTYPE html>\n<html lang="{language}"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f'<meta http-equiv="Content-Security-Policy" content="{_NO_REQUESTS}">'
-        f'<link rel="icon" href="data:,"><title>{title}</title></head>\n'
-        f"<body>{body}</body></html>\n"
-    )
+    return html_file(title, f"<body>{body}</body>", language, has_script=True)
 
 
 def for_notebook(tree: Tree, options: Options, fit: Fit | None) -> str:

@@ -10,10 +10,10 @@ from string import Template
 
 from dtviz.analysis.evaluating.comparison import importance
 from dtviz.analysis.evaluating.evaluation import Evaluation
-from dtviz.analysis.explaining.reasons import sentences
 from dtviz.analysis.segments.finding import Finding
 from dtviz.analysis.segments.leaves import Segments
-from dtviz.i18n import Message
+from dtviz.export.html_file import html_file
+from dtviz.i18n import Message, as_message, sentences
 from dtviz.learn.options import Options
 from dtviz.render.palette import ACCENT
 from dtviz.render.picture.arrangement import Room
@@ -40,8 +40,7 @@ def to_html(
     """If ``evaluate`` refuses, the report says that it has no score."""
 
     def say(message: str | Message, **values: object) -> str:
-        message = Message(message, **values) if isinstance(message, str) else message
-        return markup(message.text(language))
+        return markup(as_message(message, **values).text(language))
 
     tree, finding = segments.as_fitted, Finding.of(segments, evaluate)
     quality, notes = Message("report.not_scored"), sentences()
@@ -61,13 +60,10 @@ def to_html(
     view = Folding.whole(tree).visible()
     facts = {"rows": amount(tree.nodes["weight"][0]), "leaves": tree.n_leaves}
     features = _feature_rows(tree)
-    page = Template((Path(__file__).parent / "report.html").read_text("utf-8"))
-    return page.substitute(
-        language=language,
-        accent=ACCENT,
-        table_style=STYLE,
+    title = say("report.title", target=tree.schema.target.name)
+    body = Template(_beside("report.html")).substitute(
         size="small" if is_small else "medium" if tree.n_leaves <= _ON_ITS_OWN_PAGE else "large",
-        title=say("report.title", target=tree.schema.target.name),
+        title=title,
         subtitle=say("report.subtitle", algorithm=options.title_of(tree), **facts),
         finding=say(finding_sentence(finding)),
         segments=table.html(0 if finding.verdict == "chance" else segments.n_top),
@@ -81,6 +77,12 @@ def to_html(
         tree_title=say("report.tree" if len(view) == len(tree) else "report.folded_tree"),
         tree=draw(view, options.criterion, language, room=_SHARED_ROOM if is_small else _OWN_ROOM),
     )
+    style = f":root {{ --accent: {ACCENT}; }}\n{STYLE}{_beside('report.css')}"
+    return html_file(title, body, language, style=style)
+
+
+def _beside(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
 
 
 def _n_that_fit(segments: Segments, n_lines: float, language: str) -> int:

@@ -49,6 +49,21 @@ class Message:
         return hash(self.code)
 
 
+def as_message(message: str | Message, /, **values: Any) -> Message:
+    """From a code with its values, or a message that is made already."""
+    return Message(message, **values) if isinstance(message, str) else message
+
+
+def verbatim(text: str | Message) -> Message:
+    """Text that is in no catalogue, such as a column's name. It is escaped like any value."""
+    return Message("text.verbatim", text=text)
+
+
+def sentences(*parts: Message | None) -> Message:
+    """Those that are not None, one after another."""
+    return Message("text.sentences", parts=[part for part in parts if part])
+
+
 def translate(language: str, code: str, /, **values: Any) -> str:
     return Message(code, **values).text(language)
 

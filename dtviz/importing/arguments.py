@@ -44,7 +44,7 @@ def rows_for(first: Any, rows: Any) -> tuple[Any, pd.DataFrame]:
             raise DataError("fit.absent_columns", names=a_few(absent, 12), present=present)
         frame = frame[names]
     if frame.shape[1] != (count := getattr(first, "n_features_in_", frame.shape[1])):
-        raise DataError("imported.other_width", wanted=count, given=frame.shape[1])
+        raise DataError("fit.other_width", wanted=count, given=frame.shape[1])
     if not len(frame):
         raise DataError("imported.no_rows")
     if names is not None:

@@ -35,7 +35,7 @@ def import_fit(estimator: Any, rows: Any, y: Any, sample_weight: Any, positive: 
     given, frame = arguments.rows_for(tree if steps is None else steps, rows)
     inputs = trace(steps, [Input(place) for place in range(frame.shape[1])])
     if len(inputs) != tree.n_features_in_:
-        raise DataError("imported.other_width", wanted=tree.n_features_in_, given=len(inputs))
+        raise DataError("fit.other_width", wanted=tree.n_features_in_, given=len(inputs))
     by_source: dict[int, list[Input]] = {}
     for one in sorted(inputs, key=lambda one: one.source):
         by_source.setdefault(one.source, []).append(one)

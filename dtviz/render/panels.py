@@ -11,7 +11,7 @@ from dtviz.analysis.explaining.measures import algorithms_choice, gain_text, lea
 from dtviz.analysis.explaining.reasons import why_lost, with_cut
 from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.dataset.schema import Schema
-from dtviz.i18n import translate
+from dtviz.i18n import translate, verbatim
 from dtviz.kernels import Floats
 from dtviz.render.palette import (
     ACCENT,
@@ -97,7 +97,7 @@ def contribution_bars(tree: Tree, parts: Floats, code: int | None, language: str
         (names[f], float(parts[f])) for f in tree.asked if f in largest and abs(parts[f]) > noise
     ]
     if abs(rest := total - base - sum(change for _, change in steps)) > noise:
-        steps.append((translate(language, "page.other_features"), rest))
+        steps.append((translate(language, "predict.contributions.other_features"), rest))
     levels = np.cumsum([base, *(change for _, change in steps)]).tolist()
     margin = (max(levels) - min(levels)) / 4 or 1.0
     low, high = (min(levels) - margin, max(levels)) if code is None else (0.0, 1.0)
@@ -109,14 +109,21 @@ def contribution_bars(tree: Tree, parts: Floats, code: int | None, language: str
         paint = f"linear-gradient(90deg,transparent {left / (right or 1):.1%},{colour} 0)"
         return name, right, paint, text
 
-    first = markup(translate(language, "page.base_mean" if code is None else "page.base_rate"))
+    first = markup(
+        translate(
+            language,
+            "predict.contributions.base_mean"
+            if code is None
+            else "predict.contributions.base_rate",
+        )
+    )
     bars = [bar(first, low, base, MUTED, markup(figure(base)))]
     for (name, change), start in zip(steps, levels, strict=False):
         sign, colour = ("+", class_colour(4)) if change > 0 else ("−", class_colour(0))
         bars.append(
             bar(markup(name), start, start + change, colour, sign + markup(figure(abs(change))))
         )
-    last = markup(translate(language, "page.this_row"))
+    last = markup(translate(language, "predict.contributions.this_row"))
     return bars_html(
         [*bars, bar(f"<b>{last}</b>", low, total, ACCENT, f"<b>{markup(figure(total))}</b>")]
     )
@@ -130,7 +137,7 @@ def against_best(why: Explanation, split: SplitTable, language: str) -> str:
     texts = told_apart([own, best.score], partial(gain_text, why))
     name = with_cut(replace(best, name=shorten(best.name, 14, 110)))
     yours, rival = (translate(language, f"editor.{code}") for code in ("yours", "best"))
-    below = markup(translate(language, "score.name", name=name))
+    below = markup(verbatim(name).text(language))
     return bars_html(
         [
             (f"<b>{markup(yours)}</b>", own / highest, ACCENT, f"<b>{texts[0]}</b>"),

@@ -4,9 +4,8 @@ import math
 
 from dtviz.analysis.evaluating.comparison import Comparison
 from dtviz.analysis.evaluating.evaluation import Evaluation
-from dtviz.analysis.explaining.reasons import sentences
 from dtviz.dataset.cells import label
-from dtviz.i18n import Message, translate
+from dtviz.i18n import Message, sentences, translate, verbatim
 from dtviz.tree.numbers import percent, quantity
 
 
@@ -67,7 +66,7 @@ def main_scores(comparison: Comparison, language: str) -> tuple[list[str], list[
 def _titles(comparison: Comparison, language: str) -> list[str]:
     first = next(iter(comparison.evaluations.values()))
     baseline = "cost" if "cost" in first.baselines else first.plain_metric
-    titles = [Message("score.name", name=one.title) for one in comparison.contenders.values()]
+    titles = [verbatim(one.title) for one in comparison.contenders.values()]
     return [title.text(language) for title in (*titles, Message(f"score.baseline.{baseline}"))]
 
 

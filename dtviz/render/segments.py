@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dtviz.analysis.explaining.reasons import sentences
 from dtviz.analysis.segments.finding import Finding
 from dtviz.analysis.segments.gains_curve import Reach
 from dtviz.analysis.segments.leaves import FEW_ROWS, Segments
-from dtviz.i18n import Message, translate
+from dtviz.i18n import Message, sentences, translate
 from dtviz.kernels import Floats
 from dtviz.render.palette import ACCENT, class_colours
 from dtviz.render.text_layout import markup, shorten, width

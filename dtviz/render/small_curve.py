@@ -23,7 +23,7 @@ def small_curve(why: Explanation, feature: str, language: str) -> str:
     cuts = why.cuts(feature)
     if not len(finite := np.flatnonzero(np.isfinite(cuts.threshold))):
         return ""
-    column = why.fit.tree.schema.features[why.fit.tree.schema.names.index(feature)]
+    column = why.column(feature)
     low, high = cuts.threshold[finite[[0, -1]]] / 2  # halves, so that the range cannot overflow
     highest = float(cuts.gain.max()) or 1.0
 

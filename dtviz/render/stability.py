@@ -5,10 +5,9 @@ import math
 import pandas as pd
 
 from dtviz.analysis.evaluating.evaluation import Evaluation
-from dtviz.analysis.explaining.reasons import sentences
 from dtviz.analysis.stability.trees import Bagging
 from dtviz.dataset.schema import Column
-from dtviz.i18n import Message
+from dtviz.i18n import Message, sentences
 from dtviz.render.palette import ACCENT, MUTED
 from dtviz.render.panels import bars_html
 from dtviz.render.text_layout import markup, shorten_all

@@ -46,7 +46,7 @@ def rows_of(data: Any, schema: Schema) -> Rows:
         if frame.shape[1] == len(schema.names):
             return Rows(frame.set_axis(schema.names, axis="columns"))
         if not set(schema.names) <= set(frame.columns):
-            raise DataError("imported.other_width", wanted=len(schema.names), given=cells.shape[1])
+            raise DataError("fit.other_width", wanted=len(schema.names), given=cells.shape[1])
         return Rows(frame)
     return read_rows(data, schema) if isinstance(data, Upload) else Rows(as_frame(data))
 
@@ -58,7 +58,7 @@ def one_row(row: Any, schema: Schema) -> Rows:
     elif isinstance(row, list | tuple | np.ndarray) and np.ndim(row) == 1:
         row = [list(row)]
     if (count := len((rows := rows_of(row, schema)).frame)) != 1:
-        raise DataError("page.one_row", count=count)
+        raise DataError("fit.one_row", count=count)
     return rows
 
 

@@ -26,7 +26,7 @@ def dataset_of(
     for role, values in given.items():
         if is_list_like(values):
             if isinstance(data, Table):
-                raise DataError("imported.table_and_values", name=role)
+                raise DataError("fit.table_and_values", name=role)
             data, given[role] = with_column(as_frame(data), values, role)
     target, count, weight = given.values()
     if isinstance(data, Table):
@@ -47,7 +47,7 @@ def with_column(frame: pd.DataFrame, values: Any, role: str) -> tuple[pd.DataFra
         isinstance(values, list) and values and is_list_like(values[0])
     ):
         if (columns := as_frame(values)).shape[1] != 1:
-            raise DataError("imported.not_one_column", name=role, count=columns.shape[1])
+            raise DataError("fit.not_one_column", name=role, count=columns.shape[1])
         values = columns.iloc[:, 0].rename(
             None if columns.columns[0] == "x0" else columns.columns[0]
         )
@@ -55,10 +55,10 @@ def with_column(frame: pd.DataFrame, values: Any, role: str) -> tuple[pd.DataFra
     name = role if own is None or own == "" else str(own)
     cells = values if isinstance(values, pd.Series) else pd.Series(_listed(values))
     if len(cells) != len(frame):
-        raise DataError("imported.other_length", name=role, given=len(cells), rows=len(frame))
+        raise DataError("fit.other_length", name=role, given=len(cells), rows=len(frame))
     cells = cells.set_axis(frame.index)
     if role == "y" and own is not None and name in frame.columns and frame[name].equals(cells):
-        raise DataError("imported.target_among_features", name=name)
+        raise DataError("fit.target_among_features", name=name)
     while name in frame.columns:
         name += "_"
     added = frame.copy(deep=False)

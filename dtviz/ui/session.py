@@ -11,7 +11,7 @@ import streamlit as st
 
 from dtviz import compiler
 from dtviz.errors import DataError
-from dtviz.i18n import Message
+from dtviz.i18n import Message, as_message
 from dtviz.learn.progress import Progress
 from dtviz.render.charts.style import Figure
 from dtviz.render.markdown import escape_for_page
@@ -38,14 +38,12 @@ def use(work: Workspace) -> None:
 
 def say(message: str | Message, /, **values: Any) -> str:
     """A message as Markdown, for labels and paragraphs."""
-    message = Message(message, **values) if isinstance(message, str) else message
-    return message.text(workspace().language, escape_for_page)
+    return as_message(message, **values).text(workspace().language, escape_for_page)
 
 
 def plain(message: str | Message, /, **values: Any) -> str:
     """A message as it is, for the places that do not read Markdown."""
-    message = Message(message, **values) if isinstance(message, str) else message
-    return message.text(workspace().language)
+    return as_message(message, **values).text(workspace().language)
 
 
 def bound(

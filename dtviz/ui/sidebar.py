@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dtviz.i18n import LANGUAGES, Message
+from dtviz.i18n import LANGUAGES, Message, verbatim
 from dtviz.render.text_layout import shorten
 from dtviz.table.samples import SAMPLES
 from dtviz.table.table import Table
@@ -17,7 +17,7 @@ from dtviz.ui.widgets.settings_form import SettingsForm
 def table_title(table: Table) -> Message:
     if table.sample:
         return SAMPLES[table.sample].title
-    return Message("score.name", name=shorten(table.name, 14, 320))
+    return verbatim(shorten(table.name, 14, 320))
 
 
 def sidebar(*, with_table: bool) -> None:

@@ -12,9 +12,8 @@ import pandas as pd
 
 from dtviz.analysis.evaluating.evaluation import Evaluation, training_score
 from dtviz.analysis.explaining.difference import Difference, Name, first_difference
-from dtviz.analysis.explaining.reasons import sentences
 from dtviz.dataset.encoding import Dataset
-from dtviz.i18n import Message
+from dtviz.i18n import Message, sentences
 from dtviz.learn.fitting import Fit
 from dtviz.learn.options import preset_for
 from dtviz.learn.recipes import PRACTICAL_FROM, RECIPES

@@ -13,7 +13,7 @@ from dtviz.dataset.encoding import Dataset
 from dtviz.dataset.schema import Task
 from dtviz.dataset.weights import mean_and_error
 from dtviz.errors import DataError
-from dtviz.i18n import Message
+from dtviz.i18n import Message, verbatim
 from dtviz.kernels import Flags, Floats, Longs
 from dtviz.learn.fitting import Fit, Refitter
 from dtviz.learn.folds import Folds, deal
@@ -102,7 +102,7 @@ class Evaluation:
         text = self.score_text(self.headline, abs(gap))
         if self.headline == "accuracy":
             return Message("score.points", name=text.removesuffix("%"))
-        return Message("score.name", name=text)
+        return verbatim(text)
 
     @cached_property
     def spreads(self) -> dict[str, float]:
@@ -254,9 +254,9 @@ def _answers(tree: Tree, x: Floats, code: int | None) -> tuple[Floats, Floats]:
     """Each row's answer and estimate, without a table of every row's every class."""
     ends = descend(tree, x)
     answers, estimates = tree.answers[ends], tree.outputs[ends, code or 0]
-    if len(stuck := np.flatnonzero(~tree.is_leaf[ends])):
-        outputs = predict_outputs(tree, x.take(stuck, axis=1))
-        answers[stuck], estimates[stuck] = tree.decide(outputs), outputs[:, code or 0]
+    if len(unplaced := np.flatnonzero(~tree.is_leaf[ends])):
+        outputs = predict_outputs(tree, x.take(unplaced, axis=1))
+        answers[unplaced], estimates[unplaced] = tree.decide(outputs), outputs[:, code or 0]
     return answers, estimates
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import own_measure, ranking
-from dtviz.analysis.explaining.reasons import sentences, why_leaf, why_lost
-from dtviz.i18n import Message
+from dtviz.analysis.explaining.reasons import why_leaf, why_lost
+from dtviz.i18n import Message, sentences
 from dtviz.learn.fitting import Fit
 from dtviz.tree.node import Node
 

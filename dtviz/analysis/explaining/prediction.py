@@ -22,7 +22,7 @@ class Trace:
     leaves: list[tuple[Node, float]]  # the heaviest few that it reached, with their weights
     n_leaves: int
     weights: dict[Path, float]  # at the nodes that it passed
-    detours: list[Message]  # what happened where it had no value
+    missing_notes: list[Message]  # what happened where it had no value
 
 
 def trace(tree: Tree, row: Floats) -> Trace:
@@ -32,7 +32,7 @@ def trace(tree: Tree, row: Floats) -> Trace:
     passed = [(Node(tree, int(v["node"])), float(v["weight"])) for v in heaviest[:400]]
     ends = heaviest[tree.is_leaf[heaviest["node"]]]
     leaves = [(Node(tree, int(v["node"])), float(v["weight"])) for v in ends[:_MOST_TOLD]]
-    detours = [_missing_note(node, row) for node, _ in passed if _is_unplaced(node, row)]
+    missing_notes = [_missing_note(node, row) for node, _ in passed if _is_unplaced(node, row)]
     classes = tree.schema.classes
     return Trace(
         classes[int(tree.decide(output[None])[0])] if classes else float(output[0]),
@@ -40,7 +40,7 @@ def trace(tree: Tree, row: Floats) -> Trace:
         leaves,
         len(ends),
         {node.path: weight for node, weight in passed},
-        list(dict.fromkeys(detours))[:_MOST_TOLD],
+        list(dict.fromkeys(missing_notes))[:_MOST_TOLD],
     )
 
 

@@ -13,7 +13,7 @@ from dtviz.analysis.explaining.measures import (
     ranking,
 )
 from dtviz.dataset.weights import weighted_sum
-from dtviz.i18n import Message
+from dtviz.i18n import Message, sentences
 from dtviz.learn.fitting import Fit, Origin
 from dtviz.tree.node import Node
 from dtviz.tree.numbers import amount, in_unit, percent, told_apart
@@ -22,10 +22,6 @@ from dtviz.tree.splits import UNKNOWN
 
 _BARRED = ("below_average", "too_few_rows", "penalty", "chance")
 _MOST_NAMED = 5
-
-
-def sentences(*parts: Message | None) -> Message:
-    return Message("why.sentences", parts=[part for part in parts if part])
 
 
 def verdict(why: Explanation) -> Message:
@@ -121,7 +117,7 @@ def _why_won(why: Explanation) -> Message:
     if barred is None:
         return main
     reason = why_lost(why, barred.name)
-    higher = Message("why.taller", feature=barred.name, score=barred.text, reason=reason)
+    higher = Message("why.higher_but_barred", feature=barred.name, score=barred.text, reason=reason)
     return sentences(main, higher)
 
 
@@ -130,7 +126,7 @@ def _why_imported(
 ) -> Message:
     facts = {"feature": own.name, "measure": own_measure(why.fit).word, "score": own.text}
     if not why.as_grown.weight:
-        return Message("imported.asks", feature=own.name)
+        return Message("imported.split", feature=own.name)
     if own.reason == "chosen":
         if tied := [one.name for one in rivals if one.tied]:
             return Message("imported.won_tie", rivals=tied[:_MOST_NAMED], **facts)

@@ -7,8 +7,7 @@ import pandas as pd
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import ranking
-from dtviz.analysis.explaining.reasons import sentences
-from dtviz.i18n import Message
+from dtviz.i18n import Message, sentences, verbatim
 from dtviz.kernels import Floats, Longs
 from dtviz.tree.numbers import amount, percent
 
@@ -92,8 +91,10 @@ def verdict(wins: "pd.Series[float]", copies: NearCopies) -> Message:
     first, *others = copies.groups(list(dict.fromkeys([own, *winners, *runners_up])))
 
     def named(group: list[str]) -> Message:
-        code = "stability.with_copies" if group[1:] else "score.name"
-        return Message(code, name=group[0], copies=group[1:])
+        name, *others = group
+        return (
+            Message("stability.with_copies", name=name, copies=others) if others else verbatim(name)
+        )
 
     share = float(wins[first].sum())
     rivals = [(float(wins[group].sum()), named(group)) for group in others]

@@ -9,10 +9,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
-from string import Template
 
+from dtviz.export.html_file import html_file
 from dtviz.export.text import to_outline
-from dtviz.i18n import Message
+from dtviz.i18n import Message, as_message
 from dtviz.learn.fitting import Fit
 from dtviz.render import markdown
 from dtviz.render.picture.folding import Folding
@@ -32,8 +32,7 @@ class SheetFormat(ABC):
         self.language = language
 
     def say(self, message: str | Message, /, **values: object) -> str:
-        message = Message(message, **values) if isinstance(message, str) else message
-        return self._from_markdown(message.text(self.language, self.text))
+        return self._from_markdown(as_message(message, **values).text(self.language, self.text))
 
     @abstractmethod
     def _from_markdown(self, text: str) -> str:
@@ -180,9 +179,9 @@ class Html(SheetFormat):
     def page(self, title: Message, sheets: Sequence[Cells]) -> str:
         """One file. Each sheet is a list of blocks, and starts on a new page."""
         body = _each("article", ["\n".join(blocks) for blocks in sheets])
-        template = Template((Path(__file__).parent / "sheet.html").read_text("utf-8"))
+        style = Path(__file__).with_name("sheet.css").read_text("utf-8")
         name = markup(title.text(self.language))
-        return template.substitute(language=self.language, title=name, body=body)
+        return html_file(name, f"<body>\n{body}\n</body>", self.language, style=style)
 
 
 def _each(tag: str, pieces: Cells) -> str:

@@ -12,7 +12,7 @@ from dtviz.export.sheets.sheet import (
     title,
     validation_table,
 )
-from dtviz.i18n import Message
+from dtviz.i18n import Message, sentences
 
 
 def to_questions(sheets: Sequence[Sheet], language: str = "en") -> str:
@@ -28,7 +28,7 @@ def _blocks(out: Html, sheet: Sheet) -> Iterator[str]:
     yield from title(out, sheet, "sheet.questions_title")
     yield out.paragraph(out.say("sheet.name_and_date"))
     task = Message("sheet.task", **sheet.facts)
-    yield out.paragraph(out.say("why.sentences", parts=list(filter(None, [sheet.story, task]))))
+    yield out.paragraph(out.say(sentences(sheet.story, task)))
     tables = [rows_table(out, fit.dataset)]
     if fit.held_out:
         tables.append(validation_table(out, fit.held_out))

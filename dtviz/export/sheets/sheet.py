@@ -15,7 +15,7 @@ from dtviz.dataset.numbers import clock_text
 from dtviz.dataset.schema import Column
 from dtviz.errors import DataError
 from dtviz.export.sheets.formats import SheetFormat
-from dtviz.i18n import Message
+from dtviz.i18n import Message, sentences
 from dtviz.learn.fitting import Fit
 from dtviz.learn.options import SPECS, resolve
 from dtviz.render.arithmetic.formulas import definitions
@@ -146,7 +146,7 @@ def formulas(out: SheetFormat, sheet: Sheet) -> str:
     symbols += [Message("sheet.symbols.known")] * scaled
     return out.together(
         out.formulas([line.latex for line in lines]),
-        out.paragraph(out.say("why.sentences", parts=symbols), "note"),
+        out.paragraph(out.say(sentences(*symbols)), "note"),
     )
 
 

@@ -33,7 +33,7 @@ from dtviz.export.sheets.sheet import (
     title,
     validation_table,
 )
-from dtviz.i18n import Message
+from dtviz.i18n import Message, sentences
 from dtviz.learn.fitting import Fit
 from dtviz.render.arithmetic.formulas import impurity_step
 from dtviz.render.wording import MOST_CATEGORIES, prediction_text, rule_message
@@ -120,12 +120,12 @@ def _step(
     yield from tables[1:]
     if sheet.measure.name == "gain_ratio":
         yield candidate_tables.ratios(out, features, node.feature)
-    reasons = list(filter(None, [verdict(why), where_missing_went(why)]))
+    reasons = verdict(why), where_missing_went(why)
     children = [_outcome(why.fit, child, step_of) for child in node.children[:_MOST_BRANCHES]]
     if (more := len(node.children) - _MOST_BRANCHES) > 0:
         children.append(Message("tree.more", count=more))
     yield out.together(
-        out.paragraph(out.say("why.sentences", parts=reasons)),
+        out.paragraph(out.say(sentences(*reasons))),
         out.bullets(list(map(out.say, children))),
     )
 
@@ -138,7 +138,7 @@ def _outcome(fit: Fit, node: Node, step_of: Mapping[int, int]) -> Message:
         return Message("sheet.branch.split", step=step_of[node.index], **facts)
     leaf = Message("sheet.branch.leaf", prediction=prediction_text(node), **facts)
     needs_reason = node.stop != "pure" or node.record["errors"] > 1e-6
-    return Message("why.sentences", parts=[leaf, why_leaf(fit, node)]) if needs_reason else leaf
+    return sentences(leaf, why_leaf(fit, node)) if needs_reason else leaf
 
 
 def _other_root(out: SheetFormat, sheet: Sheet, why: Explanation) -> str:
@@ -147,7 +147,7 @@ def _other_root(out: SheetFormat, sheet: Sheet, why: Explanation) -> str:
         leader = next(iter(ranking(why, sheet.other_measure)))
         blocks.append(candidate_tables.ratios(out, candidates_at(why), leader))
     parts = [under_other_measure(why, sheet.other_measure), Message("sheet.why_roots_differ")]
-    blocks.append(out.paragraph(out.say("why.sentences", parts=list(filter(None, parts)))))
+    blocks.append(out.paragraph(out.say(sentences(*parts))))
     return out.together(*blocks)
 
 

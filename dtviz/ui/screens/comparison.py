@@ -11,7 +11,7 @@ from dtviz.analysis.evaluating.comparison import Comparison, Contender, usual_co
 from dtviz.analysis.explaining.difference import Difference, first_difference
 from dtviz.analysis.explaining.measures import own_measure
 from dtviz.errors import DataError
-from dtviz.i18n import Message
+from dtviz.i18n import Message, verbatim
 from dtviz.learn.options import SIZE_LIMITS
 from dtviz.learn.progress import part_of
 from dtviz.learn.recipes import RECIPES
@@ -58,17 +58,19 @@ class Board:
             st.html(f'<div class="dt-legend">{legend_html(legend, self.work.language)}</div>')
         n_leaves = max((column.fitted.fit.tree.n_leaves for column in self.columns), default=0)
         height = min(max(360, 42 * n_leaves + 20), 680)
-        parting = {}
+        first_differing = {}
         if self.pair:
             whys = self._difference(self.pair).explanations
-            parting = {c.place: why for c, why in zip(self.pairs[self.pair], whys, strict=False)}
+            first_differing = {
+                c.place: why for c, why in zip(self.pairs[self.pair], whys, strict=False)
+            }
         for place, area in enumerate(st.columns(len(self.settings))):
             with area:
                 self._header(place)
                 if place not in columns:
                     session.show_error(self.failures[place])
                     continue
-                fitted, why = columns[place].fitted, parting.get(place)
+                fitted, why = columns[place].fitted, first_differing.get(place)
                 path = why.node.path if why else None
                 room = THIRD._replace(height=height)
                 key = f"column{place}"
@@ -83,9 +85,9 @@ class Board:
                 k: say("compare.pair", a=a.title, b=b.title) for k, (a, b) in self.pairs.items()
             }
             binding = remembered("pair", self.pair, list(names))
-            switch(say("compare.parting"), names, label_visibility="collapsed", **binding)
+            switch(say("compare.pick_pair"), names, label_visibility="collapsed", **binding)
 
-    def where_they_part(self) -> None:
+    def where_they_differ(self) -> None:
         if self.pair:
             st.markdown(say(self._difference(self.pair).sentence))
         if self.work.cache.dataset.schema.task == "regression":
@@ -129,8 +131,8 @@ class Board:
         if settings.overrides:
             traits.append(Message("tree.by_hand"))
         if settings in self.settings[:place]:
-            traits.append(Message("score.name", name=str(place + 1)))
-        return Message("compare.variant" if traits else "score.name", name=name, traits=traits)
+            traits.append(verbatim(str(place + 1)))
+        return Message("compare.variant", name=name, traits=traits) if traits else verbatim(name)
 
     def _header(self, place: int) -> None:
         own, change = self.settings[place], partial(self.work.set_column, place)

@@ -9,6 +9,7 @@ import streamlit as st
 from dtviz.dataset.encoding import Dataset
 from dtviz.dataset.notices import Notice
 from dtviz.errors import DataError
+from dtviz.i18n import verbatim
 from dtviz.render.charts.comparison import importance_bars, mistakes
 from dtviz.render.panels import table_html
 from dtviz.render.scoreboard import main_scores, method_sentence, scoreboard
@@ -73,7 +74,7 @@ def _mistakes(board: Board) -> None:
     )
     for place, (area, contender) in enumerate(zip(areas, contenders, strict=True)):
         with area:
-            st.markdown(f"**{say('score.name', name=contender.title)}**")
+            st.markdown(f"**{say(verbatim(contender.title))}**")
             chart(mistakes(contender.evaluation, board.work.language), f"mistakes{place}")
 
 

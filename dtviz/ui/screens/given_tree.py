@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dtviz.i18n import Message
+from dtviz.i18n import verbatim
 from dtviz.render.text_layout import shorten
 from dtviz.ui import session
 from dtviz.ui.pages import PAGES, page
@@ -24,7 +24,7 @@ def sidebar(shown: Shown, name: str) -> None:
         st.button(say("explore.grow_own"), "grow_own", on_click=work.close_given)
         return
     with st.container(gap=None):
-        st.markdown(f"**{say(Message('score.name', name=shorten(name, 14, 320)))}**")
+        st.markdown(f"**{say(verbatim(shorten(name, 14, 320)))}**")
         st.caption(say("explore.file_note"))
     st.button(say("explore.close"), "close_model", on_click=work.close_given)
 

@@ -56,7 +56,7 @@ def screen(shown: Shown) -> None:
 
 
 def row_form(shown: Shown) -> Floats:
-    """The features that the tree asks about first; the others are folded away."""
+    """The features that the tree splits on come first; the others are folded away."""
     model, cache = shown.model, workspace().cache
     tree, features = model.tree, model.tree.schema.features
     if model.training:
@@ -195,8 +195,8 @@ def answer(shown: Shown, row: Floats) -> None:
                 say("predict.several", count=result.n_leaves)
                 + "".join(f"\n- {say(line)}" for line in lines)
             )
-        for detour in result.detours:
-            st.caption(say(detour))
+        for note in result.missing_notes:
+            st.caption(say(note))
     left, right = st.columns([5, 2], gap="small")
     with left:
         TreePicture(shown, "route", HALF, result.leaves[0][0].path, lit=result.weights).show()
@@ -208,9 +208,9 @@ def _contributions(tree: Tree, row: Floats, prediction: object) -> None:
     schema, code = tree.schema, tree.schema.positive
     if schema.classes:
         code = schema.classes.index(prediction) if code is None else code
-        st.caption(say("page.added_to_class", name=schema.class_names[code]))
+        st.caption(say("predict.contributions.added_to_class", name=schema.class_names[code]))
     else:
-        st.caption(say("page.added_to_value"))
+        st.caption(say("predict.contributions.added_to_value"))
     parts = contributions(tree, np.ascontiguousarray(row[:, None]), code)[:, 0]
     st.html(
         f'<div class="dt-steps">{contribution_bars(tree, parts, code, workspace().language)}</div>'

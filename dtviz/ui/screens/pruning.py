@@ -11,9 +11,9 @@ from dtviz.analysis.evaluating.pruning_curve import (
     curve_of,
     first_decisions,
 )
-from dtviz.analysis.explaining.reasons import held_out_score, pruning_score, sentences
+from dtviz.analysis.explaining.reasons import held_out_score, pruning_score
 from dtviz.errors import DataError
-from dtviz.i18n import Message
+from dtviz.i18n import Message, sentences
 from dtviz.kernels import Records
 from dtviz.learn.fitting import Fit
 from dtviz.learn.options import pruning_kinds

@@ -54,9 +54,9 @@ class SegmentsView:
         def change(name: str) -> None:
             work.configure(work.settings.with_options(positive=schema.classes[names.index(name)]))
 
-        st.caption(say("segments.looking_for"), width="content")
+        st.caption(say("interest.class"), width="content")
         st.selectbox(
-            say("segments.looking_for"),
+            say("interest.class"),
             names,
             format_func=briefly(names, 140),
             label_visibility="collapsed",

@@ -5,10 +5,10 @@ import streamlit as st
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import gain_text, gain_under, ranking
-from dtviz.analysis.explaining.reasons import sentences, weighting_note
+from dtviz.analysis.explaining.reasons import weighting_note
 from dtviz.analysis.explaining.split_table import SplitTable
 from dtviz.analysis.stability.splits import SplitStability
-from dtviz.i18n import Message
+from dtviz.i18n import Message, sentences
 from dtviz.learn.recipes import PRACTICAL_FROM
 from dtviz.render.charts.thresholds import cut_texts, drawn_cuts, gain_curve
 from dtviz.render.markdown import escape_for_page

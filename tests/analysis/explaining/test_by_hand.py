@@ -65,7 +65,7 @@ def test_every_fold_stops_the_same_node(algorithm):
     [
         (("Age", [50, 30]), "thresholds of Age must rise, but 30 comes after 50"),
         (("Age", [30, 30]), "thresholds of Age must rise"),
-        (("Age", [30], 2), "empty cells of Age must be a number from 0 to 1"),
+        (("Age", [30], 2), "missing values of Age must be a number from 0 to 1"),
         (("Age", ["young"]), "gives Age a threshold"),
         (("Department", [["Support"], ["Finance", "Support"]]), "Support of Department is in two"),
         (("Department", [["Support"], ["Moon"]]), "Department has no value Moon"),

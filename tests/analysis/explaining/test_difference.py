@@ -1,4 +1,4 @@
-"""Each kind of sentence about where two trees part ways."""
+"""Each kind of sentence about where two trees differ."""
 
 import pandas as pd
 import pytest

@@ -44,7 +44,10 @@ def test_the_tallest_bar_is_told_why_it_lost():
 
 def test_missing_rows_go_in_the_books_shares():
     told = str(where_missing_went(_why("watermelon-2.0-alpha", algorithm="id3")))
-    assert "(2) went down every branch in part: 47% to 清晰, 33% to 稍糊, 20% to 模糊" in told
+    assert (
+        "(2) went down every branch as fractional rows: 47% to 清晰, 33% to 稍糊, 20% to 模糊"
+        in told
+    )
 
 
 def test_a_surrogate_is_named_in_training_and_in_prediction():
@@ -52,12 +55,12 @@ def test_a_surrogate_is_named_in_training_and_in_prediction():
         {"a": [*range(20), np.nan], "b": [*range(0, -19, -1), 5, -12], "y": ["p"] * 10 + ["q"] * 11}
     )
     model = dtviz.fit(frame, "y", overrides={(): "a"})
-    assert "has a value for: b ≥ -9.5 (the same answer for 95% of rows)" in str(
+    assert "has a value for: b ≥ -9.5 (agrees on 95% of the rows)" in str(
         where_missing_went(model.explain())
     )
     route = trace(model.tree, np.array([np.nan, -15.0]))
     assert route.prediction == "q"
-    assert "follows the surrogate split b < -9.5" in str(route.detours[0])
+    assert "follows the surrogate split b < -9.5" in str(route.missing_notes[0])
 
 
 @pytest.mark.parametrize("algorithm", ["id3", "c45", "cart"])

@@ -246,7 +246,7 @@ def test_a_rare_class_gets_its_recall_and_precision(start):
     """Each fold's tree calls the second group “1”, which holds 40 of the 50 and 10 others."""
     frame = pd.DataFrame({"x": ["p"] * 450 + ["q"] * 50, "y": [1] * 10 + [0] * 450 + [1] * 40})
     text = start().go("data").upload("t.csv", csv_bytes(frame)).go("tree").text
-    assert "finds 80% of the 50 “1” rows, and is right about 80% of those" in text
+    assert "finds 80% of the 50 “1” rows (recall), and is right about 80%" in text
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

@@ -7,7 +7,7 @@ from dtviz.errors import DataError
 from dtviz.exercises.practice import Practice
 from dtviz.exercises.questions import Choice, Pruning, Question
 from dtviz.export.sheets.sheet import node_rows
-from dtviz.i18n import Message
+from dtviz.i18n import Message, verbatim
 from dtviz.render.wording import rule_message
 from dtviz.ui.session import plain, say
 from dtviz.ui.widgets.arithmetic import writer
@@ -85,7 +85,7 @@ def _field(practice: Practice) -> None:
 def _buttons(practice: Practice, question: Question) -> None:
     for place, choice in enumerate(question.choices):
         st.button(
-            say("score.name", name=choice),
+            say(verbatim(choice)),
             f"practice_choice.{practice.position}.{place}",
             on_click=_answer,
             args=(practice, practice.position, str(place)),

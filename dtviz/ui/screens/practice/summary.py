@@ -5,7 +5,7 @@ import streamlit as st
 from dtviz.exercises.exercise import Exercise
 from dtviz.exercises.practice import Practice
 from dtviz.export.sheets.formats import LINE_BREAK, Html
-from dtviz.i18n import Message
+from dtviz.i18n import Message, verbatim
 from dtviz.render.wording import rule_message
 from dtviz.ui.pages import HOME, go_to
 from dtviz.ui.screens.practice.choosing import start_button
@@ -37,13 +37,11 @@ def outcomes(practice: Practice) -> None:
 
     out, rows, path = Html(workspace().language), [], None
     for question, outcome in pairs:
-        name = out.say("score.name", name=question.name)
+        name = out.say(verbatim(question.name))
         if path != (path := question.node.path):
             name = f"{out.bold(out.say(rule_message(question.node.rule)))}{LINE_BREAK}{name}"
-        given = LINE_BREAK.join(
-            out.say("score.name", name=question.shown(one)) for one in outcome.tries
-        )
-        answer = out.say("score.name", name=question.answer)
+        given = LINE_BREAK.join(out.say(verbatim(question.shown(one))) for one in outcome.tries)
+        answer = out.say(verbatim(question.answer))
         rows.append([name, given, answer, out.say(f"practice.summary.{outcome.result}")])
     header = [out.say(f"practice.summary.{code}") for code in ("question", "given", "answer")]
     st.html(f'<div class="dt-rows">{out.table([*header, ""], rows)}</div>')

@@ -7,8 +7,8 @@ import streamlit as st
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import own_measure
-from dtviz.analysis.explaining.reasons import sentences, verdict, weighting_note, where_missing_went
-from dtviz.i18n import Message
+from dtviz.analysis.explaining.reasons import verdict, weighting_note, where_missing_went
+from dtviz.i18n import Message, sentences
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import class_bars, rival_bars
 from dtviz.render.text_layout import shorten
