@@ -52,6 +52,8 @@ def _constructor(algorithm: str, task: Task) -> Any:
     names = [name for name in OPTION_NAMES if applies(name, recipe) and name not in fixed]
     defaults: dict[str, Any] = {"preset": "auto"} | dict.fromkeys(names, PRESET)
     defaults |= {"class_weight": None} if task == "classification" else {}
+    if recipe.textbook.config.fractional:  # only then does the size of a leaf count weight
+        defaults["min_weight_fraction_leaf"] = 0.0
     signature = Signature(
         [Parameter("self", Parameter.POSITIONAL_ONLY)]
         + [Parameter(name, Parameter.KEYWORD_ONLY, default=v) for name, v in defaults.items()]
@@ -91,6 +93,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_consistent_length(frame, y)
         frame, target = with_column(frame, self._target(y), "y" if name is None else str(name))
         options, weight = self._options(y), None
+        if least := options.pop("min_weight_fraction_leaf", 0.0):
+            rows = math.ceil(least * len(frame))
+            options["min_samples_leaf"] = max(rows, options.get("min_samples_leaf") or 0)
         if sample_weight is not None:
             frame, weight = with_column(frame, np.asarray(sample_weight)[()], "sample_weight")
             if _is_weak_learner(options, frame[weight]):

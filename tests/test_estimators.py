@@ -67,9 +67,9 @@ def test_has_every_option_of_its_algorithm(kind):
     options = {name for name in OPTION_NAMES if applies(name, recipe)}
     if len(recipe.criteria) == 1:
         options.remove("criterion")
-    assert set(kind().get_params()) == {"preset", *options} | (
-        set() if kind is CARTRegressor else {"class_weight"}
-    )
+    options |= set() if kind is CARTRegressor else {"class_weight"}
+    options |= set() if recipe.regression else {"min_weight_fraction_leaf"}
+    assert set(kind().get_params()) == {"preset", *options}
 
 
 @each_estimator

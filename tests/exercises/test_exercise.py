@@ -90,7 +90,7 @@ def _check_printed(slow, node, step):
         best = filter(None, (slow.best_on(name, rows) for name in slow.features))
         ratios = [result(line.split(" | ")[-1].rstrip("|")) for line in tables[-1][2:]]
         assert ratios == close([_score(slow, question, rows) for question in best])
-    assert f"**{node.split.feature}** has the highest" in step or "only feature" in step
+    assert re.search(rf"\*\*{node.split.feature}\*\* (has the highest|explains|is the only)", step)
 
 
 @pytest.mark.parametrize(("algorithm", "extras"), KINDS, ids=str)

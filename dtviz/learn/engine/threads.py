@@ -40,7 +40,7 @@ class Grower:
         finished = FinishedSubtrees(self._training.dataset, self._config)
         todo = [self._job((), self._training.root(table), None, (-1, 0))]
         running: dict[Future[None], _Job] = {}
-        total = todo[0].subtree.waiting_weight
+        total, done = todo[0].subtree.waiting_weight, 0.0
         with ThreadPoolExecutor(self._threads) as pool:
             while todo or running:
                 todo += [
@@ -51,7 +51,8 @@ class Grower:
                 subtrees = [job.subtree for job in (*todo, *running.values())]
                 finished.check_limits(subtrees)
                 if progress:
-                    progress(max(0.0, 1 - sum(one.waiting_weight for one in subtrees) / total))
+                    done = max(done, 1 - sum(one.waiting_weight for one in subtrees) / total)
+                    progress(done)
         return without_cost_weights(finished.join(), self._training.costs)
 
     def _take_turns(
