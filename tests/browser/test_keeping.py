@@ -119,6 +119,7 @@ def test_a_full_server_tells_a_newcomer_and_spares_those_at_work(visit):
         first.click(first.node("2"))
         first.sees("wind")
         first.page.close()
+        page.wait_for_timeout(1000)  # until the server has seen the connection close
         page.get_by_role("button", name="Try again").click()
         page.locator('[data-node="0"]').wait_for()
         first.context.close()

@@ -290,16 +290,23 @@ class TreeViewer {
   }
 
   // Asks for another picture if this one was made for a larger or a much smaller room.
-  reportRoom() {
+  reportRoom(tries = 4) {
     clearTimeout(this.timer);
     const { room: assumed, cramped } = this.data;
     if (!assumed || !this.room[0]) return;
     const room = this.room.map((size) => Math.min(Math.max(size, 200), 4000));
     const isSmaller = room.some((size, side) => size < assumed[side]);
     const isLarger = room.some((size, side) => size > assumed[side] + 80);
-    const isWanted = (this.overflows && isSmaller) || (cramped && isLarger);
+    const isWanted = tries > 0 && ((this.overflows && isSmaller) || (cramped && isLarger));
     this.host.toggleAttribute("data-resizing", Boolean(isWanted));
-    if (isWanted) this.timer = setTimeout(() => this.port.isConnected && this.send("room", room), 60);
+    if (!isWanted) return;
+    this.timer = setTimeout(() => {
+      if (!this.port.isConnected) return;
+      this.send("room", room);
+      // When pictures side by side ask at the same moment, Streamlit may answer only one.
+      const asked = this.data;
+      this.timer = setTimeout(() => this.data === asked && this.reportRoom(tries - 1), 700 + 500 * Math.random());
+    }, 60);
   }
 
   zoom(factor, point) {
