@@ -41,9 +41,11 @@ def test_the_curve_knows_the_error_that_each_of_its_trees_has_once_in_use(algori
 def test_a_cut_bears_the_penalty_whether_it_is_found_or_picked():
     model = dtviz.fit(dtviz.load_sample("penguins"), algorithm="c45")
     why, root = model.explain(), model.root
-    picked = why.division(root.feature, root.threshold)
+    picked = why.split_table(root.feature, root.threshold)
     assert picked.penalty > 0
-    assert round(picked.gain_ratio, 3) == round(why.division(root.feature).gain_ratio, 3) == 0.789
+    assert (
+        round(picked.gain_ratio, 3) == round(why.split_table(root.feature).gain_ratio, 3) == 0.789
+    )
 
 
 def test_a_gain_below_the_average_is_named_with_its_penalty():

@@ -19,7 +19,7 @@ def assert_explained(model, node):
     assert list(scores.index[scores["reason"] == "chosen"]) == [node.feature]
     assert scores["tied"].sum() == node.n_ties
     assert scores.loc[node.feature, "gain"] == about(node.gain)
-    assert why.division(node.feature).conditions == node.branches
+    assert why.split_table(node.feature).conditions == node.branches
     if node.threshold is not None:
         assert scores.loc[node.feature, "threshold"] == node.threshold
         best = why.curve(node.feature).query("best").iloc[0]

@@ -33,9 +33,9 @@ def test_a_forced_cut_is_kept_as_given_even_against_the_size_limits(algorithm, p
     model = dtviz.fit(frame, "y", task=task, **options)
     assert (model.root.threshold, model.root.children[0].weight) == (threshold, 1)
     gain = slow.gain(SlowSplit("x0", threshold), slow.records(frame), model.options.criterion)
-    division = model.explain().division("x0")
-    assert model.root.gain + division.penalty == about(gain)
-    assert division.gain + division.penalty == about(gain)
+    split = model.explain().split_table("x0")
+    assert model.root.gain + split.penalty == about(gain)
+    assert split.gain + split.penalty == about(gain)
 
 
 @pytest.mark.parametrize(("algorithm", "preset", "task"), RECIPES)

@@ -87,9 +87,9 @@ def test_gini(name, feature):
         assert why.features.loc[feature, "impurity_after"] == about(best)
         assert why.features.loc[feature, "threshold"] == about(best["threshold"])
         return
-    division = why.division(feature, subsets=False)
-    assert division.impurity_after == about(expected["gini_multiway"])
-    pairs = zip(division.conditions, division.against_the_rest(), strict=True)
+    split = why.split_table(feature, subsets=False)
+    assert split.impurity_after == about(expected["gini_multiway"])
+    pairs = zip(split.conditions, split.against_the_rest(), strict=True)
     singled_out = {key: about(value) for key, value in expected["gini_one_vs_rest"].items()}
     assert {condition.labels[0]: after for condition, (*_, after) in pairs} == singled_out
     # Of up to three categories, every grouping is one against the rest.
@@ -154,7 +154,7 @@ def test_the_variance_curve():
     assert list(gains) == [about(cut["variance_reduction"]) for cut in expected["x2_curve"]]
     assert round(gains.max(), 2) == 289.55
     for cut in expected["x2_curve"]:
-        left, right = why.division("x2", cut["threshold"]).branches
+        left, right = why.split_table("x2", cut["threshold"]).branches
         assert left.impurity == about(cut["variance_left"])
         assert right.impurity == about(cut["variance_right"])
 

@@ -63,12 +63,12 @@ def mark(
     node = why.group(criterion)
     if not of_feature:
         return check_answer(typed, quantity, node, None), None
-    if (split := why.division(feature, criterion=criterion)) is None:
+    if (split := why.split_table(feature, criterion=criterion)) is None:
         raise DataError("working.cannot_split", feature=feature)
     marking, subsets = check_answer(typed, quantity, node, split), not why.fit.config.subsets
     is_taught = criterion == "gini" or (criterion == "entropy" and not subsets)
     if not (marking.right or marking.slip) and is_taught and split.conditions[0].codes:
-        other = why.division(feature, criterion=criterion, subsets=subsets)
+        other = why.split_table(feature, criterion=criterion, subsets=subsets)
         second = check_answer(typed, quantity, node, other)
         if other and (second.right or second.slip):
             return replace(second, other_branching="subsets" if subsets else "each"), other

@@ -35,7 +35,7 @@ class Draft:
     @classmethod
     def of(cls, why: Explanation, feature: str) -> "Draft":
         """The feature's split at the node: the one made by hand, or else its best."""
-        draft = cls._of_split(feature, why.division(feature))
+        draft = cls._of_split(feature, why.split_table(feature))
         match why.fit.options.overrides.get(why.as_grown.path):
             case (name, _, int(side)) if name == feature:
                 return replace(draft, gaps=side)
@@ -43,7 +43,7 @@ class Draft:
 
     @classmethod
     def in_two_groups(cls, why: Explanation, feature: str) -> "Draft":
-        return cls._of_split(feature, why.division(feature, subsets=True))
+        return cls._of_split(feature, why.split_table(feature, subsets=True))
 
     @classmethod
     def with_a_branch_each(cls, why: Explanation, feature: str) -> "Draft":

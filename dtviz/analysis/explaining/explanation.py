@@ -153,7 +153,7 @@ class Explanation:
             raise DataError("fit.not_a_number_feature", name=feature)
         return self._search.cuts(index, config)
 
-    def division(
+    def split_table(
         self,
         feature: str,
         threshold: float | None = None,

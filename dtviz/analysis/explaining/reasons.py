@@ -71,7 +71,7 @@ def _why_by_hand(why: Explanation, own: RankedFeature) -> Message:
         return Message("why.by_hand_alone", **facts)
     rival = with_cut(usual)
     if usual.name == own.name:
-        given, best = why.division(own.name), why.try_out(own.name)
+        given, best = why.split_table(own.name), why.try_out(own.name)
         if given and best and np.array_equal(given.row_branches, best.row_branches):
             return Message("why.by_hand_same", **facts)
         if usual.cut in ("", own.cut):
@@ -215,10 +215,10 @@ def where_missing_went(why: Explanation) -> Message | None:
     node = why.node
     if node.feature is None or why.scores()[node.feature].known_share >= 1:
         return None
-    division = why.division(node.feature)
-    if division is None or not (division.row_branches == UNKNOWN).any():
+    split = why.split_table(node.feature)
+    if split is None or not (split.row_branches == UNKNOWN).any():
         return None
-    facts = {"rows": amount(division.missing_rows), "feature": node.feature}
+    facts = {"rows": amount(split.missing_rows), "feature": node.feature}
     if not node.tree.fractional:
         stand_ins = [
             Message("why.surrogate", rule=s.branches[0].message(4), agreement=percent(s.agreement))

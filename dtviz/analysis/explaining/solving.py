@@ -67,7 +67,7 @@ def splits_in_order(fit: Fit) -> list[Node]:
 
 def candidates_at(why: Explanation) -> list[Candidates]:
     """For each feature that varies among the node's rows, in column order."""
-    splits = (why.division(feature) for feature in why.fit.tree.schema.names)
+    splits = (why.split_table(feature) for feature in why.fit.tree.schema.names)
     return [_candidates(why, best) for best in splits if best]
 
 
@@ -85,7 +85,7 @@ def _every_split(why: Explanation, best: SplitTable) -> Iterator[SplitTable]:
     if column.kind != "categorical":
         cuts = why.curve(feature)
         thresholds = cuts["threshold"][cuts["allowed"]].tolist()
-        yield from filter(None, (why.division(feature, at) for at in thresholds))
+        yield from filter(None, (why.split_table(feature, at) for at in thresholds))
     elif not why.fit.config.subsets:
         yield best
     else:

@@ -59,7 +59,7 @@ class NearCopies:
         if name not in self._cells:
             dataset = self.why.fit.dataset
             column = dataset.schema.features[index := dataset.schema.names.index(name)]
-            cells, best = dataset.x[index, self._rows], self.why.division(name)
+            cells, best = dataset.x[index, self._rows], self.why.split_table(name)
             has_order = column.kind != "categorical" or column.ordered
             branches = best.split.branches_of(cells) + 1 if best else None
             self._cells[name] = cells if has_order else None, branches

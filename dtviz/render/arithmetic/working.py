@@ -29,7 +29,7 @@ class Writer:
     def feature(
         self, why: Explanation, feature: str, measure: Measure, *, before: bool = True
     ) -> str:
-        split = why.division(feature, criterion=measure.criterion)
+        split = why.split_table(feature, criterion=measure.criterion)
         if split is None:
             return self.say("working.cannot_split", feature=feature)
         return self.split(split, ratio=measure.column == "gain_ratio", before=before)

@@ -85,7 +85,7 @@ def gain_curve(
         }
         for x, gain, text in best[["x", "gain", "text"]].to_numpy().tolist()
     ]
-    at = at or why.division(feature)
+    at = at or why.split_table(feature)
     bound = at.conditions[0].high if at else None
     rows, rows_axis = (_targets if why.criterion == "variance" else _classes)(
         why, column, at, language

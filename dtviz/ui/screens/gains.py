@@ -67,7 +67,7 @@ def feature_card(why: Explanation, measure: Measure) -> str:
             **bound("feature", feature, work.setter("feature")),
         )
         st.markdown(say("gains.outcome", feature=feature, outcome=why_lost(why, feature)))
-        if split := why.division(feature, criterion=measure.criterion):
+        if split := why.split_table(feature, criterion=measure.criterion):
             st.html(branch_bars(split, why.fit.tree, work.language))
             with st.container(horizontal=True, gap="xsmall"):
                 if feature != why.node.feature:

@@ -100,7 +100,7 @@ def cut_card(why: Explanation, feature: str) -> SplitTable | None:
         st.select_slider(say("thresholds.move"), options, format_func=texts.__getitem__, **binding)
     threshold = float(cuts["threshold"].iloc[at])
     is_own = why.node.by_hand and at == _position_in_tree(why, feature)
-    split = why.division(feature, None if is_own else threshold)
+    split = why.split_table(feature, None if is_own else threshold)
     if split is None:
         return None
     tree = why.fit.tree

@@ -23,7 +23,7 @@ def writer() -> Writer:
 
 
 def show_working(why: Explanation, feature: str, measure: Measure) -> None:
-    split = why.division(feature, criterion=measure.criterion)
+    split = why.split_table(feature, criterion=measure.criterion)
     is_own = why.node.by_hand and feature == why.node.feature
     if not split or is_own or measure.name != "gini" or len(why.column(feature).categories) < 3:
         st.markdown(writer().feature(why, feature, measure))
@@ -31,7 +31,7 @@ def show_working(why: Explanation, feature: str, measure: Measure) -> None:
     usual = "subsets" if why.fit.config.subsets else "each"
     names = {form: say(f"working.form.{form}") for form in _GINI_FORMS}
     form = switch(say("working.form.title"), names, **remembered("gini_form", usual, _GINI_FORMS))
-    if split := why.division(feature, criterion="gini", subsets=form == "subsets"):
+    if split := why.split_table(feature, criterion="gini", subsets=form == "subsets"):
         write = writer().against_the_rest if form == "against_rest" else writer().split
         st.markdown(write(split))
 

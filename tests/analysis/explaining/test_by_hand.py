@@ -138,6 +138,6 @@ def test_weighted_figures_say_so():
     frame = pd.DataFrame({"x": np.arange(60), "w": [1, 3] * 30, "y": np.arange(60) > 25})
     why = dtviz.fit(frame, "y", weight="w").explain()
     assert "by their weight in w" in str(weighting_note(why.fit))
-    working = Writer("en").split(why.division("x"))
+    working = Writer("en").split(why.split_table("x"))
     assert "effective number of rows" in working
     assert "}{48}" in working  # 120² / 300

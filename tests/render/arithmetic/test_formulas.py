@@ -15,10 +15,12 @@ def _lines(model):
         why = model.explain(node.path)
         for feature in model.features:
             for measure in measures_for(model.fitted):
-                if split := why.division(feature, criterion=measure.criterion):
+                if split := why.split_table(feature, criterion=measure.criterion):
                     for step in steps(split, ratio=measure.name == "gain_ratio"):
                         yield from step.lines
-            if model.classes and (split := why.division(feature, criterion="gini", subsets=False)):
+            if model.classes and (
+                split := why.split_table(feature, criterion="gini", subsets=False)
+            ):
                 yield from one_against_rest_step(split).lines
 
 
@@ -54,7 +56,7 @@ def test_random_tables_with_gaps(seed, algorithm, n_classes):
 
 def test_the_books_own_lines():
     why = dtviz.fit(dtviz.load_sample("watermelon-2.0"), algorithm="id3").explain()
-    lines = [line.working for step in steps(why.division("色泽")) for line in step.lines]
+    lines = [line.working for step in steps(why.split_table("色泽")) for line in step.lines]
     assert (
         lines[0] == r"-\left(\frac{8}{17} \log_2 \frac{8}{17}"
         r" + \frac{9}{17} \log_2 \frac{9}{17}\right) = 0.998"
@@ -62,7 +64,7 @@ def test_the_books_own_lines():
     assert [line[-5:] for line in lines[1:]] == ["1.000", "0.918", "0.722", "0.889", "0.108"]
 
     why = dtviz.fit(dtviz.load_sample("loan")).explain()
-    step = one_against_rest_step(why.division("信贷情况", subsets=False))
+    step = one_against_rest_step(why.split_table("信贷情况", subsets=False))
     assert [line.working[-5:] for line in step.lines] == ["0.320", "0.474", "0.364"]
 
 

@@ -149,7 +149,7 @@ def _choices(why: Explanation) -> list[str]:
 
 def _rows_divided(why: Explanation) -> None:
     """Which rows go down which branch: by number if they are few."""
-    split = why.division(why.node.feature) if why.node.feature else None
+    split = why.split_table(why.node.feature) if why.node.feature else None
     if split is None:
         return
     numbers, lines = why.fit.dataset.numbers[why.searched_rows[0]], []
