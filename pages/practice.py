@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from dtviz.ui import shell
+from dtviz.ui import session, shell
 from dtviz.ui.screens.practice import asking, choosing, material, summary
 
 work = shell.enter("practice")
 if (practice := work.practice) is None:
     choosing.new_exercise()
-    st.stop()
+    session.end_page()
 
 practice.set_language(work.language)
 material.heading(practice)

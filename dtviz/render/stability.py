@@ -40,7 +40,7 @@ def band_sentence(column: Column, band: tuple[float, float]) -> Message:
 
 
 def bagging_sentence(bagging: Bagging, single: Evaluation) -> Message | None:
-    """What is given up by using one tree that can be read."""
+    """What is given up by using one tree, and not the average of many."""
     many, metric = bagging.evaluation, single.headline
     if many is None or metric not in many.scores:
         return None

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn, TypeVar
 
 import pandas as pd
@@ -145,7 +145,29 @@ def tell_notices() -> None:
 
 def refuse(error: DataError) -> NoReturn:
     show_error(error.message)
-    st.stop()
+    end_page()
+
+
+class _PageIsDone(BaseException):
+    """It is no error, so nothing that handles errors may catch it."""
+
+
+@contextmanager
+def page_may_end() -> Iterator[None]:
+    _this_run.may_end = True
+    try:
+        with suppress(_PageIsDone):
+            yield
+    finally:
+        _this_run.may_end = False
+
+
+def end_page() -> NoReturn:
+    """Ends a page early. After ``st.stop()``, Streamlit would keep the fragments of the run before,
+    and one of them could then draw into a place that is gone, which blanks the window."""
+    if getattr(_this_run, "may_end", False):
+        raise _PageIsDone
+    st.stop()  # the page runs without app.py
 
 
 def show_error(message: Message) -> None:

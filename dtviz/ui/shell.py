@@ -20,7 +20,7 @@ from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.ui.launcher import handed_over
 from dtviz.ui.pages import PAGES, PRACTICE, every_page, go_to, page
 from dtviz.ui.screens import given_tree
-from dtviz.ui.session import plain, say, show_error, use, workspace
+from dtviz.ui.session import end_page, page_may_end, plain, say, show_error, use, workspace
 from dtviz.ui.sidebar import sidebar
 from dtviz.ui.state import keeper, visitors
 from dtviz.ui.state.turns import Turns
@@ -33,13 +33,8 @@ _TURNS = Turns()
 MultiPartParser.spool_max_size = 1 << 40
 
 
-class _PageIsDone(Exception):  # noqa: N818 - it is no error
-    """Ends a page early. After ``st.stop()``, Streamlit would keep the fragments of the run before,
-    and one of them could then draw into a place that is gone, which blanks the window."""
-
-
 def run() -> None:
-    with _TURNS.take(), suppress(_PageIsDone):
+    with _TURNS.take(), page_may_end():
         _navigate().run()
 
 
@@ -66,7 +61,7 @@ def _navigate() -> StreamlitPage:
 
 def enter(name: str) -> Workspace:
     """Every page begins here."""
-    if not (is_framed := st.session_state.pop("framed", False)):
+    if not st.session_state.pop("framed", False):
         # A link to a page of a freshly started server skips app.py, until this has run once.
         is_first_run = "workspace" not in st.session_state
         _navigate()
@@ -89,9 +84,7 @@ def enter(name: str) -> Workspace:
     _show_lesson(name)
     warmup.start()
     if work.given and given_tree.takes_over(name, work.given.shown):
-        if is_framed:
-            raise _PageIsDone
-        st.stop()
+        end_page()
     return work
 
 

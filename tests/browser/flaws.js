@@ -10,7 +10,8 @@
   const overlaps = (texts) => texts.forEach((a, at) => texts.slice(0, at).forEach((b) => overlap(boxOf(a), boxOf(b)) && note("overlap", a, b)));
 
   if (main.scrollWidth > main.clientWidth + 1) flaws.push("the page scrolls sideways");
-  for (const text of document.querySelectorAll(":is([data-testid=stMain], [data-testid=stSidebar]) :is(p, span, h1, h2, h3, div)")) {
+  // A closed sidebar is squeezed and out of sight.
+  for (const text of document.querySelectorAll(":is([data-testid=stMain], [data-testid=stSidebar]:not([data-collapsed=true])) :is(p, span, h1, h2, h3, div)")) {
     const { overflowX } = getComputedStyle(text);
     const isCut = ["hidden", "clip"].includes(overflowX) && text.scrollWidth > text.clientWidth + 1;
     if (isCut && isShown(text) && text.innerText.trim() && !text.closest(".katex, .js-plotly-plot, [data-testid=stDataFrame]")) note("cut off", text);

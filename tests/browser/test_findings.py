@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 import dtviz
 from dtviz.ui.pages import PAGES
 
@@ -15,6 +17,17 @@ def test_a_segment_selects_its_leaf_and_the_answers_are_above_the_fold(visit):
     visitor.go("Compare")
     scores = visitor.main.locator(".st-key-best table").bounding_box()
     assert scores["y"] + scores["height"] < 400
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (390, 844)])
+def test_a_long_table_of_segments_ends_at_a_whole_row_and_says_so(visit, size):
+    visitor = visit("/segments?sample=staff&v=2", size=size)
+    frame = visitor.main.locator(".frame")
+    boxes = [one.bounding_box() for one in (frame, *frame.locator("tbody tr").all())]
+    end, *ends = (box["y"] + box["height"] for box in boxes)
+    assert min(abs(end - one) for one in ends[:-1]) < 2
+    assert frame.evaluate("frame => frame.scrollWidth <= frame.clientWidth")
+    assert visitor.main.get_by_text(f"see all {len(ends)} segments").is_visible()
 
 
 def test_the_report_of_twelve_leaves_prints_on_one_page(visit):

@@ -29,6 +29,9 @@ def test_nothing_is_cut_off_with_long_names_and_twelve_classes(visit, size, lang
         for tab in ("mistakes", "importance") if page == "compare" else ():
             visitor.press(translate(language, f"compare.tab.{tab}"))
             assert visitor.page.evaluate(FLAWS) == [], tab
+    if size[0] < 768:
+        visitor.click(visitor.page.get_by_test_id("stExpandSidebarButton"))
+        assert visitor.page.evaluate(FLAWS) == [], "sidebar"
 
 
 def tab_to(visitor, name):

@@ -18,4 +18,21 @@ export default function ({ parentElement, data, setTriggerValue }) {
     };
   });
   rows[focused]?.focus({ preventScroll: true });
+
+  const more = parentElement.querySelector(".more");
+  more.textContent = data.more;
+  const observer = new ResizeObserver(() => (more.hidden = !endAtWholeRow(frame, rows)));
+  observer.observe(frame.firstElementChild);
+  return () => observer.disconnect();
+}
+
+// Returns whether any row is left out of view.
+function endAtWholeRow(frame, rows) {
+  const room = Math.max(320, 0.52 * innerHeight);
+  const top = frame.firstElementChild.getBoundingClientRect().top;
+  const ends = rows.map((row) => row.getBoundingClientRect().bottom - top);
+  const end = ends.findLast((bottom) => bottom <= room) ?? ends[0];
+  const isCut = end !== ends.at(-1);
+  frame.style.maxHeight = isCut ? `${Math.ceil(end)}px` : "none";
+  return isCut;
 }

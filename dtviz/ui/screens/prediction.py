@@ -25,7 +25,7 @@ from dtviz.kernels import Floats
 from dtviz.render.markdown import escape_for_page
 from dtviz.render.panels import class_bars, contribution_bars
 from dtviz.render.segments import leaf_range
-from dtviz.render.wording import prediction_text, rule_in_words, target_text
+from dtviz.render.wording import prediction_text, rule_in_words, shrinkage_note, target_text
 from dtviz.table.formats import Reading
 from dtviz.table.matching import read_rows
 from dtviz.tree.arrays import Tree
@@ -181,6 +181,8 @@ def answer(shown: Shown, row: Floats) -> None:
     with right, st.container(gap="xsmall"):
         if result.n_leaves == 1:
             st.markdown(say("predict.because", rule=rule_in_words(rules.of(result.leaves[0][0]))))
+            if note := shrinkage_note(result.leaves[0][0]):
+                st.caption(say(note))
         else:
             lines = [
                 Message(

@@ -54,8 +54,9 @@ class SegmentsView:
         def change(name: str) -> None:
             work.configure(work.settings.with_options(positive=schema.classes[names.index(name)]))
 
-        st.caption(say("interest.class"), width="content")
-        st.selectbox(
+        row = st.container(horizontal=True, width="content", vertical_alignment="center")
+        row.caption(say("interest.class"), width="content")
+        row.selectbox(
             say("interest.class"),
             names,
             format_func=briefly(names, 140),
@@ -88,6 +89,7 @@ class SegmentsView:
                     work.select(segments.node(place).path)
 
         data = {"style": STYLE, "table": table.html(self.count, selected)}
+        data["more"] = plain("segments.scroll", count=len(shown))
         component("segments")(key="segments", data=data, on_picked_change=pick)
         st.caption(say(table.note))
         if unused := work.cache.dataset.n_cases - self.fitted.fit.dataset.n_cases:

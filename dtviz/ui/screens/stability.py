@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dtviz.analysis.evaluating.evaluation import Evaluation
 from dtviz.analysis.stability.bootstrap import Resampling
@@ -25,6 +26,7 @@ from dtviz.ui.state.table_cache import Fitted
 
 _SMALL, _IN_A_ROW = Room(320, 230), 3
 _MOST_BANDS = 3
+_RIVAL = 0.05  # the threshold of a feature that wins less often is of no interest
 
 
 def _refining(job: Resampling[Any], place: Any) -> Iterator[None]:
@@ -61,7 +63,7 @@ def one_split(fitted: Fitted) -> None:
         left, right = st.columns([5, 4], gap="large")
         left.markdown(f"**{say('stability.wins')}**")
         left.html(share_bars(wins, own))
-        names = list(dict.fromkeys([*own, *wins.index[wins > 0]]))[:_MOST_BANDS]
+        names = list(dict.fromkeys([*own, *wins.index[wins >= _RIVAL]]))[:_MOST_BANDS]
         if bands := {name: band for name in names if (band := job.band(name))}:
             right.markdown(f"**{say('stability.thresholds')}**")
             for name, band in bands.items():
@@ -82,15 +84,14 @@ def _see_band(feature: str) -> None:
 
 
 def whole_tree(fitted: Fitted) -> None:
-    fit, language = fitted.fit, workspace().language
+    fit = fitted.fit
     trees = fitted.memo.get("resampled", lambda: ResampledTrees(fit, N_TREES))
-    bagging = fitted.memo.get("bagging", lambda: Bagging(fit, N_TREES))
+    if len(fit.tree) == 1 and trees.has_fixed_size:  # each of them would be a single leaf too
+        _bagging(fitted, _titled(st.container(), "bagging_title"))
+        return
     left, right = st.columns([4, 5], gap="large")
-    left.markdown(f"**{say('stability.used')}**")
-    right.markdown(f"**{say('stability.bagging_title')}**")
-    uses, average = left.empty(), right.empty()
-    st.markdown(f"**{say('stability.examples')}**")
-    examples, n_drawn = st.empty(), -1
+    uses, average = _titled(left, "used"), _titled(right, "bagging_title")
+    examples, n_drawn = _titled(st.container(), "examples"), -1
     asked = [fit.tree.schema.names[feature] for feature in fit.tree.asked]
     for _ in _refining(trees, uses):
         st.html(share_bars(trees.used, asked))
@@ -100,6 +101,18 @@ def whole_tree(fitted: Fitted) -> None:
             n_drawn = len(trees.examples)
             with examples.container():
                 _small_trees(fitted, [fit.tree, *trees.examples])
+    _bagging(fitted, average)
+
+
+def _titled(area: DeltaGenerator, code: str) -> DeltaGenerator:
+    """Returns the place under the title."""
+    area.markdown(f"**{say(f'stability.{code}')}**")
+    return area.empty()
+
+
+def _bagging(fitted: Fitted, average: DeltaGenerator) -> None:
+    language = workspace().language
+    bagging = fitted.memo.get("bagging", lambda: Bagging(fitted.fit, N_TREES))
     with average.container(), working("score.scoring", not fitted.is_scored) as progress:
         single: Evaluation = fitted.evaluation(progress)
     for step, _ in enumerate(_refining(bagging, average)):

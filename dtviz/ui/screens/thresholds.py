@@ -71,14 +71,15 @@ def _summary(why: Explanation, feature: str) -> Message:
         gain_under(why.criterion),
     )
     facts = {"count": len(cuts), "cut": cut, "measure": measure.word}
-    parts = [Message("thresholds.best", gain=gain_text(why, best["gain"].iloc[0]), **facts)]
+    gain, after_penalty = gain_text(why, best["gain"].iloc[0]), gain_text(why, scores.gain)
+    parts = [Message("thresholds.best", gain=gain, **facts)]
     name = Message("thresholds.chance" if why.fit.config.split_penalty else "thresholds.mdl")
     if scores.reason in ("penalty", "chance"):
         parts.append(
             Message("thresholds.used_up", name=name, penalty=gain_text(why, scores.penalty))
         )
-    elif scores.penalty:
-        parts.append(Message("thresholds.penalty", name=name, gain=gain_text(why, scores.gain)))
+    elif scores.penalty and after_penalty != gain:
+        parts.append(Message("thresholds.penalty", name=name, gain=after_penalty))
     if scores.chosen and why.node.by_hand:
         own = [one.high.text for one in why.node.branches if one.high]
         parts += [Message("thresholds.by_hand", cuts=own)] if own else []

@@ -62,3 +62,14 @@ def test_regression_speaks_in_shares_and_in_its_unit(start):
     app.work.configure(app.work.settings.with_options(max_depth=1))
     assert f"grade explains {30_000**2 / pay.var():.1%} of the variance" in app.go("gains").text
     assert "from $104,750 to $114,250, and all from $100,000 to $119,000" in app.go("predict").text
+
+
+def test_a_single_leaf_has_no_ranking_and_no_look_alikes(start):
+    frame = pd.DataFrame({"side": ["left", "right"] * 100, "won": ["yes"] * 20 + ["no"] * 180})
+    app = start()
+    app.work.open(dtviz.read_table(csv_bytes(frame)), "cart")
+    assert "single leaf" in app.go("tree").text
+    assert "AUC" not in app.text
+    app.go("stability", **{"stability.tab": "tree"})
+    assert "bagging" in app.text
+    assert "Resample 1" not in app.text

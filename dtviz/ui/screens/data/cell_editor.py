@@ -9,7 +9,7 @@ import streamlit as st
 
 from dtviz.errors import DataError
 from dtviz.table.table import Table
-from dtviz.ui.session import guarded, plain, remembered, say, workspace
+from dtviz.ui.session import end_page, guarded, plain, remembered, say, workspace
 
 _MOST_CELLS = 300_000
 _BLANK_ROWS = 8
@@ -66,7 +66,7 @@ def type_a_table() -> None:
     if is_typing():
         _edit("typed")
         if st.session_state["typed"].table is None:
-            st.stop()  # the table in use is still another
+            end_page()  # the table in use is still another
 
 
 def is_typing() -> bool:

@@ -38,8 +38,10 @@ def held_out_line(fitted: Fitted) -> None:
     except DataError as error:
         st.caption(say(error.message))
         return
-    st.markdown(say(held_out_sentence(evaluation)), help=say(method_sentence(evaluation)))
-    if len(fitted.fit.tree) > 1 and (rare := rare_class_sentence(evaluation)):
+    is_split = len(fitted.fit.tree) > 1
+    if is_split or evaluation.headline != "auc":  # a single leaf ranks no row above another
+        st.markdown(say(held_out_sentence(evaluation)), help=say(method_sentence(evaluation)))
+    if is_split and (rare := rare_class_sentence(evaluation)):
         st.caption(say(rare))
     if judged := pruning_score(fitted.fit):
         st.caption(say("score.on_pruning_rows", score=judged))
