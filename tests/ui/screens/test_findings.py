@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import dtviz
-from dtviz.table.formats import Options
+from dtviz.table.formats import FileOptions
 from dtviz.table.upload import Upload
 from dtviz.ui.screens import segments
 from tests.made_up import csv_bytes
@@ -31,7 +31,7 @@ def test_the_chosen_segments_download_with_their_identifiers(start, monkeypatch)
     )
     app, frame = start(), _calls()
     app.work.open(dtviz.read_table(csv_bytes(frame)), "cart")
-    app.work.set_test_file(Upload.of(io.BytesIO(csv_bytes(_calls(60))), Options()))
+    app.work.set_test_file(Upload.of(io.BytesIO(csv_bytes(_calls(60))), FileOptions()))
     assert "The top segment holds 33% of the rows and 85% of the “Yes”" in app.go("segments").text
     assert "calls is 4 or more" in _table(app)
     assert '<td class="test_rows">20</td>' in _table(app)
