@@ -40,7 +40,7 @@ from dtviz.learn.overrides import code_of
 from dtviz.render.picture.arrangement import DIRECTIONS
 from dtviz.render.picture.dot import to_dot
 from dtviz.render.picture.folding import MOST_NODES, Folding
-from dtviz.render.picture.svg import draw, draw_for_page, with_path_lit
+from dtviz.render.picture.svg import draw, draw_within, with_path_lit
 from dtviz.render.segments import as_frame
 from dtviz.table import formats
 from dtviz.table.matching import one_row, rows_of
@@ -328,7 +328,7 @@ class Model:
         return page.for_notebook(self.tree, self.options, self.training)
 
     def _repr_svg_(self) -> str:
-        return draw_for_page(self.tree, self.options.criterion)
+        return draw_within(self.tree, self.options.criterion)
 
     def __repr__(self) -> str:
         title = self.options.title_of(self.tree) + f" ({self.preset})" * (not self.tree.is_imported)

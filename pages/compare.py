@@ -9,9 +9,9 @@ from dtviz.ui.session import say
 
 shell.enter("compare")
 
+st.title(say("compare.title"), anchor=False)
 board = Board()
 session.tell_notices()
-st.title(say("compare.title"), anchor=False)
 best = st.container(gap="xsmall", key="best")
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader(say("compare.where"), anchor=False)

@@ -32,11 +32,11 @@ def draw(
     return to_svg(layout, Legend.of(view[0].node.tree).of_classes_in(view))
 
 
-def draw_for_page(tree: Tree, criterion: str, language: str = "en") -> str:
-    """As much of the tree as can be read in a report or a notebook."""
+def draw_within(tree: Tree, criterion: str, language: str = "en", room: Room = PAGE) -> str:
+    """As much of the tree as can be read in that room: by default, in a report or a notebook."""
     labeler = NodeLabeler(criterion, language)
-    view = fold_to_fit(tree, labeler, PAGE).visible()
-    return to_svg(lay_out(view, labeler, PAGE), Legend.of(tree).of_classes_in(view))
+    view = fold_to_fit(tree, labeler, room).visible()
+    return to_svg(lay_out(view, labeler, room), Legend.of(tree).of_classes_in(view))
 
 
 def to_svg(layout: Layout, legend: Legend, *, interactive: bool = False) -> str:

@@ -1,6 +1,6 @@
 """The Compare page's three columns, and where their trees first differ."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
@@ -17,12 +17,16 @@ from dtviz.learn.progress import part_of
 from dtviz.learn.recipes import RECIPES
 from dtviz.render.panels import legend_html, rival_bars
 from dtviz.render.picture.legend import Legend
+from dtviz.render.picture.svg import draw_within
+from dtviz.render.scoreboard import held_out_sentence
 from dtviz.ui import session
 from dtviz.ui.session import plain, remembered, say, switch, working, workspace
 from dtviz.ui.state.settings import Settings
 from dtviz.ui.state.table_cache import Fitted
 from dtviz.ui.widgets.picture import THIRD, TreePicture
 from dtviz.ui.widgets.settings_form import SettingsForm, describe
+
+_SLOW_CELLS = 200_000
 
 
 @dataclass(frozen=True)
@@ -42,14 +46,32 @@ class Board:
         self.titles = [self._title(place) for place in range(len(self.settings))]
         self.columns: list[Entry] = []
         self.failures: dict[int, Message] = {}
-        for place, settings in enumerate(self.settings):
-            try:
-                fitted = session.fitted(settings)
-                self.columns.append(Entry(place, settings, self.titles[place], fitted))
-            except DataError as error:
-                self.failures[place] = error.message
+        self._fit_columns()
         self.pairs = {f"{a.place}-{b.place}": (a, b) for a, b in combinations(self.columns, 2)}
         self.pair = self.work.choice("pair", self.pairs, None) or self._first_to_differ()
+
+    def _fit_columns(self) -> None:
+        """On a large table, each tree is shown as soon as it is ready."""
+        preview, cache = st.empty(), self.work.cache
+        is_slow = self._is_large and not all(settings in cache.fits for settings in self.settings)
+        areas = preview.container().columns(len(self.settings)) if is_slow else None
+        for place, settings in enumerate(self.settings):
+            with areas[place] if areas else nullcontext():
+                try:
+                    fitted = session.fitted(settings)
+                except DataError as error:
+                    self.failures[place] = error.message
+                    continue
+                self.columns.append(Entry(place, settings, self.titles[place], fitted))
+                if areas:
+                    st.subheader(say(self.titles[place]), anchor=False)
+                    tree, criterion = fitted.fit.tree, fitted.fit.options.criterion
+                    st.image(draw_within(tree, criterion, self.work.language, THIRD))
+        preview.empty()
+
+    @property
+    def _is_large(self) -> bool:
+        return self.work.cache.dataset.x.size > _SLOW_CELLS
 
     def trees(self) -> None:
         columns = {column.place: column for column in self.columns}
@@ -104,6 +126,8 @@ class Board:
                 contenders[plain(column.title)] = Contender(
                     column.title, fitted.fit, fitted.seconds, evaluation
                 )
+                if needed and self._is_large:  # until the table of all the scores replaces it
+                    st.markdown(f"**{say(column.title)}** · {say(held_out_sentence(evaluation))}")
         key = ("comparison", test, tuple(self.settings), self.work.language)
         return self.work.cache.compared.get(key, lambda: Comparison(contenders))
 
