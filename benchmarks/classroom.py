@@ -169,7 +169,8 @@ async def _classroom(url: str, server: psutil.Process, visitors: int, minutes: i
             ("Median click", f"{statistics.median(times):.0f} ms"),
             ("95th percentile", f"{statistics.quantiles(times, n=20)[-1]:.0f} ms"),
             ("The server's peak memory in each minute, MB", ", ".join(f"{p:.0f}" for p in peaks)),
-            ("Before the first and after the last, MB", f"{idle:.0f} and {settled(server):.0f}"),
+            ("Before the first, MB", f"{idle:.0f}"),
+            ("Once the last has been gone 140 seconds, MB", f"{settled(server, 140):.0f}"),
         ],
     )
 

@@ -106,7 +106,8 @@ def _codes(series: "pd.Series[Any]", column: Column, unseen: float) -> tuple[Flo
     categories = cells.Categories(column.categories, column.format)
     # pandas makes a gap of NA and None, and rounds long codes.
     is_rounded = series.dtype.kind == "f" and bool((series.abs() >= EXACT).any())
-    is_changed = is_rounded or (column.format.fragile and bool((codes < 0).any()))
+    may_have_lost = column.format.fragile and len(values) < len(categories.values)
+    is_changed = is_rounded or (may_have_lost and bool((codes < 0).any()))
     findings = [Finding("changed_on_loading")] * is_changed
     if values == categories.values:
         return np.where(codes < 0, np.nan, codes), findings

@@ -31,10 +31,6 @@ def checked_overrides(given: Any, schema: Schema) -> dict[Path, Override]:
     return {_path(path): _checked(choice, schema) for path, choice in (given or {}).items()}
 
 
-def feature_of(choice: Override) -> str | None:
-    return choice[0] if isinstance(choice, tuple) else choice
-
-
 def hand_choice(choice: Override, schema: Schema, strict: bool) -> int | Split | None:
     if not isinstance(choice, tuple):
         return None if choice is None else schema.names.index(choice)

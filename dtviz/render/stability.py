@@ -57,7 +57,7 @@ def bagging_sentence(bagging: Bagging, single: Evaluation) -> Message | None:
         return sentences(scores, Message("score.proves_little", rows=single.rows.n_cases))
     lead = many.scores[metric] - single.scores[metric]
     lead *= -1 if metric in ("rmse", "cost") else 1
-    if abs(lead) <= max(single.spreads[metric], many.spreads[metric]):
+    if abs(lead) <= 2 * max(single.spreads[metric], many.spreads[metric]):
         return sentences(scores, Message("stability.no_price"))
     gap = single.gap_text(many.scores[metric])
     return sentences(scores, Message("stability.price" if lead > 0 else "stability.ahead", gap=gap))

@@ -143,7 +143,8 @@ def _targets(regions: Regions, language: str) -> Spec:
 def _evenly(span: Span, whole: Span) -> Floats:
     count = max(1, math.ceil(_GRID * (_share(span[1], whole) - _share(span[0], whole))))
     steps = (np.arange(count) + 0.5) / count
-    return np.asarray(span[0] * (1 - steps) + span[1] * steps)
+    with np.errstate(invalid="ignore"):  # between two infinities there is no point to draw
+        return np.asarray(span[0] * (1 - steps) + span[1] * steps)
 
 
 def _share(value: float, whole: Span) -> float:

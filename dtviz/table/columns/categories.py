@@ -56,7 +56,7 @@ def as_categories(raw: RawColumn, rules: ColumnRules, of_numbers: bool = False) 
             )
         final = words.dictionary_encode()
         words, codes = final.dictionary, final.indices.fill_null(-1).to_numpy()[codes]
-    form = form._replace(fragile=_is_fragile(words, suspects - {"", *missing}, (codes < 0).any()))
+    form = form._replace(fragile=_is_fragile(words, suspects - {"", *missing}))
     values: Any
     if len(words) <= _FEW_CATEGORIES or len(words) <= min(MOST_MERGED, len(codes) / 2):
         values = pd.Categorical.from_codes(codes, pd.Index(pd.array(words, "str")), validate=False)
@@ -65,11 +65,11 @@ def as_categories(raw: RawColumn, rules: ColumnRules, of_numbers: bool = False) 
     return Typed(raw.name, "categorical", values, form, findings, codes=codes)
 
 
-def _is_fragile(words: Any, suspects: set[str], has_gaps: Any) -> bool:
+def _is_fragile(words: Any, suspects: set[str]) -> bool:
     """Whether pandas would take a category for a gap, or two of them for one number."""
     numbers = list(map(number_key, words.to_pylist())) if len(words) <= MOST_MERGED else [None]
     collide = None not in numbers and len(set(numbers)) < len(numbers)
-    return collide or (bool(suspects & _GAPS_TO_PANDAS) and not has_gaps)
+    return collide or bool(suspects & _GAPS_TO_PANDAS)
 
 
 def _merge_spellings(words: Any, texts: Texts) -> tuple[Any, list[str]]:

@@ -90,7 +90,9 @@ def along_curve(fitted: Fitted, method: str) -> None:
         chosen = settings.with_options(**curve.options_at(step))
         _offer(pruned, sentence, settings.without("leaves") if is_usual else chosen)
         with st.empty():
-            if (in_use := text(errors["in_use"])) != facts["held_out"]:
+            if curve.is_tuning:
+                st.caption(say("prune.tuned_again"))
+            elif (in_use := text(errors["in_use"])) != facts["held_out"]:
                 st.caption(say("prune.differs", error=in_use))
         _show(pruned)
     notes = [

@@ -5,7 +5,9 @@ import io
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -335,3 +337,15 @@ def test_times_as_databases_and_logs_write_them(database, ending, tmp_path):
     (path := tmp_path / "t.csv").write_bytes(as_csv(rows))
     answers = database.on_file(dtviz.fit(dtviz.read_table(path)).to_sql(database.dialect), path)
     assert answers["text"] == [row[1] for row in rows[1:]]
+
+
+def test_a_category_that_pandas_makes_a_gap_beside_real_gaps_gets_no_wrong_class():
+    text = "region,y\n" + "NA,a\n" * 4 + "EU,b\n" * 9 + ",b\n" * 3
+    model = dtviz.fit(dtviz.read_table(text.encode()))
+    with pytest.warns(dtviz.DataWarning, match="Load “region” as text"):
+        expression = model.to_sql("sqlite")
+    for keeps_text, of_na in ((False, None), (True, "a")):
+        with closing(sqlite3.connect(":memory:")) as connection:
+            pd.read_csv(io.StringIO(text), keep_default_na=not keeps_text).to_sql("t", connection)
+            answers = [row[0] for row in connection.execute(f"SELECT {expression} FROM t")]
+        assert answers[:13] == [of_na] * 4 + ["b"] * 9
