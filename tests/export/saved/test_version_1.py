@@ -18,7 +18,9 @@ SAVED = json.loads((Path(__file__).parent / "files" / "cases-1.json").read_text(
 
 
 def refitted(opened):
-    return dtviz.fit(opened.table, algorithm=opened.algorithm, **opened.options)
+    return dtviz.fit(
+        opened.table, algorithm=opened.algorithm, preset=opened.preset, **opened.options
+    )
 
 
 @pytest.mark.parametrize(
