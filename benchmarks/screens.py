@@ -30,13 +30,16 @@ _CLICK = """async (target, done) => {
     const frame = () => new Promise(requestAnimationFrame);
     target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
     const ended = () => document.querySelector("[data-test-script-state=notRunning]");
-    while (!holds() || !ended()) await frame();
+    while (!holds() || !ended()) {
+        if (performance.now() - start > 20000) throw new Error(`Still false after 20 s: ${done}`);
+        await frame();
+    }
     await frame();
     return performance.now() - start;
 }"""
 _FINISHED = {
-    "Gains": "document.querySelector('.st-key-bars .bars .point')",
-    "Thresholds": "document.querySelector('.st-key-curve .scatterlayer .point')",
+    "Gains": "document.querySelector('[class*=st-key-bars] .bars .point')",
+    "Thresholds": "document.querySelector('[class*=st-key-curve] .scatterlayer .point')",
     "Tree": "document.querySelector('.st-key-held_out p')",
 }
 
@@ -121,7 +124,7 @@ def _time_clicks(bare: driving.Visitor, visitor: driving.Visitor) -> tuple[list[
     again = bare.page.get_by_role("button", name="Again")
     for path in ("0", "", "1") * 5:
         redraws.append(until_changed(bare, again, "document.querySelector('.gtitle')?.textContent"))
-        panel = "document.querySelector('[data-testid=stColumn]:last-child').innerText"
+        panel = "[...document.querySelectorAll('[data-testid=stColumn]')].at(-1).innerText"
         clicks.append(until_changed(visitor, visitor.node(path), panel))
         for page, done in _FINISHED.items():
             link = visitor.page.get_by_test_id("stTopNavLink").filter(has_text=page).last
