@@ -14,9 +14,8 @@ from dtviz.analysis.stability.verdict import NearCopies, verdict
 from dtviz.dataset.copies import EqualRows
 from dtviz.i18n import Message
 from dtviz.render.charts.stability import bagging_curve
-from dtviz.render.picture.arrangement import Room, fold_to_fit
-from dtviz.render.picture.node_labels import NodeLabeler
-from dtviz.render.picture.svg import draw
+from dtviz.render.picture.arrangement import Room
+from dtviz.render.picture.svg import draw_within
 from dtviz.render.stability import bagging_sentence, band_sentence, share_bars
 from dtviz.tree.arrays import Tree
 from dtviz.ui.pages import go_to
@@ -126,9 +125,7 @@ def _small_trees(fitted: Fitted, trees: list[Tree]) -> None:
     criterion, language = fitted.fit.options.criterion, workspace().language
 
     def pictures() -> list[str]:
-        labeler = NodeLabeler(criterion, language)
-        views = (fold_to_fit(tree, labeler, _SMALL).visible() for tree in trees)
-        return [draw(view, criterion, language, room=_SMALL) for view in views]
+        return [draw_within(tree, criterion, language, _SMALL) for tree in trees]
 
     for number, svg in enumerate(fitted.memo.get(("examples", len(trees), language), pictures)):
         if number % _IN_A_ROW == 0:
