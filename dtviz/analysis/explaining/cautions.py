@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from dtviz.dataset.copies import EqualRows
+from dtviz.dataset.encoding import Dataset
 from dtviz.i18n import Message
 from dtviz.learn.candidates import Verdict
 from dtviz.learn.fitting import Fit
@@ -102,8 +103,14 @@ def _removed_by_first_feature(tree: Tree) -> tuple[float, int]:
 
 
 def _copies(fit: Fit) -> Caution | None:
-    """A count column says that its rows are separate cases."""
-    rows = fit.source
+    if not (equal := copied_rows(fit.source)):
+        return None
+    count, rows = equal.n_repeats, fit.source.n_rows
+    return Caution("copies", options={"drop_copies": True}, count=count, rows=rows)
+
+
+def copied_rows(rows: Dataset) -> EqualRows | None:
+    """The equal rows, if they are surely copies. A count column says that they are not."""
     if rows.roles or rows.n_rows < PRACTICAL_FROM or not (equal := EqualRows(rows)).are_copies:
         return None
     # Separate cases often agree on a few common rows, such as all zeros. So most of the different
@@ -114,4 +121,4 @@ def _copies(fit: Fit) -> Caution | None:
     n_values = (len(np.unique(cells[firsts])) for cells in (*rows.x, rows.y))
     if repeated < _MOST_REPEAT and not any(n >= _NEARLY_UNIQUE * len(firsts) for n in n_values):
         return None
-    return Caution("copies", options={"drop_copies": True}, count=equal.n_repeats, rows=rows.n_rows)
+    return equal

@@ -23,13 +23,13 @@ _FIRST_ANSWER, _BETWEEN_ANSWERS = 0.25, 0.8  # seconds
 class Bootstrap:
     """Draws as many cases as there are, with replacement.
 
-    A row with a count stands for that many cases, which are drawn one by one. To score a tree on
-    the cases left out, ``copies_together`` keeps the copies of a row on one side, as folds do.
+    A row with a count stands for that many cases, which are drawn one by one. With
+    ``copies_together``, equal rows are drawn as one: a copy is no new evidence.
     """
 
     def __init__(self, dataset: Dataset, *, copies_together: bool = False) -> None:
         counts, self._groups = dataset.row_counts, None
-        if copies_together and (equal := EqualRows(dataset)).are_copies and len(equal.firsts) > 1:
+        if copies_together and len((equal := EqualRows(dataset)).firsts) > 1:
             self._groups = equal.groups
         self._counts = counts
         # To know which cases were left out, each is followed. Of very many, only some are.

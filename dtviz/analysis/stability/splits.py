@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from dtviz.analysis.explaining.cautions import copied_rows
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.stability.bootstrap import Bootstrap, Resampling
 from dtviz.errors import DataError, require
@@ -55,7 +56,7 @@ class SplitStability(Resampling[tuple[int, Floats]]):
         dataset = self._fit.dataset
         ids, fractions = rows_at(self._fit.grown, dataset.x, self._node)
         rows = dataset.take(ids) if len(ids) < dataset.n_rows else dataset
-        bootstrap = Bootstrap(rows)
+        bootstrap = Bootstrap(rows, copies_together=bool(copied_rows(self._fit.source)))
         if self.features != dataset.schema.names:
             rows = rows.only([dataset.schema.names.index(name) for name in self.features])
         resampler = NodeResampler(self._fit, rows, fractions)

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from dtviz.analysis.evaluating.evaluation import Evaluation, class_of_interest, guess_of
+from dtviz.analysis.explaining.cautions import copied_rows
 from dtviz.analysis.stability.bootstrap import Bootstrap, Resampling
+from dtviz.dataset.copies import EqualRows
 from dtviz.dataset.encoding import Dataset
 from dtviz.kernels import Floats, Longs
 from dtviz.learn.fitting import Fit, Refitter
@@ -42,7 +44,8 @@ class ResampledTrees(Resampling[Tree]):
         fit, options = self._fit, _on_one_thread(self._fit)
         if self.has_fixed_size:
             options = replace(options, prune=None, validation=None, max_leaves=fit.tree.n_leaves)
-        bootstrap, refitter = Bootstrap(fit.source), Refitter(fit)
+        bootstrap = Bootstrap(fit.source, copies_together=bool(copied_rows(fit.source)))
+        refitter = Refitter(fit)
 
         def grow(number: int) -> Tree:
             rows = fit.source.with_counts(bootstrap.draw(number)[0])
@@ -64,7 +67,9 @@ class Bagging(Resampling[tuple[Longs, Floats]]):
 
     def __init__(self, fit: Fit, n_trees: int = N_TREES) -> None:
         super().__init__(n_trees, fit.threads)
-        self._fit, self._bootstrap = fit, Bootstrap(fit.source, copies_together=True)
+        # By the rule of the folds, since this score stands beside a cross-validated one.
+        together = EqualRows(fit.source).are_copies
+        self._fit, self._bootstrap = fit, Bootstrap(fit.source, copies_together=together)
         n_cases = len(self._bootstrap.rows)
         self._sums, self._votes = np.zeros((n_cases, fit.tree.values.shape[1])), np.zeros(n_cases)
         self.scores: dict[int, dict[str, float]] = {}  # out of bag, by the number of trees

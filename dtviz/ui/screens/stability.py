@@ -11,7 +11,6 @@ from dtviz.analysis.stability.bootstrap import Resampling
 from dtviz.analysis.stability.splits import SplitStability
 from dtviz.analysis.stability.trees import N_TREES, Bagging, ResampledTrees
 from dtviz.analysis.stability.verdict import NearCopies, verdict
-from dtviz.dataset.copies import EqualRows
 from dtviz.i18n import Message
 from dtviz.render.charts.stability import bagging_curve
 from dtviz.render.picture.arrangement import Room
@@ -73,8 +72,6 @@ def one_split(fitted: Fitted) -> None:
                     label, type="tertiary", icon=icon, on_click=_see_band, args=[*bands][:1]
                 )
         st.caption(say("stability.how", total=job.total))
-    if fitted.memo.get("has_copies", lambda: EqualRows(fitted.fit.source).are_copies):
-        st.caption(say("stability.copies"))
 
 
 def _see_band(feature: str) -> None:

@@ -112,6 +112,14 @@ def test_the_out_of_bag_score_equals_a_plain_loop(role, numeric):
     assert found["rmse" if numeric else "auc"] == pytest.approx(expected, rel=1e-6)
 
 
+@pytest.mark.parametrize("path", [(), (0,)])
+def test_copies_make_no_split_look_firmer(path):
+    once, copied = (dtviz.fit(pd.concat([table()] * n), "y", **STUMP) for n in (1, 8))
+    pd.testing.assert_frame_equal(copied.stability(path, 30), once.stability(path, 30))
+    used = [ResampledTrees(model.fitted, 10).finish().used for model in (once, copied)]
+    pd.testing.assert_series_equal(*used)
+
+
 def test_copies_do_not_raise_the_out_of_bag_score():
     frame = table(100).assign(y=["Yes", "No"] * 50)
     model = dtviz.fit(pd.concat([frame] * 4), "y", **STUMP)
