@@ -37,7 +37,6 @@ with st.container(gap=None):
 left, right = st.columns([5, 4] if with_regions else [2, 1], gap="small")
 with right:  # so that the picture keeps the height of the window
     tree_facts.show_cautions(fitted)
-    tree_facts.overfitting_warning(fitted)
     own_split.banner(fitted)
 if stepping:
     steps = Stepper(fitted)

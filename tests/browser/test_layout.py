@@ -26,6 +26,11 @@ def test_nothing_is_cut_off_with_long_names_and_twelve_classes(visit, size, lang
         if page != "data":
             visitor.go(translate(language, f"app.page.{page}"))
         assert visitor.page.evaluate(FLAWS) == [], page
+        if page == "predict":
+            fields = visitor.main.get_by_test_id("stExpander")
+            fields.scroll_into_view_if_needed()
+            answer = visitor.main.locator(".st-key-first_answer").bounding_box()
+            assert size[0] > 768 or 50 < answer["y"] < size[1] / 3, "the answer is out of sight"
         for tab in ("mistakes", "importance") if page == "compare" else ():
             visitor.press(translate(language, f"compare.tab.{tab}"))
             assert visitor.page.evaluate(FLAWS) == [], tab

@@ -97,7 +97,10 @@ def _row_of_the_table(dataset: Dataset) -> Floats:
         say("predict.fill"), 1, int(numbers[-1]), **bound("row", int(numbers[place]), fill)
     )
     if np.array_equal(row, dataset.x[:, place], equal_nan=True):
-        actual = dataset.frame[target].iloc[dataset.positions[place]]
+        if classes := dataset.schema.classes:  # spelt as the prediction is
+            actual = classes[int(dataset.y[place])]
+        else:
+            actual = dataset.frame[target].iloc[dataset.positions[place]]
         st.caption(say("predict.actual", target=target, value=label(actual)))
     else:
         st.caption(say("predict.edited"))
@@ -164,7 +167,7 @@ def answer(shown: Shown, row: Floats) -> None:
     # "4 or more" would be untrue of a typed 3.7.
     rules = shown.segments.rules if shown.segments.rules.suit(row) else PlainRules(None)
     left, right = st.columns([2, 3], gap="medium")
-    with left, st.container(gap="xsmall"):
+    with left, st.container(key="first_answer", gap="xsmall"):  # above the form on a phone
         classes = tree.schema.classes
         text = (
             label(result.prediction)

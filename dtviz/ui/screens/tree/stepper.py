@@ -97,7 +97,7 @@ class Stepper:
 
     def panel(self, why: Explanation, with_regions: bool) -> None:
         node = why.node
-        with st.container(key="step_controls", gap="xsmall"):  # above the picture on a phone
+        with st.container(key="first_steps", gap="xsmall"):  # above the picture on a phone
             self._controls()
             if self.guessing and not node.is_leaf:
                 self._ask(why)

@@ -53,7 +53,14 @@ def show_cautions(fitted: Fitted) -> None:
     found = fitted.memo.get("cautions", lambda: cautions(fitted.fit))
     shown = [one for one in found if not work.view.get(_dismissal(one))]
     forced = _forced_options(fitted)
-    with st.container(gap="xsmall") if shown or forced else st.empty():
+    tree = fitted.fit.tree
+    asked = [tree.schema.names[feature] for feature in sorted(tree.asked)]
+    remarks = many_categories(work.table, asked)[:1]
+    is_overgrown = tree.fractional and tree.n_leaves > max(200, fitted.fit.dataset.n_rows / 2)
+    if not (shown or forced or remarks or is_overgrown):
+        st.empty()  # so that what follows keeps its place
+        return
+    with st.container(key="first_cautions", gap="xsmall"):  # above the picture on a phone
         for one in shown:
             with _caution_box(say(one), one.kind):
                 remedy = guarded(partial(_remedy, one))
@@ -66,6 +73,10 @@ def show_cautions(fitted: Fitted) -> None:
             with _caution_box(say("caution.anyway"), "anyway"):
                 back = partial(work.configure, work.settings.without(*forced))
                 st.button(say("caution.back"), size="small", on_click=back)
+        if remarks:
+            show_notices(remarks, "many_categories", take)
+        elif is_overgrown:
+            st.warning(say("app.overgrown", leaves=tree.n_leaves), icon=":material/warning:")
 
 
 def _caution_box(text: str, kind: str) -> DeltaGenerator:
@@ -93,13 +104,3 @@ def _forced_options(fitted: Fitted) -> list[str]:
     if fitted.fit.origin or any(entry not in settings.chosen for entry in forced.items()):
         return []
     return list(forced) if len(fitted_by(settings.without(*forced)).fit.tree) == 1 else []
-
-
-def overfitting_warning(fitted: Fitted) -> None:
-    tree = fitted.fit.tree
-    asked = [tree.schema.features[feature].name for feature in sorted(tree.asked)]
-    with st.empty():
-        if remarks := many_categories(workspace().table, asked):
-            show_notices(remarks[:1], "many_categories", take)
-        elif tree.n_leaves > max(200, fitted.fit.dataset.n_rows / 2) and tree.fractional:
-            st.warning(say("app.overgrown", leaves=tree.n_leaves), icon=":material/warning:")
