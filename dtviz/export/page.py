@@ -26,7 +26,7 @@ from dtviz.render.picture.svg import to_svg, viewer_labels
 from dtviz.render.text_layout import width
 from dtviz.tree.arrays import Tree, path_text
 
-_WINDOW, _CELL = Room(900, 680), Room(620, 560)
+_WINDOW, _CELL, _PHONE = Room(900, 680), Room(620, 560), Room(350, 600)
 # A model that merely shows itself in a notebook must not keep its user waiting.
 _NODES_IN_A_CELL, _CELLS_SEARCHED = 127, 30_000_000
 _HINT = re.compile("<title>[^<]*</title>")
@@ -85,6 +85,9 @@ def _embedded(
         f'<p class="note">{in_html(Message("picture.hint"), language)}</p></div>'
         '<section class="card" aria-live="polite"></section></div></div>',
     }
+    if room is _WINDOW:
+        narrow = lay_out(view, labeler, _PHONE)
+        data["onPhone"] = narrow.direction, _lean(to_svg(narrow, legend, interactive=True))
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     attribute = text.replace("&", "&amp;").replace("'", "&#39;").replace("</", "<\\/")
     # Where scripts may not run, the plain picture inside the element is what shows.

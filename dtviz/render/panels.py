@@ -185,20 +185,20 @@ def branch_bars(split: SplitTable, tree: Tree, language: str) -> str:
 
 def legend_html(legend: Legend, language: str) -> str:
     title = f"<b>{markup(legend.title(language))}</b>"
+    notes = "".join(f"<span>{markup(note)}</span>" for note in legend.notes(language))
     if legend.is_scale:
         (low, _), (high, _) = legend.entries
         style = (
             f"background:linear-gradient(90deg,{','.join(legend.scale)});width:6em;margin:0 .4em"
         )
-        note = f"<span>{markup(text)}</span>" if (text := legend.note(language)) else ""
-        return f'{title}<span>{markup(low)}<i style="{style}"></i>{markup(high)}</span>{note}'
+        return f'{title}<span>{markup(low)}<i style="{style}"></i>{markup(high)}</span>{notes}'
     entries = [
         f'<span><i style="background:{colour}"></i>{markup(text)}</span>'
         for text, colour in legend.entries[:_MOST_COLOURS]
     ]
     if more := legend.unlisted + len(legend.entries) - len(entries):
         entries.append(f"<span>{markup(translate(language, 'tree.more', count=more))}</span>")
-    return title + "".join(entries)
+    return title + "".join(entries) + notes
 
 
 def table_html(

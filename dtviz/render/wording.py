@@ -119,7 +119,7 @@ def _categories_in_words(condition: Condition, most: int | None) -> Message:
     if len(labels) > max(len(column.categories) - len(labels) + 1, 2):
         others = sorted(set(range(len(column.categories))) - set(condition.codes))
         labels, code = replace(condition, codes=tuple(others)).labels, "rule.is_not"
-    if most and len(labels) > most:
+    if most and len(labels) > most + 1:
         listed = Message("rule.among", labels=labels[:most], more=len(labels) - most)
     else:
         listed = Message("rule.either", labels=labels[:-1], last=labels[-1])

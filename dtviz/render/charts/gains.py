@@ -85,4 +85,6 @@ def _label(why: Explanation, measure: Measure, one: RankedFeature, language: str
         tag = "tied"
     elif measure.criterion == why.criterion and one.reason in _TAGGED:
         tag = one.reason
+    if tag in ("chance", "too_few_rows"):  # a phone has no room for the Gini index as well
+        del parts[1:]
     return " " + "  ".join([*parts, translate(language, f"gains.tag.{tag}")] if tag else parts)

@@ -20,5 +20,7 @@ def bagging_curve(bagging: Bagging, single: Evaluation, language: str = "en") ->
     one["name"] = translate(language, "stability.this_tree")
     up = axis(translate(language, f"score.column.{metric}"))
     up |= {"tickformat": ".1~%"} if metric == "accuracy" else {}
+    if metric in ("accuracy", "auc"):  # a flat line at 100% would get an axis up to 200%
+        up["autorangeoptions"] = {"clipmax": 1.02}
     across = axis(translate(language, "stability.n_trees"), range=[0, 1.02 * bagging.total])
     return figure([many, one], 290, showlegend=True, xaxis=across, yaxis=up)

@@ -14,6 +14,7 @@ from dtviz.tree.arrays import Tree
 DIRECTIONS = ("down", "right")
 MARGIN = 10
 SMALLEST_SCALE = 11.05 / TEXT_SIZE  # the text is then 11 pixels high
+_NARROW = 400  # pixels: a phone, or one of three columns
 _MOST_PRUNED = 6  # more leaves of pruned branches would hide the tree itself
 
 Layout = TopDown | LeftToRight
@@ -54,7 +55,8 @@ def lay_out(
         return TopDown(view, labeler, histograms)
     wide, high = room.inside
     tried: list[Layout] = []
-    for layout in _layouts(view, labeler, room, direction):
+    tightest = Squeeze.NO_NOTES if room.width < _NARROW else Squeeze.SHORT_NAMES
+    for layout in _layouts(view, labeler, room, direction, tightest):
         if layout.fits(wide, high):
             return layout
         tried.append(layout)
@@ -70,7 +72,7 @@ def fold_to_fit(
     most = min(room.n_lines, tree.n_leaves)
     while True:
         folding = Folding.of(tree, most, wanted)
-        if most <= 3 or lay_out(folding.visible(), labeler, room).fits(*room.inside):
+        if most <= 3 or _fits(folding.visible(), labeler, room):
             return folding
         most = min(most - 1, int(0.85 * most))
 
@@ -81,18 +83,28 @@ def with_pruned_branches(
     """With some of what pruning cut, if there is room left."""
     for most in range(min(room.n_lines, folding.n_tips + _MOST_PRUNED), folding.n_tips, -2):
         view = folding.visible(grown, most)
-        if lay_out(view, labeler, room).fits(*room.inside):
+        if _fits(view, labeler, room):
             return view
     return folding.visible()
 
 
+def _fits(view: Sequence[VisibleNode], labeler: NodeLabeler, room: Room) -> bool:
+    """Fewer nodes are better than leaves without their rows."""
+    layouts = _layouts(view, labeler, room, None, Squeeze.SHORT_NAMES)
+    return any(layout.fits(*room.inside) for layout in layouts)
+
+
 def _layouts(
-    view: Sequence[VisibleNode], labeler: NodeLabeler, room: Room, direction: str | None
+    view: Sequence[VisibleNode],
+    labeler: NodeLabeler,
+    room: Room,
+    direction: str | None,
+    tightest: Squeeze,
 ) -> Iterator[Layout]:
     if direction != "right":
         yield TopDown(view, labeler, {})
         yield TopDown(view, labeler, {}, brief=True)
     if direction != "down":
         at_full_size = room.width - 2 * MARGIN, room.height - 2 * MARGIN
-        for squeeze in Squeeze:
+        for squeeze in list(Squeeze)[: tightest + 1]:
             yield LeftToRight(view, labeler, at_full_size, squeeze)

@@ -32,6 +32,7 @@ class Squeeze(IntEnum):
     BRIEF = 3  # the leaves have no bar, and a shorter note
     DOUBLE_SPACED = 4  # the splits may reach in between the leaves
     SHORT_NAMES = 5
+    NO_NOTES = 6  # the rows of a leaf show only on hover
 
 
 class LeftToRight:
@@ -145,7 +146,8 @@ class LeftToRight:
             label = self.labels[at]
             is_short = self.squeeze >= Squeeze.SHORT_NAMES
             self.titles[at] = label.folded or (label.short_outcome if is_short else label.outcome)
-            self.notes[at] = label.short_note if is_brief or label.folded else label.note
+            note = label.short_note if is_brief or label.folded else label.note
+            self.notes[at] = note if self.squeeze < Squeeze.NO_NOTES else ""
         titles = [_BOLDER * width(title, TEXT_SIZE) for title in self.titles.values()]
         notes = [width(note, TEXT_SIZE) for note in self.notes.values()]
         self.bar_left = None if is_brief else max(titles) + 2 * _PADDING

@@ -32,18 +32,24 @@ class Legend:
     rare_name: str = ""
     is_predicted: bool = False  # the rare class, by some leaf
     unlisted: int = 0
+    is_shrunken: bool = False  # so that a leaf's estimate may differ from its counts
 
     @classmethod
     def of(cls, *trees: Tree) -> "Legend":
         """One legend for all the trees, which share their target."""
+        is_shrunken = any(each.shrinkage and len(each) > 1 for each in trees)
+        return replace(cls._of_colours(trees), is_shrunken=is_shrunken)
+
+    @classmethod
+    def _of_colours(cls, trees: Sequence[Tree]) -> "Legend":
         tree, schema = trees[0], trees[0].schema
         if (rare := tree.rare_class) is None and schema.classes:
             return cls.of_classes(tree)
         # A few extreme leaves should not squeeze all the others into one colour.
         values = np.concatenate([each.outputs[each.is_leaf, rare or 0] for each in trees])
         weights = np.concatenate([each.nodes["weight"][each.is_leaf] for each in trees])
-        ends = np.quantile(values, [0.01, 0.99], weights=weights, method="inverted_cdf")
-        low, high = ends.tolist()
+        limits = np.quantile(values, [0.01, 0.99], weights=weights, method="inverted_cdf")
+        low, high = limits.tolist()
         if rare is not None:
             high = min(float(np.ceil(10 * max(high, 2 * tree.outputs[0, rare]))) / 10, 1.0) or 0.1
             is_predicted = any(rare in each.answers[each.is_leaf] for each in trees)
@@ -60,10 +66,10 @@ class Legend:
                 name,
                 is_predicted,
             )
-        entries = tuple(
-            (target_text(tree, low * (1 - place) + high * place), scale_colour(place))
-            for place in ((0.0, 1.0) if high > low else (0.5,))
-        )
+        bottom = ("≤ " if values.min() < low else "") + target_text(tree, low)
+        top = ("≥ " if values.max() > high else "") + target_text(tree, high)
+        ends = ((bottom, 0.0), (top, 1.0)) if high > low else ((target_text(tree, low), 0.5),)
+        entries = tuple((text, scale_colour(place)) for text, place in ends)
         return cls(schema.target.name, entries, (), SEQUENTIAL, low, high)
 
     @classmethod
@@ -88,14 +94,14 @@ class Legend:
         target, name = shorten(self.target, 14, 150), shorten(self.rare_name, 14, 110)
         return translate(language, "picture.rate_of", target=target, name=name)
 
-    def note(self, language: str) -> str:
-        """What follows the scale."""
-        name = shorten(self.rare_name, 14, 110)
-        return (
-            translate(language, "picture.predicts", mark=PREDICTED, name=name)
-            if self.is_predicted
-            else ""
-        )
+    def notes(self, language: str) -> list[str]:
+        """What the marks on the leaves mean."""
+        name, notes = shorten(self.rare_name, 14, 110), []
+        if self.is_predicted:
+            notes.append(translate(language, "picture.predicts", mark=PREDICTED, name=name))
+        if self.is_shrunken:
+            notes.append(translate(language, "picture.estimate"))
+        return notes
 
     @property
     def is_scale(self) -> bool:

@@ -88,22 +88,24 @@ def _key(legend: Legend, room: float, language: str) -> tuple[str, float, float]
     title = shorten(legend.title(language), TEXT_SIZE, 320)
     parts = [text(0, 12, title, extra=START + BOLD)]
     x, y = width(title, TEXT_SIZE) + 16, 0
+    entries = [(note, "") for note in legend.notes(language)]
     if legend.is_scale:
         (low, _), (high, _) = legend.entries
         bar = x + width(low, TEXT_SIZE) + 4
         parts += [
             rect(bar + 5 * n, 2, 5.5, 11, f'fill="{legend.colour_at(n / 19)}"') for n in range(20)
         ]
-        high = f"{high}\u2003{legend.note(language)}".rstrip()
         parts += [text(bar - 6, 12, low, "soft", END), text(bar + 106, 12, high, "soft", START)]
-        return "".join(parts), bar + 106 + width(high, TEXT_SIZE), 32
+        x = bar + 106 + width(high, TEXT_SIZE)
+    else:
+        entries[:0] = legend.entries
     widest = x
-    for name, colour in legend.entries:
+    for name, colour in entries:
         wide = width(name, TEXT_SIZE) + 28
         if x + wide > max(room, 320):
             x, y = 0, y + 20
         parts += [
-            rect(x, y + 2, 11, 11, f'fill="{colour}"', 3),
+            rect(x, y + 2, 11, 11, f'fill="{colour}"', 3) if colour else "",
             text(x + 16, y + 12, name, "soft", START),
         ]
         x += wide

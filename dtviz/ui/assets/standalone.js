@@ -10,6 +10,10 @@ function start(host) {
   const viewer = new TreeViewer(root, data.height ? null : document.documentElement);
   const folded = new Set();
   let [direction, selected] = [data.direction, ""];
+  if (data.onPhone && window.innerWidth <= 640) {
+    direction = data.onPhone[0];
+    data.pictures[direction] = data.onPhone[1];
+  }
 
   // A folded node keeps its place, and says how many leaves it hides.
   function picture() {

@@ -276,8 +276,7 @@ class TreeViewer {
     const [[wide, high], [width, tallest]] = [this.size, (this.room = this.measure())];
     const whole = Math.min(width / wide, tallest / high, this.expanded ? 1.8 : this.data.height ? 1.05 : 1.25);
     this.scale = Math.max(whole, floor);
-    const isFixed = this.expanded || this.data.height;
-    this.port.style.height = `${isFixed ? tallest : Math.min(Math.max(high * this.scale, LEAST_HEIGHT), tallest)}px`;
+    this.port.style.height = `${this.expanded ? tallest : Math.min(Math.max(high * this.scale, LEAST_HEIGHT), tallest)}px`;
     this.touched = false;
     [this.x, this.y] = [(width - wide * this.scale) / 2, 0];
     this.place();

@@ -20,7 +20,7 @@ from dtviz.render.picture.legend import Legend
 from dtviz.render.picture.svg import draw_within
 from dtviz.render.scoreboard import held_out_sentence
 from dtviz.ui import session
-from dtviz.ui.session import plain, remembered, say, switch, working, workspace
+from dtviz.ui.session import plain, remembered, say, working, workspace
 from dtviz.ui.state.settings import Settings
 from dtviz.ui.state.table_cache import Fitted
 from dtviz.ui.widgets.picture import THIRD, TreePicture
@@ -98,6 +98,7 @@ class Board:
                 key = f"column{place}"
                 TreePicture(fitted, key, room, path, shared_legend=legend, height=height).show()
                 if why:
+                    st.space("stretch")  # the two rankings then stand side by side
                     st.caption(say("compare.ranking", measure=own_measure(why.fit).word))
                     st.html(rival_bars(why, self.work.language, most=4))
 
@@ -107,7 +108,15 @@ class Board:
                 k: say("compare.pair", a=a.title, b=b.title) for k, (a, b) in self.pairs.items()
             }
             binding = remembered("pair", self.pair, list(names))
-            switch(say("compare.pick_pair"), names, label_visibility="collapsed", **binding)
+            st.pills(  # which can wrap, as long names must on a phone
+                say("compare.pick_pair"),
+                list(names),
+                format_func=names.__getitem__,
+                required=True,
+                wrap=True,
+                label_visibility="collapsed",
+                **binding,
+            )
 
     def where_they_differ(self) -> None:
         if self.pair:

@@ -97,6 +97,26 @@ def test_a_chain_of_24_leaves_with_long_names_fits_a_laptop():
     assert 12 * min(700 / float(size.get("width")), 660 / float(size.get("height"))) >= 11
 
 
+def test_leaves_give_up_their_rows_before_a_narrow_column_loses_its_root():
+    rng = np.random.default_rng(0)
+    terms = ["Month-to-month", "One year only", "Two years or more"]
+    frame = pd.DataFrame(rng.choice(terms, (4000, 5)), columns=[f"contract_{n}" for n in "abcde"])
+    tree = dtviz.fit(frame.assign(y=rng.choice(["No", "Yes"], 4000)), "y", algorithm="id3").tree
+    room, labeler = Room(300, 680), NodeLabeler(*LABELER)
+    opened = fold_to_fit(tree, labeler, room).revealing(tree.nearest((1, 0))).visible()
+    assert not LeftToRight(opened, labeler, room, Squeeze.SHORT_NAMES).fits(*room.inside)
+    assert lay_out(opened, labeler, room).fits(*room.inside)
+
+
+def test_the_legend_marks_estimates_and_a_scale_that_is_cut_short():
+    frame = pd.DataFrame({"x": range(400), "y": [1.5] * 200 + [2.5] * 198 + [50.5] * 2})
+    exact = Legend.of(dtviz.fit(frame, "y", task="regression", preset="textbook").tree)
+    assert [text.startswith("≥") for text, _ in exact.entries] == [False, True]
+    assert exact.notes("en") == []
+    shrunken = dtviz.fit(frame, "y", task="regression", preset="tuned", leaves=2, shrinkage=20)
+    assert Legend.of(shrunken.tree).notes("en") == ["≈ estimated"]
+
+
 def hidden_class():
     """Two noisy classes, and a third in one small corner."""
     rng = np.random.default_rng(0)
