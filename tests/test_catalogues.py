@@ -50,5 +50,10 @@ def test_counts_lists_and_nested_messages():
     assert nested.text("zh", str.upper) == "A* 且 全部样本"
 
 
+def test_chinese_has_no_space_after_its_own_punctuation():
+    variant = Message("compare.variant", name="CART", traits=["甲） 乙"])
+    assert Message("compare.pair", a=variant, b="ID3").text("zh") == "CART（甲） 乙）与 ID3"
+
+
 def test_the_browsers_language_is_the_default():
     assert [language_of(locale) for locale in ("zh-TW", "en-GB", "fr", None)] == ["zh", *["en"] * 3]

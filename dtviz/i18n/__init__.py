@@ -17,6 +17,8 @@ LANGUAGES = {"en": "English", "zh": "中文"}
 
 Escape = Callable[[str], str]
 
+_WIDE_PUNCTUATION = tuple("，。；、（）")
+
 
 class Message:
     """Something to tell the user, in no language yet. ``str()`` gives it in English."""
@@ -29,7 +31,7 @@ class Message:
         """The sentence. ``escape`` is applied to text values, which may be the user's."""
         if "{" not in (template := catalogue(language)[self.code]):
             return template
-        return _Formatter(language, escape).vformat(template, (), self.values)
+        return _Formatter(language, escape).fill(template, self.values)
 
     def unmarked(self, language: str = "en") -> str:
         """The sentence without the catalogue's marks for bold type."""
@@ -94,6 +96,16 @@ class _Formatter(string.Formatter):
     def __init__(self, language: str, escape: Escape) -> None:
         self.language = language
         self.escape = escape
+
+    def fill(self, template: str, values: dict[str, Any]) -> str:
+        """Chinese sets a name off with spaces, but not beside punctuation, which has its own."""
+        text = ""
+        for literal, name, spec, _ in self.parse(template):
+            field = "" if name is None else self.format_field(values[name], spec or "")
+            for piece in (literal, field):
+                is_spaced = self.language == "zh" and text.endswith(_WIDE_PUNCTUATION)
+                text += piece.removeprefix(" ") if is_spaced else piece
+        return text
 
     def format_field(self, value: Any, format_spec: str) -> str:
         """A list is joined with commas, or with the entry of ``join.toml`` that its spec names."""
