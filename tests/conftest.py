@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from tests.databases import database  # noqa: F401 - a fixture
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

@@ -32,6 +32,7 @@ class Format(NamedTuple):
     first_year: int = 1969  # a year of two digits is one of the hundred from here on
     missing: tuple[str, ...] = ()  # words that are no category
     spellings: tuple[tuple[str, str], ...] = ()  # pairs of a cell and the category that it means
+    verbatim: bool = False  # text is a category only as it is spelt, as in scikit-learn
     others: bool = False  # the last category stands for every word that is none of the rest
     complete: bool = False  # no cell was empty, so a rule need not say where gaps would go
     # The forms that the cells take, which SQL has to be told.
@@ -314,6 +315,8 @@ class Categories:
             return None
         if cell in self.codes:
             return self.codes[cell]
+        if self.form.verbatim and isinstance(cell, str):
+            return self.written.get(cell, self.other)
         text = label(cell)
         word = text.strip(SPACES)
         for exact in (text, word):

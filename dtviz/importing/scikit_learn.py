@@ -76,7 +76,8 @@ def _dataset(
 
     columns = []
     for (at, feature), column in zip(features.items(), dataset.schema.features, strict=True):
-        form = column.format._replace(complete=not feature.cells.hasnans)
+        verbatim = at in found.with_unseen and isinstance(feature.categories[0], str)
+        form = column.format._replace(complete=not feature.cells.hasnans, verbatim=verbatim)
         if at in found.with_others:
             missing = tuple(word for word in _GAP_WORDS if word not in feature.categories)
             form = form._replace(others=True, missing=missing)
@@ -152,7 +153,7 @@ def _tree(
         builder.add_node(own, weight, chosen_by=Chooser.OTHER_LIBRARY, **facts)
     for node, (split, children) in found.splits.items():
         builder.split(node, split, children)
-    return without_cost_weights(builder.build(), costs)
+    return without_cost_weights(builder.build(found.root), costs)
 
 
 def _keep_winners(shares: Floats, is_leaf: Flags) -> None:

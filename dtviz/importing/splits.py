@@ -9,11 +9,15 @@ import numpy as np
 from dtviz.importing.features import Feature, Trials
 from dtviz.tree.splits import Split
 
+Splits = dict[int, tuple[Split, tuple[int, int]]]  # with the children, by scikit-learn's numbers
+
 
 @dataclass(frozen=True)
 class Translation:
-    splits: dict[int, tuple[Split, tuple[int, int]]]  # with the children, by scikit-learn's numbers
-    with_others: set[int]  # the features in which an unseen category does not go as a gap does
+    splits: Splits
+    root: int
+    with_unseen: set[int]  # the features in which the pipeline takes an unseen category
+    with_others: set[int]  # those in which it does not go as a gap does
 
 
 def translate(fitted: Any, features: Mapping[int, Feature], trials: Trials) -> Translation:
@@ -43,7 +47,7 @@ def translate(fitted: Any, features: Mapping[int, Feature], trials: Trials) -> T
 
     places = {source: place for place, source in enumerate(features)}
     families = np.column_stack([fitted.children_left, fitted.children_right])[inner].tolist()
-    splits = {}
+    splits, passed_on = {}, {}
     # For each node, the categories that can reach it. A parent comes before its children.
     possible: dict[int, dict[int, tuple[int, ...]]] = {0: {}}
     for at, (node, source) in enumerate(zip(inner.tolist(), sources.tolist(), strict=True)):
@@ -62,7 +66,24 @@ def translate(fitted: Any, features: Mapping[int, Feature], trials: Trials) -> T
             split = replace(split, cuts=(float(cuts[at]),))
         if not (split.cuts or split.groups):
             split = replace(split, gap_branch=1)
+            if gap in (None, int(swap)):  # every row takes one branch
+                passed_on[node] = right if swap else left
         elif swap and gap is not None:
             split = replace(split, gap_branch=1 - gap)
         splits[node] = split, (right, left) if swap else (left, right)
-    return Translation(splits, with_others)
+    with_unseen = set(trials.sources[list(of_unseen)].tolist())
+    return Translation(*_without_idle_splits(splits, passed_on), with_unseen, with_others)
+
+
+def _without_idle_splits(splits: Splits, passed_on: Mapping[int, int]) -> tuple[Splits, int]:
+    """Also returns the root. In training, a TargetEncoder gives one category other numbers in each
+    fold. A split between those sends all new rows to one child, which takes its place."""
+
+    def kept(node: int) -> int:
+        while node in passed_on:
+            node = passed_on[node]
+        return node
+
+    return {
+        node: (split, (kept(left), kept(right))) for node, (split, (left, right)) in splits.items()
+    }, kept(0)

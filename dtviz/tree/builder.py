@@ -25,7 +25,7 @@ _FARTHEST_DATE = 9e12  # seconds from 1970; a timestamp holds no more
 
 
 class TreeBuilder:
-    """Builds a tree node by node. The first node added is the root."""
+    """Builds a tree node by node."""
 
     def __init__(self, schema: Schema, *, fractional: bool = False) -> None:
         self._schema, self._fractional = schema, fractional
@@ -44,8 +44,8 @@ class TreeBuilder:
     def split(self, node: int, split: Split, children: Sequence[int]) -> None:
         self._splits[node] = split, children
 
-    def build(self) -> Tree:
-        order = [0]
+    def build(self, root: int = 0) -> Tree:
+        order = [root]
         for node in order:
             order += self._splits[node][1] if node in self._splits else ()
             _require(len(order) <= len(self._nodes), "a node has two parents")

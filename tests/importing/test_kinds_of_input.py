@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import AdaBoostClassifier, ExtraTreesClassifier
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler, TargetEncoder
 from sklearn.tree import DecisionTreeClassifier
@@ -44,7 +44,6 @@ CASES = {
         ],
         ALL,
     ),
-    "target encoder": ([encoding(TargetEncoder())], ALL),
     "every column encoded": ([OneHotEncoder(min_frequency=3)], FULL),
     "array of objects": ([encoding(OneHotEncoder(), [0, 5])], ALL.to_numpy()),
     "array of text": ([OrdinalEncoder()], FULL[WORDS].to_numpy(str)),
@@ -63,6 +62,18 @@ def test_predictions_are_the_pipelines(case):
     model = dtviz.from_sklearn(pipeline, rows, Y)
     assert np.allclose(model.predict_proba(rows), pipeline.predict_proba(rows))
     assert model.n_leaves == pipeline[-1].get_n_leaves()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_target_encoders_splits_between_its_folds_divide_no_new_rows(seed):
+    encoder = TargetEncoder(cv=KFold(5, shuffle=True, random_state=seed))
+    rows = ALL if seed % 2 else ALL[WORDS]
+    pipeline = make_pipeline(encoding(encoder), tree(max_depth=5, max_features=2)).fit(rows, Y)
+    model = dtviz.from_sklearn(pipeline, rows, Y)
+    new = pd.concat([rows, rows.assign(sex=np.nan), rows.assign(island="Ross")])
+    for one in (model, dtviz.load(model.to_json().encode())):
+        assert np.allclose(one.predict_proba(new), pipeline.predict_proba(new))
+    assert model.segments()["rows"].sum() == len(rows)
 
 
 def test_trees_out_of_other_estimators():

@@ -98,6 +98,7 @@ def hard_rows(rng, model, estimator, training):
     if "town" in training:
         parts.append(training[:30].assign(town="Quito"))
         parts.append(training[30:60].assign(code=12, grade="top"))
+        parts.append(training[60:].assign(town=["oslo", "Lima ", "Ｌima"] * 10, grade="High"))
     leaves = pd.Series(model.apply(training))
     for index in np.flatnonzero(~model.tree.is_leaf):
         node = dtviz.tree.node.Node(model.tree, int(index))
@@ -143,6 +144,37 @@ def test_every_route_predicts_what_the_estimator_does(seed):
     assert "other_rows" not in model.fitted.origin.causes
     for index in list(model.tree.preorder())[:4]:
         assert model.explain(model.tree.path(index)).text()
+
+
+@pytest.mark.parametrize("seed", range(30, 34))
+def test_each_database_predicts_what_the_estimator_does(seed, database):
+    rng = np.random.default_rng(seed)
+    estimator, training, y, weights = random_estimator(rng)
+    model = dtviz.from_sklearn(estimator, training, y, sample_weight=weights)
+    rows = hard_rows(rng, model, estimator, training)
+    rows = rows.astype({"single": float})
+    found = database.evaluate(model.to_sql(database.dialect), rows)
+    assert found == estimator.predict(rows.astype({"single": np.float32})).tolist()
+
+
+def test_words_that_a_loader_makes_truth_values_are_still_known(database, tmp_path):
+    rows, y = pd.DataFrame({"member": ["yes", "no", "no"] * 4}), ["a", "b", "b"] * 4
+    encoder = pre.OneHotEncoder(handle_unknown="ignore")
+    model = dtviz.from_sklearn(
+        make_pipeline(encoder, DecisionTreeClassifier()).fit(rows, y), rows, y
+    )
+    rows.to_csv(path := tmp_path / "rows.csv", index=False)
+    for answers in database.on_file(model.to_sql(database.dialect), path).values():
+        assert answers == y
+
+
+def test_another_spelling_is_the_known_category_where_the_pipeline_has_no_answer():
+    rows, y = pd.DataFrame({"sex": ["female", "male", "male"] * 4}), ["a", "b", "b"] * 4
+    pipeline = make_pipeline(pre.OneHotEncoder(), DecisionTreeClassifier()).fit(rows, y)
+    new = pd.DataFrame({"sex": ["Female", "MALE"]})
+    with pytest.raises(ValueError, match="unknown categories"):
+        pipeline.predict(new)
+    assert dtviz.from_sklearn(pipeline, rows, y).predict(new).tolist() == ["a", "b"]
 
 
 def test_a_tree_of_a_forest_has_the_names_of_the_classes():

@@ -145,7 +145,7 @@ def _settings(column: Column) -> str:
     names = {
         "numeric": ("decimal", "unit", "percent", "share_limit", "largest_share", "fragile"),
         "date": ("day_first", "first_year", "patterns"),
-        "categorical": ("missing", "spellings", "others"),
+        "categorical": ("missing", "spellings", "verbatim", "others"),
     }
     values = ((name, getattr(column.format, name)) for name in names[column.kind])
     return ", ".join(f"{name}={v!r}" for name, v in values if v != getattr(Format(), name))

@@ -230,35 +230,44 @@ class _Reader:
             None: "NULL",
             **dict(enumerate(sql.literals(self.column))),
         }
-        by_key, exact = _lookups(categories)
-        sql.require(len(by_key) + len(exact) <= sql.most_comparisons)
-        single = text
-        for spaces in _TO_ONE_SPACE:
-            single = f"replace({single}, {sql.characters(spaces)}, ' ')"
-        single = self.step("spaced", single)
-        has_stop = sql.like(text, f"*{_BEFORE_STOP}")
-        word = self.step(
-            "word", _case([(has_stop, f"substr({single}, 1, length({single}) - 1)")], single)
-        )
-        key = _case([(f"length({word}) = 1", word)], sql.lower(word))
         numbers = {key: code for key, code in categories.spelt.items() if isinstance(key, float)}
-        number = f"COALESCE({self.typed}, {sql.exactly(sql.to_number(text), list(numbers))})"
+        exact, signs = categories.written, []
+        if self.form.verbatim:  # but a loader may have made a number or a truth value of the word
+            number, key = self.typed, _case([(f"lower({self.type}) = 'boolean'", self.raw)])
+            by_key = {w: categories.spelt[w] for w in cells.TRUTHS if w in categories.spelt}
+        else:
+            number = f"COALESCE({self.typed}, {sql.exactly(sql.to_number(text), list(numbers))})"
+            key, (by_key, exact) = self._spelling_key(), _lookups(categories)
+            signs = [sql.like(text, _UNFOLDED), sql.like(text, "*     *")]
+        sql.require(len(by_key) + len(exact) <= sql.most_comparisons)
         found = _case([(f"{self.raw} IS NOT NULL", literals[categories.other])] * self.form.others)
         found = _case(((sql.real(n), literals[c]) for n, c in numbers.items()), found, number)
         found = _case(((sql.text(k), literals[code]) for k, code in by_key.items()), found, key)
+        trimmed = {word for word in exact if word == word.strip(_SPACES) and not self.form.verbatim}
         for cell, is_trimmed in ((text, True), (self.raw, False)):
-            whens = (w for w in exact if (w == w.strip(_SPACES)) == is_trimmed)
+            whens = (word for word in exact if (word in trimmed) == is_trimmed)
             found = _case(((sql.text(w), literals[exact[w]]) for w in whens), found, cell)
-        signs = [sql.like(text, _UNFOLDED), sql.like(text, "*     *")]
         if not numbers:  # a loader has made a number of a word
             signs.append(f"{self.typed} IS NOT NULL")
         signs += [f"{self.type} IN ('DATE', 'TIME', 'TIMESTAMP')"] * sql.guesses_dates
-        self.doubts.append(f"{self.alias}_value IS NULL AND ({' OR '.join(signs)})")
+        self.doubts.append(f"{self.alias}_value IS NULL AND ({' OR '.join(signs) or 'FALSE'})")
         if is_fragile(self.column, sql):
             self.doubts.append(
                 f"{self.typed} IS NOT NULL" if are_numbers(self.column) else f"{self.raw} IS NULL"
             )
         return found
+
+    def _spelling_key(self) -> str:
+        """As much of ``cells.spelling_key`` as SQL can do."""
+        sql, single = self.dialect, self.text
+        for spaces in _TO_ONE_SPACE:
+            single = f"replace({single}, {sql.characters(spaces)}, ' ')"
+        single = self.step("spaced", single)
+        has_stop = sql.like(self.text, f"*{_BEFORE_STOP}")
+        word = self.step(
+            "word", _case([(has_stop, f"substr({single}, 1, length({single}) - 1)")], single)
+        )
+        return _case([(f"length({word}) = 1", word)], sql.lower(word))
 
 
 def _of_twelve(hours: str, half: str) -> str:

@@ -46,6 +46,7 @@ class FormatForm(Form):
     first_year: Year = 1
     missing: Many[str] = Field(default_factory=list)
     spellings: dict[str, str] = Field(default_factory=dict)
+    verbatim: bool = False
     others: bool = False
     complete: bool = False
     thousands: Annotated[str, Field(pattern="^[.,'’ \u00a0\u202f\u2009]?$")] = ""
