@@ -97,10 +97,10 @@ def _scan(
     config, buffers, sums = context.config, context.buffers, context.buffers.sums
     if config.impurity == ENTROPY:
         logs, epsilon = buffers.logs, config.epsilon
-        return entropy_cuts(column, rows, buffers.labels, scan, sums, curve, logs, epsilon)
+        return entropy_cuts(column, rows, buffers.two_classes, scan, sums, curve, logs, epsilon)
     if sums.shape[1] == 2:
         share = sums[KNOWN, 1] / scan.known
-        return two_class_cuts(column, rows.weights, buffers.labels, scan, share, curve)
+        return two_class_cuts(column, rows.weights, buffers.two_classes, scan, share, curve)
     if config.impurity == GINI:
         return gini_cuts(column, rows.weights, rows.targets, scan, sums, curve)
     drift = sums[KNOWN, 0] / scan.known

@@ -9,6 +9,7 @@ from dtviz.learn.config import NO_LIMIT
 from dtviz.learn.engine import partition, waiting
 from dtviz.learn.engine.buffers import Context, NodeRows, Output, Stacks
 from dtviz.learn.engine.sorted_feature import size_of
+from dtviz.learn.engine.sorted_lists import hand_down_lists
 from dtviz.learn.impurity import measure
 from dtviz.learn.missing import follow_surrogates, to_shares
 from dtviz.learn.search import search, write_winner
@@ -90,18 +91,18 @@ def _split(
         tally["rows_needed"] = end
         return False
     waiting.end_turn(turn, stacks, tally)
-    partition.hand_down_rows(rows, n_branches, stacks.sides[side], buffers)
-    if _add_children(node, side, context, stacks, out):
-        partition.hand_down_lists(rows, n_branches, unplaced, stacks.sides[side].lists, buffers)
+    partition.hand_down_rows(rows, n_branches, unplaced, stacks.sides[side], buffers)
+    _add_children(node, side, context, stacks, out)
+    hand_down_lists(rows, n_branches, unplaced, stacks.sides[side].lists, buffers)
     if config.fractional:
         tally["fractional_cells"] += max(len(rows.ids) - node["weight"], 0) * len(context.data.x)
     return True
 
 
 @inline_kernel
-def _add_children(node: Record, side: int, context: Context, stacks: Stacks, out: Output) -> bool:
-    """Measures the children, and lets those wait that may be split. Returns whether any do."""
-    tally, any_waits = out.tallies[0], False
+def _add_children(node: Record, side: int, context: Context, stacks: Stacks, out: Output) -> None:
+    """Measures the children, and lets those wait that may be split."""
+    tally, one_split = out.tallies[0], context.request.one_split
     node["first_child"] = tally["nodes"]
     tally["nodes"] += node["n_children"]
     tally["leaves"] += node["n_children"] - 1
@@ -112,10 +113,9 @@ def _add_children(node: Record, side: int, context: Context, stacks: Stacks, out
         rows = partition.block(stacks.sides[side], place["start"], place["length"], 0)
         _measure(child, out.values[index], rows, context)
         child["stop"] = reason_to_stop(child, context.config)
-        if child["stop"] == Stop.NONE.value or (context.request.one_split and child["weight"] > 0):
+        place["waits"] = child["stop"] == Stop.NONE.value or (one_split and child["weight"] > 0)
+        if place["waits"]:
             waiting.add_turn(index, side, place, stacks, out)
-            any_waits = True
-    return any_waits
 
 
 @inline_kernel

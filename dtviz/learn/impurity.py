@@ -86,9 +86,24 @@ def measure(
         totals[0] = origin + shift
         node["impurity"] = node["errors"] = squares
     else:
-        for row in range(len(weights)):
-            weight += weights[row]
-            totals[int(targets[row])] += weights[row]
+        weight = _add_up_classes(targets, weights, totals)
         node["errors"] = errors_of(totals)
         node["impurity"] = class_impurity(totals, weight, config, logs) if node["errors"] else 0.0
     node["weight"] = weight
+
+
+@kernel
+def _add_up_classes(targets: Floats, weights: Floats, totals: Floats) -> float:
+    """Fills in the class weights, and returns their sum."""
+    weight = first = second = 0.0
+    if len(totals) == 2:  # two sums are quicker in variables than in an array
+        for row in range(len(weights)):
+            weight += weights[row]
+            first += weights[row] * (1 - targets[row])
+            second += weights[row] * targets[row]
+        totals[0], totals[1] = first, second
+        return weight
+    for row in range(len(weights)):
+        weight += weights[row]
+        totals[np.uint32(targets[row])] += weights[row]
+    return weight

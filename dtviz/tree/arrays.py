@@ -11,7 +11,7 @@ import numpy as np
 from dtviz.dataset.schema import Schema
 from dtviz.errors import DataError
 from dtviz.kernels import Flags, Floats, Longs, Records, runner
-from dtviz.tree.splits import SPLIT_FIELDS, Chooser, Split, read_split
+from dtviz.tree.splits import BRANCHING_FIELDS, SPLIT_FIELDS, Chooser, Split, read_split
 
 Path = tuple[int, ...]
 
@@ -40,6 +40,8 @@ NODE = np.dtype(
     ],
     align=True,
 )
+# What sending a row down needs of a node. Far more of these than of nodes fit into the cache.
+STEP = np.dtype([*BRANCHING_FIELDS, ("first_child", "i4"), ("n_children", "i4")], align=True)
 # A flipped surrogate's first branch stands for the node's second.
 SURROGATE = np.dtype([*SPLIT_FIELDS, ("agreement", "f8"), ("flipped", "?")], align=True)
 TIE = 1e-9  # class shares this close are equal
@@ -90,6 +92,10 @@ class Tree:
     @cached_property
     def is_leaf(self) -> Flags:
         return np.asarray(self.nodes["n_children"] == 0)
+
+    @cached_property
+    def steps(self) -> Records:
+        return self.nodes[list(STEP.names or ())].astype(STEP)
 
     @cached_property
     def n_leaves(self) -> int:

@@ -103,7 +103,7 @@ def descend(tree: Tree, x: Floats) -> Ints:
     ends = np.zeros(x.shape[1], np.int32)
     if len(tree) > 1:
         walk = runner(_descend, len(ends) * tree.depth)
-        walk(tree.nodes, tree.entries, _read_only(x), ends, np.empty(_IN_STEP, np.int64))
+        walk(tree.steps, tree.entries, _read_only(x), ends, np.empty(_IN_STEP, np.int64))
     return ends
 
 

@@ -56,7 +56,7 @@ EACH_CATEGORY = 1  # a category's code is its branch
 BANDS = 2  # an entry for each band, whose key is its upper end
 GROUPS = 3  # an entry for each category, whose key is its code
 
-SPLIT_FIELDS = [
+BRANCHING_FIELDS = [
     ("threshold", "f8"),
     ("feature", "i4"),
     ("form", "i1"),
@@ -64,9 +64,8 @@ SPLIT_FIELDS = [
     ("gap_branch", "i2"),
     ("first_entry", "i4"),
     ("n_entries", "i4"),
-    ("below", "f8"),
-    ("above", "f8"),
 ]
+SPLIT_FIELDS = [*BRANCHING_FIELDS, ("below", "f8"), ("above", "f8")]
 SPLIT = np.dtype(SPLIT_FIELDS, align=True)
 ENTRY = np.dtype([("key", "f8"), ("branch", "i4")], align=True)  # in ascending order of key
 

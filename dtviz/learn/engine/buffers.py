@@ -41,7 +41,7 @@ CATEGORY = np.dtype(
 # A cell of the table of categories against classes that is not zero.
 CELL = np.dtype([("category", "u4"), ("code", "u4"), ("weight", "f8")])
 # Where a child's rows go. `sent` of them came whole, and the others as fractions.
-CHILD = np.dtype([(name, "i8") for name in ("sent", "length", "start", "cursor")])
+CHILD = np.dtype([(name, "i8") for name in ("sent", "length", "start", "cursor", "waits")])
 
 # The rows of Buffers.sums. Each has an entry for each class.
 KNOWN, GAPS, LEFT, AHEAD, TERMS, AXIS, NEXT_AXIS, TRIAL_LEAF = range(8)
@@ -94,10 +94,17 @@ class Request(NamedTuple):
     feature: int = -1  # or only this one
 
 
+class TwoClasses(NamedTuple):
+    """The rows of a node in the forms that are quickest to add up."""
+
+    labels: Bytes  # 0 or 1
+    signed_weights: Floats  # negative for the first class; filled in only if some weight is not 1
+
+
 class Buffers(NamedTuple):
     logs: Floats
     sums: Floats
-    labels: Bytes  # (rows,) two classes in a byte each, which stay in the cache
+    two_classes: TwoClasses
     cells: Floats  # (rows,) the values of one feature
     spaced: Longs  # (rows,) a sorted list in which close values share a rank
     gaps_first: Longs  # (rows,) a sorted list that begins with the missing values
@@ -124,7 +131,7 @@ class Buffers(NamedTuple):
         return cls(
             logs=log_table(data.x.shape[1] + 1) if config.impurity == ENTROPY else np.empty(0),
             sums=np.empty((TRIAL_LEAF + 1, n_classes)),
-            labels=np.empty(n_rows, np.uint8),
+            two_classes=TwoClasses(np.empty(n_rows, np.uint8), np.empty(n_rows)),
             cells=np.empty(n_rows),
             spaced=np.empty(n_rows if config.min_gap else 0, np.int64),
             gaps_first=np.empty(n_rows if config.split_on_gaps else 0, np.int64),

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtviz.kernels import Bytes, Floats, Longs, inline_kernel, loop
-from dtviz.learn.engine.buffers import KNOWN, LEFT
+from dtviz.kernels import Floats, Longs, inline_kernel, loop
+from dtviz.learn.engine.buffers import KNOWN, LEFT, TwoClasses
 from dtviz.learn.engine.candidate_cuts import is_cut
 from dtviz.learn.engine.sorting import ROW
 
@@ -100,32 +100,36 @@ def gini_cuts(
 
 @loop
 def two_class_cuts(
-    column: Longs, weights: Floats, labels: Bytes, scan: Scan, share: float, curve: Floats
+    column: Longs, weights: Floats, classes: TwoClasses, scan: Scan, share: float, curve: Floats
 ) -> tuple[float, int]:
     """Gini for two classes, the second of which has this ``share``.
 
-    It is twice the variance of the codes 0 and 1. Counting alone shows how far d can move within
-    a stretch of rows, so most stretches are skipped.
+    It is twice the variance of the codes 0 and 1. The gain is convex in the class weights on the
+    left, so no cut in a stretch of rows beats moving all or none of each class's rows there.
+    Counting alone thus shows that most stretches can be skipped.
     """
     best, found, factor = scan.best, -1, 2 * scan.known
     bar = -1.0 if len(curve) else (best + scan.tolerance) / factor
     left, ones, end = 0.0, 0.0, 0
+    length = 8 + 8 * int(math.sqrt(len(column)) / 8)  # always the same, which the processor learns
     while end < scan.last:
-        start, end = end, stretch_end(end, len(column), 2, scan)
-        weight, ahead = weigh_two_classes(column[start:end], weights, labels, scan)
-        highest = ones + ahead - share * (left + ahead)
-        lowest = ones - share * (left + weight - ahead)
-        near, far = left + (weights[column[start] & ROW] if scan.weighted else 1.0), left + weight
-        sides = min(near * (scan.known - near), far * (scan.known - far))
-        if max(highest * highest, lowest * lowest) < bar * sides:
-            left, ones = far, ones + ahead
+        start, end = end, min(end + length, scan.last)
+        weight, ahead = weigh_two_classes(column[start:end], classes, scan)
+        excess = max(
+            _excess(left, ones, share, bar, scan),
+            _excess(left + weight - ahead, ones, share, bar, scan),
+            _excess(left + ahead, ones + ahead, share, bar, scan),
+            _excess(left + weight, ones + ahead, share, bar, scan),
+        )
+        if excess <= 0 and not len(curve):
+            left, ones = left + weight, ones + ahead
             continue
         for cut in range(start + 1, end + 1):
             row = column[np.uint64(cut - 1)] & ROW
             weight = weights[row] if scan.weighted else 1.0
-            left, ones = left + weight, ones + weight * labels[row]
-            deviations, sides = ones - share * left, left * (scan.known - left)
-            if deviations * deviations >= bar * sides and is_cut(column, cut, scan.first):
+            left, ones = left + weight, ones + weight * classes.labels[row]
+            if _excess(left, ones, share, bar, scan) >= 0 and is_cut(column, cut, scan.first):
+                deviations, sides = ones - share * left, left * (scan.known - left)
                 gain = deviations * deviations * factor / sides if sides > _TINY else 0.0
                 if gain > best + scan.tolerance:
                     best, found = gain, cut
@@ -137,24 +141,27 @@ def two_class_cuts(
 
 
 @inline_kernel
-def stretch_end(start: int, size: int, n_classes: int, scan: Scan) -> int:
-    """The more rows lie on both sides, the less a few more can change the gain."""
-    return min(start + int(math.sqrt(min(start, size - start))) + 4 * n_classes, scan.last)
+def _excess(left: float, ones: float, share: float, bar: float, scan: Scan) -> float:
+    """Positive if a cut's d² / (Wl Wr) is above the bar. It spares a division."""
+    deviations = ones - share * left
+    return deviations * deviations - bar * left * (scan.known - left)
 
 
 @inline_kernel
-def weigh_two_classes(
-    stretch: Longs, weights: Floats, labels: Bytes, scan: Scan
-) -> tuple[float, float]:
+def weigh_two_classes(stretch: Longs, classes: TwoClasses, scan: Scan) -> tuple[float, float]:
     """The weight of some rows, and of those in the second class."""
     if not scan.weighted:  # the commonest case needs only one count
         ones = 0
         for place in range(len(stretch)):
-            ones += int(labels[stretch[place] & ROW])
+            ones += int(classes.labels[stretch[place] & ROW])
         return float(len(stretch)), float(ones)
-    weight = second = 0.0
-    for place in range(len(stretch)):
-        row = stretch[place] & ROW
-        weight += weights[row]
-        second += weights[row] * labels[row]
-    return weight, second
+    signed, weight, lead = classes.signed_weights, 0.0, 0.0
+    for group in range(len(stretch) // 4):  # in fours, so that few additions wait for another
+        a, b = signed[stretch[4 * group] & ROW], signed[stretch[4 * group + 1] & ROW]
+        c, d = signed[stretch[4 * group + 2] & ROW], signed[stretch[4 * group + 3] & ROW]
+        weight += (abs(a) + abs(b)) + (abs(c) + abs(d))
+        lead += (a + b) + (c + d)
+    for place in range(len(stretch) // 4 * 4, len(stretch)):
+        a = signed[stretch[place] & ROW]
+        weight, lead = weight + abs(a), lead + a
+    return weight, (weight + lead) / 2

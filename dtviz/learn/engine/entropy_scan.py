@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from dtviz.kernels import Bytes, Floats, Longs, inline_kernel, loop
-from dtviz.learn.engine.buffers import AHEAD, KNOWN, LEFT, TERMS, NodeRows
+from dtviz.kernels import Floats, Longs, inline_kernel, loop
+from dtviz.learn.engine.buffers import AHEAD, KNOWN, LEFT, TERMS, NodeRows, TwoClasses
 from dtviz.learn.engine.candidate_cuts import is_cut
-from dtviz.learn.engine.cut_scans import Scan, stretch_end, weigh_two_classes
+from dtviz.learn.engine.cut_scans import Scan, weigh_two_classes
 from dtviz.learn.engine.sorting import ROW
 from dtviz.learn.impurity import n_log_n
 
@@ -22,7 +22,7 @@ _MARGIN = 1e-3  # bits, for the weights that J48 counts as nothing
 def entropy_cuts(
     column: Longs,
     rows: NodeRows,
-    labels: Bytes,
+    classes: TwoClasses,
     scan: Scan,
     sums: Floats,
     curve: Floats,
@@ -36,8 +36,8 @@ def entropy_cuts(
         before -= n_log_n(totals[index], logs, epsilon)
     best, found, left, end = scan.best, -1, 0.0, 0
     while end < scan.last:
-        start, end = end, stretch_end(end, len(column), len(totals), scan)
-        weight = _weigh(column[start:end], rows, labels, scan, ahead)
+        start, end = end, _stretch_end(end, len(column), len(totals), scan)
+        weight = _weigh(column[start:end], rows, classes, scan, ahead)
         by_class = before
         for index in range(len(totals)):
             terms[index] = _sides(lefts[index], totals[index], scan, logs, epsilon)
@@ -68,6 +68,12 @@ def entropy_cuts(
 
 
 @inline_kernel
+def _stretch_end(start: int, size: int, n_classes: int, scan: Scan) -> int:
+    """The more rows lie on both sides, the less a few more can change the gain."""
+    return min(start + int(math.sqrt(min(start, size - start))) + 4 * n_classes, scan.last)
+
+
+@inline_kernel
 def _sides(left: float, whole: float, scan: Scan, logs: Floats, epsilon: float) -> float:
     """S(left, whole)."""
     if scan.weighted:
@@ -76,11 +82,13 @@ def _sides(left: float, whole: float, scan: Scan, logs: Floats, epsilon: float) 
 
 
 @inline_kernel
-def _weigh(stretch: Longs, rows: NodeRows, labels: Bytes, scan: Scan, totals: Floats) -> float:
+def _weigh(
+    stretch: Longs, rows: NodeRows, classes: TwoClasses, scan: Scan, totals: Floats
+) -> float:
     """Totals the class weights of some rows, and returns their sum."""
     weights, weight = rows.weights, 0.0
     if len(totals) == 2:
-        weight, totals[1] = weigh_two_classes(stretch, weights, labels, scan)
+        weight, totals[1] = weigh_two_classes(stretch, classes, scan)
         totals[0] = weight - totals[1]
         return weight
     for index in range(len(totals)):

@@ -1,4 +1,4 @@
-"""Hands a node's rows and sorted lists down to its children, so that nothing is sorted twice.
+"""Hands a node's rows down to its children.
 
 A child numbers its rows afresh: first those that were sent to it, then the fractions of
 those that went down every branch.
@@ -8,8 +8,9 @@ import numpy as np
 
 from dtviz.kernels import Floats, Ints, Longs, Record, Records, inline_kernel, loop
 from dtviz.learn.engine.buffers import Buffers, NodeRows, Stacks
-from dtviz.learn.engine.sorting import RANK, ROW
-from dtviz.tree.splits import UNKNOWN, branch_of
+from dtviz.learn.engine.sorted_feature import span, value_at
+from dtviz.learn.engine.sorting import ROW, count_known
+from dtviz.tree.splits import ONE_CUT, UNKNOWN, branch_of
 
 
 @inline_kernel
@@ -29,10 +30,35 @@ def find_branches(
     node: Record, entries: Records, rows: NodeRows, x: Floats, buffers: Buffers
 ) -> int:
     """Notes each row's branch, and each branch's rows and weight. Returns how many have none."""
-    cells, count = buffers.cells[: len(rows.ids)], node["n_children"]
-    _fetch(rows.ids, x[node["feature"]], cells)
-    _place(cells, node, entries, buffers.branches)
-    return _weigh(rows.weights, buffers.branches, buffers.shares[:count], buffers.children)
+    cells, branches, shares = x[node["feature"]], buffers.branches, buffers.shares
+    if node["form"] == ONE_CUT and len(rows.lists):
+        column = rows.lists[span(node["feature"], rows)]
+        _place_in_order(column, rows.ids, cells, node, entries, branches)
+    else:
+        _fetch(rows.ids, cells, buffers.cells)
+        _place(buffers.cells[: len(rows.ids)], node, entries, branches)
+    if node["n_children"] == 2:
+        return _weigh_two(rows.weights, branches, shares, buffers.children)
+    return _weigh(rows.weights, branches, shares[: node["n_children"]], buffers.children)
+
+
+@loop
+def _place_in_order(
+    column: Longs, ids: Ints, cells: Floats, node: Record, entries: Records, branches: Ints
+) -> None:
+    """In the sorted list, a bisection finds where the second branch begins."""
+    n_known = count_known(column)
+    cut, high = 0, n_known
+    while cut < high:
+        middle = (cut + high) >> 1
+        if branch_of(node, value_at(column, middle, ids, cells), entries):
+            high = middle
+        else:
+            cut = middle + 1
+    for place in range(n_known):
+        branches[column[place] & ROW] = place >= cut
+    for place in range(n_known, len(column)):
+        branches[column[place] & ROW] = node["gap_branch"]
 
 
 @loop
@@ -63,6 +89,19 @@ def _weigh(weights: Floats, branches: Ints, branch_weights: Floats, children: Re
     return unplaced
 
 
+@loop
+def _weigh_two(weights: Floats, branches: Ints, branch_weights: Floats, children: Records) -> int:
+    """As ``_weigh``, with the sums in variables, which is several times faster."""
+    first, second, n_first, n_second = 0.0, 0.0, 0, 0
+    for row in range(len(weights)):
+        is_first, is_second = int(branches[row] == 0), int(branches[row] == 1)
+        first, n_first = first + weights[row] * is_first, n_first + is_first
+        second, n_second = second + weights[row] * is_second, n_second + is_second
+    branch_weights[0], children[0]["sent"] = first, n_first
+    branch_weights[1], children[1]["sent"] = second, n_second
+    return len(weights) - n_first - n_second
+
+
 @inline_kernel
 def lay_out(n_branches: int, unplaced: int, start: int, buffers: Buffers) -> int:
     """Gives each child its place on a stack, the first child on top. Returns where they end."""
@@ -75,15 +114,30 @@ def lay_out(n_branches: int, unplaced: int, start: int, buffers: Buffers) -> int
 
 
 @inline_kernel
-def hand_down_rows(rows: NodeRows, n_branches: int, stack: NodeRows, buffers: Buffers) -> None:
-    children = buffers.children[:n_branches]
-    _copy_rows(
-        buffers.branches[: len(rows.ids)], rows, buffers.shares, children, stack, buffers.places
-    )
+def hand_down_rows(
+    rows: NodeRows, n_branches: int, unplaced: int, stack: NodeRows, buffers: Buffers
+) -> None:
+    branches, children = buffers.branches[: len(rows.ids)], buffers.children[:n_branches]
+    if n_branches == 2 and unplaced == 0:
+        _copy_in_two(branches, rows, children, stack, buffers.places)
+    else:
+        _copy_in_many(branches, rows, buffers.shares, children, stack, buffers.places)
 
 
 @loop
-def _copy_rows(
+def _copy_in_two(
+    branches: Ints, rows: NodeRows, children: Records, stack: NodeRows, places: Ints
+) -> None:
+    n_second = 0
+    for row in range(len(branches)):
+        side = branches[row]
+        number = n_second if side else row - n_second
+        places[row], n_second = 2 * number + side, n_second + side
+        _copy_row(rows, row, 1.0, stack, children[np.uint32(side)]["start"] + number)
+
+
+@loop
+def _copy_in_many(
     branches: Ints, rows: NodeRows, shares: Floats, children: Records, stack: NodeRows, places: Ints
 ) -> None:
     unplaced = 0
@@ -109,66 +163,3 @@ def _copy_row(rows: NodeRows, row: int, share: float, stack: NodeRows, place: in
     at = np.uint64(place)  # unsigned, to spare the check for a negative index
     stack.ids[at], stack.targets[at] = rows.ids[row], rows.targets[row]
     stack.weights[at] = rows.weights[row] * share
-
-
-@inline_kernel
-def hand_down_lists(
-    rows: NodeRows, n_branches: int, unplaced: int, lists: Longs, buffers: Buffers
-) -> None:
-    size, children = len(rows.ids), buffers.children[:n_branches]
-    if n_branches == 2 and unplaced == 0:
-        _part_in_two(rows.lists, buffers.places[:size], children, lists)
-    else:
-        _part_in_many(rows.lists, buffers.places[:size], buffers.branches, children, lists)
-
-
-@loop
-def _part_in_two(columns: Longs, places: Ints, children: Records, lists: Longs) -> None:
-    """The hottest loop of all, so it has no jump that the processor could mispredict."""
-    size, n_features = len(places), len(columns) // len(places)
-    for feature in range(n_features):
-        column = columns[feature * size : (feature + 1) * size]
-        first = children[0]["start"] * n_features + feature * children[0]["length"]
-        second = children[1]["start"] * n_features + feature * children[1]["length"]
-        if column[0] >> RANK == column[size - 1] >> RANK:  # equal values stay in the order of rows
-            _count_from(column[0], lists[first : first + children[0]["length"]])
-            _count_from(column[0], lists[second : second + children[1]["length"]])
-            continue
-        for index in range(size):
-            word = column[index]
-            place = places[word & ROW]
-            side = place & 1
-            lists[np.uint64(second if side else first)] = (word >> RANK << RANK) | (place >> 1)
-            first += 1 - side
-            second += side
-
-
-@inline_kernel
-def _count_from(word: int, column: Longs) -> None:
-    for row in range(len(column)):
-        column[row] = (word >> RANK << RANK) | row
-
-
-@loop
-def _part_in_many(
-    columns: Longs, places: Ints, branches: Ints, children: Records, lists: Longs
-) -> None:
-    size, n_features = len(places), len(columns) // len(places)
-    for feature in range(n_features):
-        column = columns[feature * size : (feature + 1) * size]
-        for branch in range(len(children)):
-            child = children[branch]
-            child["cursor"] = child["start"] * n_features + feature * child["length"]
-        for index in range(size):
-            row = column[index] & ROW
-            word = (column[index] - row) | (places[row] >> 1)
-            if branches[row] > UNKNOWN:
-                child = children[np.uint32(branches[row])]
-                lists[np.uint64(child["cursor"])] = word
-                child["cursor"] += 1
-                continue
-            for branch in range(len(children)):
-                child = children[branch]
-                if child["length"] > child["sent"]:
-                    lists[np.uint64(child["cursor"])] = word + child["sent"]
-                    child["cursor"] += 1

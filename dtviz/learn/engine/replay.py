@@ -69,7 +69,7 @@ def open_frame(count: int, for_good: bool, replay: Replay) -> int:
         replay.stack.ids
     ):
         return -1
-    partition.hand_down_rows(rows, node["n_children"], replay.stack, buffers)
+    partition.hand_down_rows(rows, node["n_children"], unplaced, replay.stack, buffers)
     for branch in range(node["n_children"] - 1, -1, -1):
         frame, child = replay.frames[at], buffers.children[branch]
         frame["node"], frame["opened"] = node["first_child"] + branch, 0

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtviz.kernels import Bytes, Floats, Ints, Longs, Record, inline_kernel, kernel, loop
+from dtviz.kernels import Floats, Ints, Longs, Record, inline_kernel, kernel, loop
 from dtviz.learn.config import VARIANCE
-from dtviz.learn.engine.buffers import GAPS, KNOWN, Context, NodeRows
+from dtviz.learn.engine.buffers import GAPS, KNOWN, Context, NodeRows, TwoClasses
 from dtviz.learn.engine.sorting import RANK, ROW, count_known, run_end
 from dtviz.learn.impurity import class_impurity, tie_tolerance
 
@@ -36,7 +36,7 @@ class SortedFeature(NamedTuple):
 def describe_node(node: Record, totals: Floats, rows: NodeRows, context: Context) -> NodeFacts:
     config, weight = context.config, node["weight"]
     mean = deviations = chance_gain = 0.0
-    weighted = _note_labels(rows.targets, rows.weights, context.buffers.labels)
+    weighted = _note_classes(rows.targets, rows.weights, context.buffers.two_classes)
     if config.impurity == VARIANCE:
         mean, deviations = totals[0], _deviations(rows.targets, rows.weights, totals[0])
     if config.split_penalty:
@@ -142,12 +142,14 @@ def add_up(column: Longs, rows: NodeRows, totals: Floats, mean: float, regressio
 
 
 @loop
-def _note_labels(targets: Floats, weights: Floats, labels: Bytes) -> bool:
+def _note_classes(targets: Floats, weights: Floats, classes: TwoClasses) -> bool:
     """Returns whether any weight differs from 1."""
     weighted = False
     for row in range(len(targets)):
-        labels[row] = targets[row] == 1
+        classes.labels[row] = targets[row] == 1
         weighted |= weights[row] != 1
+    for row in range(len(targets) if weighted else 0):
+        classes.signed_weights[row] = weights[row] if targets[row] == 1 else -weights[row]
     return weighted
 
 

@@ -38,7 +38,8 @@ def sort_features(x: Floats, lists: Longs) -> None:
     if is_compiled(_radix_sort, x.size // 2):  # several times faster than NumPy finds an order
         failed, spare = np.zeros(len(x), bool), np.empty(x.shape[1], np.int64)
         starts = np.empty((_DIGITS, _DIGIT + 1), np.uint32)
-        runner(_radix_sort, x.size // 2)(x, x.view(np.int64), lists, spare, starts, failed)
+        values = np.empty(x.shape[1])
+        runner(_radix_sort, x.size // 2)(x, x.view(np.int64), lists, spare, values, starts, failed)
         if not failed.any():
             return
     order = np.argsort(x[failed], axis=1, kind="stable")
@@ -48,18 +49,26 @@ def sort_features(x: Floats, lists: Longs) -> None:
 
 
 def _radix_sort(
-    x: Floats, bits: Longs, lists: Longs, spare: Longs, starts: NDArray[np.uint32], failed: Flags
+    x: Floats,
+    bits: Longs,
+    lists: Longs,
+    spare: Longs,
+    values: Floats,
+    starts: NDArray[np.uint32],
+    failed: Flags,
 ) -> None:
     """Sorts by each value's leading bits, and then mends the few that differ only further down."""
     for feature in range(len(x)):
         cells, source, target = x[feature], spare, lists[feature]
-        is_exact = _pack(cells, bits[feature], source, starts)
+        _pack(cells, bits[feature], source, starts)
         for digit in range(_DIGITS):
             if _count_up(starts[digit], len(cells)):
                 _scatter(source, _KEY + digit * _DIGIT_BITS, starts[digit], target)
                 source, target = target, source
-        failed[feature] = not (is_exact or _mend(source, cells))
-        _rank(source, cells, is_exact, lists[feature])
+        for place in range(len(cells)):  # in a loop of their own, many are fetched at a time
+            values[place] = cells[source[place] & _KEYED_ROW]
+        failed[feature] = not _mend(source, values)
+        _rank(source, values, lists[feature])
 
 
 @inline_kernel
@@ -69,13 +78,12 @@ def _in_order(bits: int) -> int:
 
 
 @kernel
-def _pack(cells: Floats, bits: Longs, words: Longs, counts: NDArray[np.uint32]) -> bool:
-    """Gives each row a key, and counts its digits. Returns whether the keys lose nothing."""
-    low, high, used = _LARGEST, -_LARGEST, 0
+def _pack(cells: Floats, bits: Longs, words: Longs, counts: NDArray[np.uint32]) -> None:
+    """Gives each row a key, and counts its digits."""
+    low, high = _LARGEST, -_LARGEST
     for row in range(len(cells)):
         key, is_known = _in_order(bits[row]), cells[row] == cells[row]
         low, high = min(low, key if is_known else low), max(high, key if is_known else high)
-        used |= key if is_known else 0
     shift = 1
     while (high >> shift) - (low >> shift) >= _NO_KEY:
         shift += 1
@@ -88,7 +96,6 @@ def _pack(cells: Floats, bits: Longs, words: Longs, counts: NDArray[np.uint32]) 
     for row in range(len(cells)):
         for digit in range(_DIGITS):
             counts[digit, words[row] >> _KEY + digit * _DIGIT_BITS & _DIGIT] += 1
-    return used & ((1 << shift) - 1) == 0
 
 
 @kernel
@@ -110,17 +117,14 @@ def _scatter(words: Longs, shift: int, starts: NDArray[np.uint32], target: Longs
 
 
 @kernel
-def _mend(words: Longs, cells: Floats) -> bool:
+def _mend(words: Longs, values: Floats) -> bool:
     """Sorts rows of equal keys by insertion. Gives up if they are too far out of order."""
     moves = 0
     for place in range(1, len(words)):
         at = place
-        while (
-            at > 0
-            and words[at] >> _KEY == words[at - 1] >> _KEY
-            and cells[words[at] & _KEYED_ROW] < cells[words[at - 1] & _KEYED_ROW]
-        ):
+        while at > 0 and values[at] < values[at - 1]:
             words[at], words[at - 1] = words[at - 1], words[at]
+            values[at], values[at - 1] = values[at - 1], values[at]
             at, moves = at - 1, moves + 1
         if moves > 4 * len(words):
             return False
@@ -128,27 +132,11 @@ def _mend(words: Longs, cells: Floats) -> bool:
 
 
 @kernel
-def _rank(words: Longs, cells: Floats, is_exact: bool, column: Longs) -> None:
-    rank, before = 0, words[0] if len(words) else 0
+def _rank(words: Longs, values: Floats, column: Longs) -> None:
+    rank, before = 0, values[0] if len(values) else 0.0
     for place in range(len(words)):
-        word = words[place]
-        key, row = word >> _KEY & _NO_KEY, word & _KEYED_ROW
-        if is_exact or word >> _KEY != before >> _KEY:
-            rank += word >> _KEY != before >> _KEY
-        else:
-            rank += cells[row] != cells[before & _KEYED_ROW]
-        column[place], before = (MISSING if key == _NO_KEY else rank) << RANK | row, word
-
-
-def keep_rows(lists: Longs, numbers: Ints, kept: Longs) -> None:
-    """Copies sorted lists with only some of their rows. ``numbers`` has each row's new number, or
-    -1. ``kept`` needs room for one word too many."""
-    at = 0
-    for place in range(len(lists)):
-        word = lists[place]
-        number = numbers[word & ROW]
-        kept[np.uint64(at)] = (word >> RANK << RANK) | number
-        at += int(number >= 0)
+        rank, before = rank + int(values[place] > before), values[place]
+        column[place] = (rank if before == before else MISSING) << RANK | words[place] & _KEYED_ROW
 
 
 def first_rows(lists: Longs) -> tuple[Ints, Longs]:

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from dtviz.dataset.encoding import Dataset
-from dtviz.kernels import Floats, Longs, Records, runner
+from dtviz.kernels import Floats, Longs, Records
 from dtviz.learn.config import GrowthConfig
 from dtviz.learn.engine.buffers import FEATURE, Data, NodeRows, Request
-from dtviz.learn.engine.sorting import first_rows, keep_rows, sort_features
+from dtviz.learn.engine.sorted_lists import keep_branch
+from dtviz.learn.engine.sorting import first_rows, sort_features
 from dtviz.learn.engine.subtree import GrowingSubtree
 
 WORTH_A_THREAD = 100_000  # cells
@@ -25,13 +26,11 @@ class SortedTable:
 
     def lists_for(self, part: Dataset) -> Longs:
         """``part`` has some of the rows, in the same order."""
-        numbers = np.full(self._positions[-1] + 1, -1, np.int32)
-        numbers[part.positions] = np.arange(part.n_rows)
-        kept = np.empty(part.x.size + 1, np.int64)
-        runner(keep_rows, self._lists.size // 2)(
-            self._lists.ravel(), numbers[self._positions], kept
-        )
-        return kept[:-1]
+        places = np.zeros(self._positions[-1] + 1, np.int32)  # as if `part` were a second branch
+        places[part.positions] = 2 * np.arange(part.n_rows) + 1
+        kept = np.empty(part.x.size, np.int64)
+        keep_branch(self._lists.ravel(), places[self._positions], 1, kept)
+        return kept
 
 
 class TrainingRows:
