@@ -83,7 +83,7 @@ class Dataset:
     def with_counts(self, counts: Floats) -> "Dataset":
         """These counts take the place of its own. A row whose count is 0 is left out."""
         counted = replace(self, counts=counts if counts.max() > 1 else None)
-        return counted if counts.all() else counted.take(np.flatnonzero(counts))
+        return counted if counts.all() else counted.take(np.flatnonzero(counts > 0))
 
     def with_mean_weight_of_one(self) -> "Dataset":
         if self.weights is None or (self.weights == self.weights[0]).all():
@@ -128,7 +128,7 @@ class Rows:
         if codes and column.kind != "categorical":  # the training table had the numbers themselves
             series = series.astype(object).replace(codes)
         is_sure = ("day_first" if column.kind == "date" else "decimal") in sure
-        column = replace(column, format=column.format._replace(**sure))
+        column = column.with_format(column.format._replace(**sure))
         return read_column(series, column, "sure" if is_sure else "trained", unseen)
 
 
@@ -143,10 +143,11 @@ def encode(
     if not features:
         raise DataError("fit.no_features")
     check_shape(len(frame), len(features))
-    columns = [known[name] if known else frames.describe(frame[name]) for name in features]
-    outcome = _describe_target(frame[target], task, known[target] if known else None)
+    known = known or {}
+    columns = [known[name] for name in features] if known else frames.describe_all(frame, features)
+    outcome = _describe_target(frame[target], task, known.get(target))
     # The training cells are in the column's units already.
-    bare = [replace(column, format=cells.Format()) for column in (*columns, outcome)]
+    bare = [column.with_format(cells.Format()) for column in (*columns, outcome)]
     x, _ = _encode_features(Rows(frame), bare[:-1], dict(zip(features, features, strict=True)))
     y, findings = read_column(frame[target], bare[-1])
     if examples := [f.examples[0] for f in findings if f.code == "unreadable_numeric"]:
@@ -212,11 +213,11 @@ def _encode_features(
     wanted: Collection[str] | None = None,
 ) -> tuple[Floats, dict[str, list[Finding]]]:
     frame = rows.frame
-    dtypes = dict(zip(frame.columns, frame.dtypes, strict=True))
+    dtypes = frames.dtypes_of(frame)
     x = np.empty((len(columns), len(frame)))
     if all(_is_ready(column, dtypes.get(names.get(column.name, ""))) for column in columns):
-        given = [names[column.name] for column in columns]
-        matrix: Floats = (frame if given == list(dtypes) else frame[given]).to_numpy().T
+        places = {name: place for place, name in enumerate(dtypes)}
+        matrix: Floats = frame.take([places[names[c.name]] for c in columns], axis=1).to_numpy().T
         if matrix.flags.c_contiguous:
             return matrix, {}
         for start in range(0, len(frame), _BLOCK):
@@ -243,7 +244,7 @@ def decode_date(seconds: float) -> pd.Timestamp:
 def _with_percent_rule(column: Column, values: Floats) -> Column:
     if column.kind != "numeric":
         return column
-    return replace(column, format=column.format._replace(percent=percent_rule(values)))
+    return column.with_format(column.format._replace(percent=percent_rule(values)))
 
 
 def _describe_target(series: "pd.Series[Any]", task: Task, known: Column | None) -> Column:

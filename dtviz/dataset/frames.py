@@ -135,6 +135,16 @@ def categorical(codes: Any, categories: Sequence[Any]) -> "pd.Categorical[Any]":
     return pd.Categorical.from_codes(codes, index)
 
 
+def dtypes_of(frame: pd.DataFrame) -> dict[Any, Any]:
+    return dict(zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True))
+
+
+def describe_all(frame: pd.DataFrame, names: Sequence[str]) -> list[Column]:
+    """Plain numbers are not taken out of the frame, which on a small table costs most of a fit."""
+    dtypes = dtypes_of(frame)
+    return [Column(n, "numeric") if dtypes[n] == np.float64 else describe(frame[n]) for n in names]
+
+
 def describe(series: "pd.Series[Any]") -> Column:
     """A frame's column as it is: nothing is guessed from text."""
     name, held = str(series.name), holds(series)

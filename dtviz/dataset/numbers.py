@@ -140,8 +140,10 @@ def percent_rule(bare: NDArray[Any]) -> str:
     Among numbers near 1 it could be either, so it is read as its file stores it.
     """
     sizes = np.abs(bare)
-    count, above_one, above_three = (np.count_nonzero(sizes > bound) for bound in (0, 1, 3))
-    return "shares" if 2 * above_one < count else "stored" if 2 * above_three < count else "points"
+    half = np.count_nonzero(sizes > 0) / 2
+    if np.count_nonzero(sizes > 1) < half:
+        return "shares"
+    return "stored" if np.count_nonzero(sizes > 3) < half else "points"
 
 
 def with_shares(form: Format, values: NDArray[Any], stored_as_shares: bool) -> Format:

@@ -19,6 +19,9 @@ class Column:
     format: Format = field(default=Format(), repr=False)
     ordered: bool = False  # the categories are a scale, such as S < M < L
 
+    def with_format(self, form: Format) -> "Column":
+        return Column(self.name, self.kind, self.categories, form, self.ordered)
+
     def named(self, codes: tuple[int, ...]) -> tuple[int, ...]:
         """Without the category for unseen words, unless that is the only one."""
         has_others = self.format.others and codes[1:] and codes[-1] == len(self.categories) - 1

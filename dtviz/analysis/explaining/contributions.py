@@ -6,7 +6,7 @@ that the node splits on (Saabas 2014). A fractional row takes each step in part.
 
 import numpy as np
 
-from dtviz.kernels import Floats, Longs
+from dtviz.kernels import Floats, Longs, Records, runner
 from dtviz.tree.arrays import Tree
 from dtviz.tree.routing import descend, predict, visits
 
@@ -16,6 +16,8 @@ def contributions(tree: Tree, x: Floats, code: int | None) -> Floats:
     class with this ``code`` or, if it is None, of each row's own predicted class."""
     estimates, ends = tree.probabilities(tree.outputs), descend(tree, x)
     code = code if tree.schema.classes else 0
+    unplaced = np.flatnonzero(~tree.is_leaf[ends])
+    ends[unplaced] = 0
     reached = np.flatnonzero(np.bincount(ends, minlength=len(tree)))
     codes = tree.answers[reached].astype(np.intp) if code is None else np.full(len(reached), code)
     places = np.zeros(len(tree), np.intp)
@@ -25,9 +27,12 @@ def contributions(tree: Tree, x: Floats, code: int | None) -> Floats:
     parts = np.zeros((len(of_nodes), len(ends)))
     for feature in [*tree.asked, -1]:
         of_nodes[feature].take(of_rows, out=parts[feature], mode="clip")
-    if not tree.is_leaf[reached].all():
-        unplaced = np.flatnonzero(~tree.is_leaf[ends])
-        parts[:, unplaced] = _along_visits(tree, estimates, x.take(unplaced, axis=1), code)
+    if len(unplaced):
+        x = x.take(unplaced, axis=1)
+        codes = predict(tree, x).astype(np.intp) if code is None else np.full(len(unplaced), code)
+        parts[-1, unplaced] = estimates[0, codes]
+        for batch in visits(tree, x):
+            runner(_add_visits, len(batch))(batch, tree.nodes, estimates, codes, unplaced, parts)
     return parts
 
 
@@ -44,15 +49,13 @@ def _along_paths(tree: Tree, estimates: Floats, ends: Longs, codes: Longs) -> Fl
     return parts
 
 
-def _along_visits(tree: Tree, estimates: Floats, x: Floats, code: int | None) -> Floats:
-    """For the rows that some split could not place."""
-    codes = predict(tree, x).astype(np.intp) if code is None else np.full(x.shape[1], code)
-    parts = np.zeros((len(tree.schema.features) + 1, x.shape[1]))
-    parts[-1] = estimates[0, codes]
-    for batch in visits(tree, x):
-        steps = batch[batch["node"] > 0]
-        nodes, rows = steps["node"], steps["row"]
-        parents = tree.nodes["parent"][nodes]
-        changes = estimates[nodes, codes[rows]] - estimates[parents, codes[rows]]
-        np.add.at(parts, (tree.nodes["feature"][parents], rows), changes * steps["weight"])
-    return parts
+def _add_visits(
+    batch: Records, nodes: Records, estimates: Floats, codes: Longs, rows: Longs, parts: Floats
+) -> None:
+    """Adds the steps of the ``rows`` that some split could not place."""
+    for at in range(len(batch)):
+        node, row = batch[at]["node"], batch[at]["row"]
+        parent = nodes[node]["parent"]
+        if parent >= 0:
+            change = estimates[node, codes[row]] - estimates[parent, codes[row]]
+            parts[nodes[parent]["feature"], rows[row]] += change * batch[at]["weight"]

@@ -36,6 +36,7 @@ class Bootstrap:
         share = min(_MOST_FOLLOWED / dataset.n_cases, 1) if self._groups is None else 0
         followed = np.maximum(np.ceil(counts * share), 1)
         self._others = counts - followed
+        self._has_others = bool(self._others.any())
         self.rows = np.repeat(np.arange(dataset.n_rows), followed.astype(np.int64))  # of each
         self.counts: Floats = (counts / followed)[self.rows]  # the cases that each stands for
 
@@ -45,13 +46,14 @@ class Bootstrap:
         if self._groups is not None:
             times = _times_drawn(random, int(self._groups.max()) + 1)[self._groups]
             return times * self._counts, times == 0
-        if self._others.any():
+        if self._has_others:
             sizes, n_cases = np.append(np.ones(n_followed), self._others), self._counts.sum()
             drawn = np.random.default_rng(number).multinomial(int(n_cases), sizes / n_cases)
             times, others = np.split(drawn.astype(float), [n_followed])
         else:
             times, others = _times_drawn(random, n_followed), self._others
-        return np.bincount(self.rows, times) + others, times == 0
+        of_rows = times if n_followed == len(others) else np.bincount(self.rows, times)
+        return of_rows + others, times == 0
 
 
 def _times_drawn(random: np.random.RandomState, count: int) -> Floats:
