@@ -13,6 +13,7 @@ import re
 import statistics
 import sys
 import time
+from functools import cache
 
 import psutil
 import requests
@@ -28,6 +29,7 @@ from tests import driving
 from tests.made_up import csv_bytes, customers
 
 _VISITORS = itertools.count()
+_ENDED = ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY
 _OTHER_PAGES = (
     "gains",
     "gains",
@@ -58,7 +60,7 @@ class Pupil:
         await self.socket.send(message.SerializeToString())
         while wait:
             reply = await self.receive()
-            if reply.WhichOneof("type") == "script_finished" and not reply.script_finished:
+            if reply.WhichOneof("type") == "script_finished" and reply.script_finished in _ENDED:
                 break
         return time.perf_counter() - start
 
@@ -120,6 +122,12 @@ class Pupil:
         return seconds
 
 
+@cache
+def _tables() -> list[bytes]:
+    """Made beforehand, since making one would hold up the other visitors' clocks."""
+    return [csv_bytes(customers(3000, seed)) for seed in range(200)]
+
+
 def _socket(url: str):
     return connect(
         url.replace("http", "ws") + "/_stcore/stream", max_size=None, proxy=None, ping_interval=None
@@ -132,10 +140,10 @@ async def _seat(url: str, seat: int, end: float, clicks: list[tuple[float, float
     await asyncio.sleep(rng.uniform(0, 20))
     while time.monotonic() < end:
         own = f"Own{next(_VISITORS)}x"
-        table = customers(3000, rng.randrange(1000)).rename(columns={"Contract": own})
+        table = rng.choice(_tables()).replace(b"Contract", own.encode(), 1)
         async with _socket(url) as socket:
             pupil, leaves = Pupil(url, socket), min(end, time.monotonic() + rng.uniform(45, 75))
-            await pupil.upload("table.csv", csv_bytes(table))
+            await pupil.upload("table.csv", table)
             while time.monotonic() < leaves:
                 await asyncio.sleep(rng.uniform(2, 6))
                 if pupil.page == "" and rng.random() < 0.7:
@@ -150,7 +158,7 @@ async def _seat(url: str, seat: int, end: float, clicks: list[tuple[float, float
 async def _classroom(url: str, server: psutil.Process, visitors: int, minutes: int) -> None:
     clicks: list[tuple[float, float]] = []
     async with _socket(url) as socket:  # so that "idle" includes the libraries that pages load
-        await (first := Pupil(url, socket)).upload("table.csv", csv_bytes(customers(3000)))
+        await (first := Pupil(url, socket)).upload("table.csv", _tables()[0])
         for page in ("", *_OTHER_PAGES):
             await first.run(page)
     idle, start = settled(server), time.monotonic()

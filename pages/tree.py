@@ -1,16 +1,14 @@
 """The tree, and beside it the selected node."""
 
+from functools import partial
+
 import streamlit as st
 
-from dtviz.ui import session, shell
+from dtviz.ui import selection, session, shell
 from dtviz.ui.pages import go_to_data
-from dtviz.ui.screens.tree import node_panel, tree_facts
-from dtviz.ui.screens.tree.region_panel import region_panel
-from dtviz.ui.screens.tree.split_editor import split_editor
-from dtviz.ui.screens.tree.stepper import Stepper
+from dtviz.ui.screens.tree import tree_facts
+from dtviz.ui.screens.tree.tree_and_node import tree_and_node
 from dtviz.ui.session import remembered, say
-from dtviz.ui.widgets import own_split
-from dtviz.ui.widgets.picture import TreePicture
 
 work = shell.enter("tree")
 fitted = session.fitted_or_stop()
@@ -34,31 +32,7 @@ with st.container(gap=None):
                 )
     held_out = st.container(key="held_out", gap=None)
 
-left, right = st.columns([5, 4] if with_regions else [2, 1], gap="small")
-with right:  # so that the picture keeps the height of the window
-    tree_facts.show_cautions(fitted)
-    own_split.banner(fitted)
-if stepping:
-    steps = Stepper(fitted)
-    with left:
-        steps.picture(detailed)
-    with right:
-        steps.panel(fitted.explain(work.node), with_regions)
-else:
-    why = fitted.explain(work.node)
-    with left:
-        TreePicture(fitted, selected=work.node, on_select=work.select, detailed=detailed).show()
-        st.caption(say("picture.hint"))
-    with right:
-        if with_regions:
-            region_panel(fitted, work.select)
-        node_panel.breadcrumb(why.node)
-        if own_split.is_editing(why):
-            split_editor(fitted, why)
-        else:
-            node_panel.node_panel(why)
-            own_split.node_choices(why)
-    node_panel.rows_of(why)
+selection.follow(partial(tree_and_node, fitted, stepping, with_regions, detailed))
 
 with held_out:  # last, since it takes longest
     tree_facts.held_out_line(fitted)

@@ -1,6 +1,6 @@
 """A tree as arrays: one record a node, level by level, with siblings side by side."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -116,19 +116,22 @@ class Tree:
 
     @cached_property
     def outputs(self) -> Floats:
-        """Each node's estimate of the class probabilities or the mean.
+        """Each node's estimate of the class probabilities or the mean."""
+        return self.shrunk([self.shrinkage])[:, 0] if self.shrinkage else self.observed
+
+    def shrunk(self, shrinkages: Sequence[float]) -> Floats:
+        """(nodes, shrinkages, values) of estimates.
 
         With shrinkage λ, a node moves from its parent's estimate by only part of what was
         observed: (observed − the parent's observed) / (1 + λ / the node's rows).
         """
-        if not self.shrinkage:
-            return self.observed
-        parents, sizes = self.nodes["parent"], self.nodes["size"][:, None]
-        steps = (self.observed - self.observed[parents]) * (sizes / (sizes + self.shrinkage))
-        estimates = self.observed.copy()
-        for level in self.levels()[1:]:
-            estimates[level] = estimates[parents[level]] + steps[level]
-        return estimates
+        parents, sizes, observed = self.nodes["parent"], self.nodes["size"][:, None], self.observed
+        parts = sizes / np.maximum(sizes + shrinkages, 1e-300)
+        estimates = (observed - observed[parents])[:, None] * parts[:, :, None]
+        estimates[0] = observed[0]
+        for level in self.levels[1:]:
+            estimates[level] += estimates[parents[level]]
+        return np.asarray(estimates)
 
     def decide(self, outputs: Floats) -> Floats:
         """The answer for each row of ``outputs``: the mean, or the code of the class that is
@@ -140,7 +143,7 @@ class Tree:
     def weighted_by_cost(self, outputs: Floats) -> Floats:
         if self.costs is None:
             return outputs
-        return np.asarray(outputs * self.costs / (outputs @ self.costs)[:, None])
+        return np.asarray(outputs * self.costs / (outputs @ self.costs)[..., None])
 
     @property
     def is_imported(self) -> bool:
@@ -234,6 +237,7 @@ class Tree:
             yield (node := stack.pop())
             stack.extend(reversed(self.children(node)))
 
+    @cached_property
     def levels(self) -> list[slice]:
         starts = np.searchsorted(self.nodes["depth"], np.arange(self.depth + 2)).tolist()
         return [slice(*ends) for ends in pairwise(starts)]
@@ -242,7 +246,7 @@ class Tree:
         """For each node, the sum of ``amounts`` over the leaves under it."""
         sums, parents = amounts.copy(), self.nodes["parent"]
         sums[~self.is_leaf] = 0.0
-        for level in reversed(self.levels()[1:]):
+        for level in reversed(self.levels[1:]):
             np.add.at(sums, parents[level], sums[level])
         return sums
 

@@ -1,8 +1,6 @@
 """What surrounds every page: navigation, the sidebar, and the address in the browser."""
 
-from contextlib import suppress
 from typing import NoReturn
-from urllib.parse import urlencode
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
@@ -11,7 +9,7 @@ from streamlit.navigation.page import StreamlitPage
 from dtviz import warmup
 from dtviz.errors import DataError
 from dtviz.exercises.practice import Practice
-from dtviz.export.link import from_query, holds_data, to_query
+from dtviz.export.link import from_query
 from dtviz.i18n import language_of, translate
 from dtviz.learn.recipes import RECIPES
 from dtviz.paths import asset
@@ -23,18 +21,17 @@ from dtviz.ui.screens import given_tree
 from dtviz.ui.session import end_page, page_may_end, plain, say, show_error, use, workspace
 from dtviz.ui.sidebar import sidebar
 from dtviz.ui.state import keeper, visitors
-from dtviz.ui.state.turns import Turns
+from dtviz.ui.state.turns import TURNS
 from dtviz.ui.state.workspace import Workspace
 
 _FIRST_SAMPLES = {"zh": "watermelon-3.0"}
-_TURNS = Turns()
 
 # The server would write an upload of over 1 MB to a temporary file on its way in.
 MultiPartParser.spool_max_size = 1 << 40
 
 
 def run() -> None:
-    with _TURNS.take(), page_may_end():
+    with TURNS.take(), page_may_end():
         _navigate().run()
 
 
@@ -75,7 +72,7 @@ def enter(name: str) -> Workspace:
     if name in PAGES and name != "share":
         st.session_state["last_page"] = name
     with st.sidebar:
-        keeper.mount(work, name, _address(work, name))
+        keeper.mount(work, name)
     with st.empty():
         if refusal := st.session_state.pop("refusal", None):
             show_error(refusal)
@@ -120,17 +117,6 @@ def _open_link(query: dict[str, str]) -> Workspace:
         st.session_state["refusal"] = error.message
     work.earlier.clear()
     return work
-
-
-def _address(work: Workspace, name: str) -> str:
-    """The query that brings this view back on a reload. A visitor's own table is never in it."""
-    query = {} if work.language == language_of(st.context.locale) else {"lang": work.language}
-    if name == PRACTICE and work.practice:
-        return urlencode(query | {"exercise": work.practice.exercise.code})
-    project = work.project()
-    with suppress(DataError):
-        query |= {} if work.given or holds_data(project) else to_query(project)
-    return urlencode(query)
 
 
 def _show_lesson(name: str) -> None:

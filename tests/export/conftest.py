@@ -162,7 +162,7 @@ def shaped():
         nodes["errors"] = tree.values.min(axis=1)
         nodes["share"] = nodes["weight"] / nodes["weight"][nodes["parent"]]
         lowest = np.zeros(len(nodes))
-        for level in tree.levels():
+        for level in tree.levels:
             inner = np.flatnonzero(nodes["n_children"][level]) + level.start
             first = nodes["first_child"][inner]
             lowest[first], lowest[first + 1] = lowest[inner], lowest[inner] + nodes["weight"][first]

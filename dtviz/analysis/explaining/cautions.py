@@ -95,7 +95,7 @@ def _removed_by_first_feature(tree: Tree) -> tuple[float, int]:
     the root's, and the number of branches by then."""
     nodes = tree.nodes
     on_first = ~tree.is_leaf & (nodes["feature"] == nodes["feature"][0])
-    for level in tree.levels()[1:]:
+    for level in tree.levels[1:]:
         on_first[level] &= on_first[nodes["parent"][level]]
     ends = np.append(False, on_first[nodes["parent"][1:]]) & ~on_first
     left = nodes["impurity"][ends].sum() / (nodes["impurity"][0] or 1.0)

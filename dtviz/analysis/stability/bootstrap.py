@@ -42,22 +42,24 @@ class Bootstrap:
 
     def draw(self, number: int) -> tuple[Floats, Flags]:
         """How often each row is in this resample, and which of the followed cases are not."""
-        random, n_followed = np.random.RandomState(number), len(self.rows)
+        n_followed = len(self.rows)
         if self._groups is not None:
-            times = _times_drawn(random, int(self._groups.max()) + 1)[self._groups]
+            times = _times_drawn(number, int(self._groups.max()) + 1)[self._groups]
             return times * self._counts, times == 0
         if self._has_others:
             sizes, n_cases = np.append(np.ones(n_followed), self._others), self._counts.sum()
             drawn = np.random.default_rng(number).multinomial(int(n_cases), sizes / n_cases)
             times, others = np.split(drawn.astype(float), [n_followed])
         else:
-            times, others = _times_drawn(random, n_followed), self._others
+            times, others = _times_drawn(number, n_followed), self._others
         of_rows = times if n_followed == len(others) else np.bincount(self.rows, times)
         return of_rows + others, times == 0
 
 
-def _times_drawn(random: np.random.RandomState, count: int) -> Floats:
-    return np.bincount(random.randint(count, size=count), minlength=count).astype(float)
+def _times_drawn(seed: int, count: int) -> Floats:
+    """The generator's own bits are the same in every version of NumPy, unlike its methods."""
+    drawn = (np.random.PCG64(seed).random_raw(count) >> 32) * count >> 32
+    return np.bincount(drawn.view(np.int64), minlength=count).astype(float)
 
 
 class Resampling(ABC, Generic[Result]):

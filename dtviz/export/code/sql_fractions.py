@@ -54,7 +54,7 @@ def _shares(sql: SqlWriter) -> dict[int, _Term]:
     """For each class that some leaf holds."""
     tree, dialect = sql.decisions.tree, sql.dialect
     holds = (sql.decisions.votes > 0) & tree.is_leaf[:, None]
-    for level in reversed(tree.levels()[1:]):
+    for level in reversed(tree.levels[1:]):
         np.logical_or.at(holds, tree.nodes["parent"][level], holds[level])
     dialect.require(holds.sum() <= dialect.most_fractional)
 

@@ -82,7 +82,7 @@ class PruningPath:
         kept, parents = np.zeros(len(self.tree), bool), self.tree.nodes["parent"]
         kept[self.order[: self.n_splits_within(np.array(max_leaves))]] = True
         nodes = np.arange(len(self.tree))
-        for level in self.tree.levels()[1:]:
+        for level in self.tree.levels[1:]:
             nodes[level] = np.where(kept[parents[level]], nodes[level], nodes[parents[level]])
         return nodes
 

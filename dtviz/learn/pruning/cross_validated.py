@@ -6,7 +6,7 @@ error of the probabilities. It rewards a split that finds a rare class, as count
 A single leaf is kept unless the tree beats it by one standard error.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -48,31 +48,33 @@ class _Fold:
         weights = cases.weights_with(costs)[rows]
         return cls(path, leaves, cases.y[rows], weights, cases.row_counts[rows])
 
-    def total_errors(self, sizes: Longs, shrinkage: float) -> Floats:
-        """For the largest tree of the path within each size."""
-        estimates, (weights, sums, squares) = self._estimates(shrinkage), self._sums
-        as_leaf = weights * (estimates**2).sum(axis=1) - 2 * (estimates * sums).sum(axis=1)
-        saved = as_leaf - self.path.tree.sum_over_children(as_leaf)
-        errors = squares + as_leaf[0] - np.append(0.0, saved[self.path.order].cumsum())
-        return np.asarray(errors[self.path.n_splits_within(sizes)])
+    def total_errors(self, sizes: Longs, shrinkages: Sequence[float]) -> Floats:
+        """(sizes, shrinkages), for the largest tree of the path within each size."""
+        estimates, (weights, sums, squares) = self._estimates(shrinkages), self._sums
+        as_leaf = (estimates * (weights[:, None, None] * estimates - 2 * sums[:, None])).sum(axis=2)
+        below = np.transpose([self.path.tree.sum_over_children(one) for one in as_leaf.T])
+        changes = np.concatenate([squares + as_leaf[:1], (below - as_leaf)[self.path.order]])
+        return np.asarray(changes.cumsum(axis=0)[self.path.n_splits_within(sizes)])
 
-    def row_errors(self, size: int, shrinkage: float) -> Floats:
-        estimates = self._estimates(shrinkage)[self.path.answering_nodes(size)]
+    def row_errors(self, sizes: Sequence[int], shrinkage: float) -> Floats:
+        """(sizes, rows)"""
+        nodes = np.array([self.path.answering_nodes(size) for size in sizes])
+        estimates = self._estimates([shrinkage])[nodes, 0]
         if self.path.tree.schema.task == "regression":
-            return np.asarray((self.targets - self._origin - estimates[self.leaves, 0]) ** 2)
-        errors = 1 - 2 * estimates + (estimates**2).sum(axis=1, keepdims=True)
-        return np.asarray(errors[self.leaves, self.targets.astype(int)])
+            return np.asarray((self.targets - self._origin - estimates[:, self.leaves, 0]) ** 2)
+        errors = 1 - 2 * estimates + (estimates**2).sum(axis=2, keepdims=True)
+        return np.asarray(errors[:, self.leaves, self.targets.astype(int)])
 
     @property
     def _origin(self) -> float:
         """A numeric target is measured from its mean, so that a large mean costs no precision."""
         return float(self.path.tree.values[0, 0])
 
-    def _estimates(self, shrinkage: float) -> Floats:
-        tree = replace(self.path.tree, shrinkage=shrinkage)
+    def _estimates(self, shrinkages: Sequence[float]) -> Floats:
+        tree = self.path.tree
         if tree.schema.task == "regression":
-            return tree.outputs - self._origin
-        return tree.weighted_by_cost(tree.outputs)
+            return tree.shrunk(shrinkages) - self._origin
+        return tree.weighted_by_cost(tree.shrunk(shrinkages))
 
     @cached_property
     def _sums(self) -> tuple[Floats, Floats, float]:
@@ -101,16 +103,16 @@ class Tuning:
         sizes = self.path.sizes
         return sizes[: max((sizes <= (options.max_leaves or sizes[-1])).sum(), 1)]
 
-    def errors(self, sizes: Longs, shrinkage: float) -> Floats:
-        """The mean squared error on the folds, for each size."""
-        totals = sum(fold.total_errors(sizes, shrinkage) for fold in self.folds)
-        return np.asarray(totals / self._weights.sum())
+    def errors(self, sizes: Longs, shrinkages: Sequence[float]) -> Floats:
+        """(shrinkages, sizes) of mean squared errors on the folds."""
+        totals = sum(fold.total_errors(sizes, shrinkages) for fold in self.folds)
+        return np.transpose(totals / self._weights.sum())
 
     def choice(self, options: Options) -> tuple[int, float]:
         """The number of leaves and the shrinkage. Either may be fixed by the options."""
         sizes = self.sizes(options)
         shrinkages = SHRINKAGES if options.shrinkage is None else (options.shrinkage,)
-        errors = np.array([self.errors(sizes, shrinkage) for shrinkage in shrinkages])
+        errors = self.errors(sizes, shrinkages)
         margin = NEARLY_AS_GOOD * errors[0, 0]
         errors[0] *= _TO_GO_WITHOUT if options.shrinkage is None else 1.0
         step = int((errors.min(axis=0) <= errors.min() + margin).argmax())
@@ -124,21 +126,19 @@ class Tuning:
 
     def lead_over(self, smaller: int, size: int, shrinkage: float) -> tuple[float, float]:
         """By how much a size lowers the mean squared error, and the standard error of that."""
-        leads = np.concatenate(
-            [f.row_errors(smaller, shrinkage) - f.row_errors(size, shrinkage) for f in self.folds]
-        )
-        return mean_and_error(leads, self._weights, self._counts)
+        before, after = np.hstack([f.row_errors((smaller, size), shrinkage) for f in self.folds])
+        return mean_and_error(before - after, self._weights, self._counts)
 
     def error_of(self, size: int, shrinkage: float) -> tuple[float, float]:
         """The mean squared error on the folds, and its standard error."""
-        errors = np.concatenate([fold.row_errors(size, shrinkage) for fold in self.folds])
+        errors = np.concatenate([fold.row_errors([size], shrinkage)[0] for fold in self.folds])
         return mean_and_error(errors, self._weights, self._counts)
 
     def training_errors(self, sizes: Longs, shrinkage: float) -> Floats:
         own = _Fold.of(
             self.path, self.dataset, np.arange(self.dataset.n_rows), self.path.tree.costs
         )
-        return np.asarray(own.total_errors(sizes, shrinkage) / own.weights.sum())
+        return np.asarray(own.total_errors(sizes, [shrinkage])[:, 0] / own.weights.sum())
 
     def tree(self, options: Options) -> Tree:
         size, shrinkage = self.choice(options)

@@ -35,6 +35,10 @@ class Room(NamedTuple):
         )
 
     @property
+    def at_full_size(self) -> tuple[float, float]:
+        return self.width - 2 * MARGIN, self.height - 2 * MARGIN
+
+    @property
     def n_lines(self) -> int:
         return max(2, int(min(self.inside[1] / LINE, MOST_NODES / 2)))
 
@@ -89,9 +93,11 @@ def with_pruned_branches(
 
 
 def _fits(view: Sequence[VisibleNode], labeler: NodeLabeler, room: Room) -> bool:
-    """Fewer nodes are better than leaves without their rows."""
-    layouts = _layouts(view, labeler, room, None, Squeeze.SHORT_NAMES)
-    return any(layout.fits(*room.inside) for layout in layouts)
+    """In the tightest form of either direction. Fewer nodes are better than leaves without their
+    rows, so those stay."""
+    if LeftToRight(view, labeler, room.at_full_size, Squeeze.SHORT_NAMES).fits(*room.inside):
+        return True
+    return TopDown(view, labeler, {}, brief=True).fits(*room.inside)
 
 
 def _layouts(
@@ -105,6 +111,5 @@ def _layouts(
         yield TopDown(view, labeler, {})
         yield TopDown(view, labeler, {}, brief=True)
     if direction != "down":
-        at_full_size = room.width - 2 * MARGIN, room.height - 2 * MARGIN
         for squeeze in list(Squeeze)[: tightest + 1]:
-            yield LeftToRight(view, labeler, at_full_size, squeeze)
+            yield LeftToRight(view, labeler, room.at_full_size, squeeze)

@@ -67,13 +67,17 @@ def as_categories(raw: RawColumn, rules: ColumnRules, of_numbers: bool = False) 
 
 def _is_fragile(words: Any, suspects: set[str]) -> bool:
     """Whether pandas would take a category for a gap, or two of them for one number."""
-    numbers = list(map(number_key, words.to_pylist())) if len(words) <= MOST_MERGED else [None]
+    could_be_numbers = 0 < len(words) <= MOST_MERGED and number_key(words[0].as_py()) is not None
+    numbers = list(map(number_key, words.to_pylist())) if could_be_numbers else [None]
     collide = None not in numbers and len(set(numbers)) < len(numbers)
     return collide or bool(suspects & _GAPS_TO_PANDAS)
 
 
 def _merge_spellings(words: Any, texts: Texts) -> tuple[Any, list[str]]:
     """Gives every word the commonest spelling of it, and lists the spellings that were merged."""
+    letters = pc.ascii_lower(pc.replace_substring_regex(words, "[^0-9A-Za-z]", ""))
+    if pc.all(pc.string_is_ascii(words)).as_py() and len(pc.unique(letters)) == len(words):
+        return words, []  # quick to see, where a column holds thousands of names
     listed = words.to_pylist()
     keys = [None if word is None else spelling_key(word) for word in listed]
     shared = {key for key, count in Counter(keys).items() if count > 1}

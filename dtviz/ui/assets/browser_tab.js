@@ -123,8 +123,10 @@ function listen() {
 
 export default function ({ data, setTriggerValue }) {
   if (!tab.send) listen();
-  tab.send = (message) => setTriggerValue("message", message);
+  if (!data.one_way) tab.send = (message) => setTriggerValue("message", message);
   tab.heard = Date.now();
+  if (data.visit === tab.visit && data.selections < tab.selections) return;
+  tab.selections = data.selections;
   const isOwn = restore(data);
   root.toggleAttribute("data-restoring", !isOwn);
   if (!isOwn) return;

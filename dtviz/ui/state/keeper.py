@@ -2,14 +2,18 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
 from uuid import uuid4
 
 import streamlit as st
 
 from dtviz.errors import DataError
+from dtviz.export.link import holds_data, to_query
 from dtviz.export.saved import documents
-from dtviz.i18n import Message
+from dtviz.i18n import Message, language_of
 from dtviz.table.upload import Upload
+from dtviz.ui.pages import PRACTICE
 from dtviz.ui.session import workspace
 from dtviz.ui.state import snapshots, visitors
 from dtviz.ui.state.workspace import Workspace
@@ -26,6 +30,8 @@ class _Keeping:
     restored: bool = False
     awaited: tuple[str, str] | None = None  # the digest of a lost file, and the state it was in
     turn: int = 0
+    selections: int = 0  # by which the browser knows the later of the two components' data
+    page: str = ""
 
 
 def _keeping() -> _Keeping:
@@ -33,25 +39,48 @@ def _keeping() -> _Keeping:
     return keeping
 
 
-def mount(work: Workspace, page: str, query: str) -> None:
+def mount(work: Workspace, page: str) -> None:
+    _keeping().page = page
+    component(_KEY)(key=_KEY, data=_for_the_tab(work), on_message_change=_on_message)
+
+
+def note_selection(work: Workspace) -> None:
+    """From a fragment. The component above must stay outside any, since a server that has
+    forgotten the visitor ignores what is sent to a fragment."""
+    _keeping().selections += 1
+    component(_KEY)(key=f"{_KEY}_selection", data=_for_the_tab(work) | {"one_way": True})
+
+
+def _for_the_tab(work: Workspace) -> dict[str, Any]:
     keeping, snapshot = _keeping(), snapshots.Snapshot("", {}, is_whole=False)
     with suppress(DataError):  # if the work cannot be saved, the browser warns before leaving
         snapshot = keeping.packer.snapshot(work)
     visitors.note_kept(snapshot.is_whole)
-    data = {
+    sent, keeping.sent = keeping.sent, set(snapshot.blobs)
+    return {
         "visit": keeping.visit,
         "restored": keeping.restored,
         "turn": keeping.turn,
+        "selections": keeping.selections,
         "state": snapshot.state,
         "needs": list(snapshot.blobs),
-        "blobs": {name: text for name, text in snapshot.blobs.items() if name not in keeping.sent},
+        "blobs": {name: text for name, text in snapshot.blobs.items() if name not in sent},
         "unkept": not snapshot.is_whole,
-        "page": page,
-        "query": query,
+        "page": keeping.page,
+        "query": _address(work, keeping.page),
         "language": work.language,
     }
-    keeping.sent = set(snapshot.blobs)
-    component(_KEY)(key=_KEY, data=data, on_message_change=_on_message)
+
+
+def _address(work: Workspace, page: str) -> str:
+    """The query that brings this view back on a reload. A visitor's own table is never in it."""
+    query = {} if work.language == language_of(st.context.locale) else {"lang": work.language}
+    if page == PRACTICE and work.practice:
+        return urlencode(query | {"exercise": work.practice.exercise.code})
+    project = work.project()
+    with suppress(DataError):
+        query |= {} if work.given or holds_data(project) else to_query(project)
+    return urlencode(query)
 
 
 def _on_message() -> None:

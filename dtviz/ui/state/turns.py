@@ -37,3 +37,6 @@ class Turns:
 class _Turn:
     def __init__(self) -> None:
         self.started, self.ended, self.start = threading.Event(), threading.Event(), 0.0
+
+
+TURNS = Turns()

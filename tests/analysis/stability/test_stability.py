@@ -23,7 +23,9 @@ def table(rows=120, numeric=False, second=1.0):
 
 
 def drawn(number, rows):
-    return np.sort(np.random.RandomState(number).randint(rows, size=rows))
+    return np.sort(
+        [int(bits >> 32) * rows // 2**32 for bits in np.random.PCG64(number).random_raw(rows)]
+    )
 
 
 def said(frame, path=(), **options):
