@@ -31,6 +31,8 @@ MultiPartParser.spool_max_size = 1 << 40
 
 
 def run() -> None:
+    if "workspace" not in st.session_state:
+        TURNS.let_clicks_go_first()
     with TURNS.take(), page_may_end():
         _navigate().run()
 

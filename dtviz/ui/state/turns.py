@@ -10,33 +10,37 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _LONGEST_TURN = 0.2  # seconds; after that a run goes on, but the next no longer waits for it
+_PATIENCE = 3.0  # seconds
 
 
 class Turns:
-    def __init__(self, longest: float = _LONGEST_TURN) -> None:
-        self._longest = longest
-        self._lock = threading.Lock()
-        self._last: _Turn | None = None
+    def __init__(self, longest: float = _LONGEST_TURN, patience: float = _PATIENCE) -> None:
+        self._longest, self._patience = longest, patience
+        self._changed, self._own = threading.Condition(), threading.local()
+        self._waiting: list[float] = []  # when each run is due
+        self._ends = 0.0  # of the present turn
+
+    def let_clicks_go_first(self) -> None:
+        """For a few seconds, in a run that opens the app or a file. When a whole class does that
+        at once, those who are already at work must not wait for all of it."""
+        self._own.due = time.monotonic() + self._patience
 
     @contextmanager
     def take(self) -> Iterator[None]:
-        own = _Turn()
-        with self._lock:
-            before, self._last = self._last, own
-        if before:
-            before.started.wait()
-            before.ended.wait(before.start + self._longest - time.monotonic())
-        own.start = time.monotonic()
-        own.started.set()
+        due = max(time.monotonic(), getattr(self._own, "due", 0.0))
+        with self._changed:
+            self._waiting.append(due)
+            while (left := self._ends - time.monotonic()) > 0 or due > min(self._waiting):
+                self._changed.wait(left if left > 0 else self._longest)
+            self._waiting.remove(due)
+            ends = self._ends = time.monotonic() + self._longest
         try:
             yield
         finally:
-            own.ended.set()
-
-
-class _Turn:
-    def __init__(self) -> None:
-        self.started, self.ended, self.start = threading.Event(), threading.Event(), 0.0
+            with self._changed:
+                if self._ends == ends:
+                    self._ends = 0.0
+                    self._changed.notify_all()
 
 
 TURNS = Turns()

@@ -13,6 +13,7 @@ from dtviz.table.upload import Upload
 from dtviz.ui.launcher import LOCAL_FLAG, LOOPBACK
 from dtviz.ui.session import say, show_error
 from dtviz.ui.state import visitors
+from dtviz.ui.state.turns import TURNS
 
 
 def uploader(name: str, label: str, on_file: Callable[[Upload], object]) -> None:
@@ -25,9 +26,11 @@ def uploader(name: str, label: str, on_file: Callable[[Upload], object]) -> None
             st.session_state[f"{name}.count"] = count + 1
             data = file.getvalue()
             visitors.free_upload(file.file_id)
+            TURNS.let_clicks_go_first()
             try:
                 visitors.make_room_for(data)
-                on_file(Upload.of(data, FileOptions(), file.name))
+                with TURNS.take():
+                    on_file(Upload.of(data, FileOptions(), file.name))
             except DataError as error:
                 st.session_state[f"{name}.refusal"] = error.message
 
