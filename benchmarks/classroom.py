@@ -134,7 +134,7 @@ def _socket(url: str):
     )
 
 
-async def _seat(url: str, seat: int, end: float, clicks: list[tuple[float, float]]) -> None:
+async def _seat(url: str, seat: int, end: float, clicks: list[float], uploads: list[float]) -> None:
     """One visitor after another, each staying a minute and clicking every few seconds."""
     rng = random.Random(seat)
     await asyncio.sleep(rng.uniform(0, 20))
@@ -143,39 +143,46 @@ async def _seat(url: str, seat: int, end: float, clicks: list[tuple[float, float
         table = rng.choice(_tables()).replace(b"Contract", own.encode(), 1)
         async with _socket(url) as socket:
             pupil, leaves = Pupil(url, socket), min(end, time.monotonic() + rng.uniform(45, 75))
+            start = time.perf_counter()
             await pupil.upload("table.csv", table)
+            uploads.append(time.perf_counter() - start)
             while time.monotonic() < leaves:
                 await asyncio.sleep(rng.uniform(2, 6))
                 if pupil.page == "" and rng.random() < 0.7:
                     seconds = await pupil.click_a_node(rng)
                 else:
                     seconds = await pupil.run("" if pupil.page else rng.choice(_OTHER_PAGES))
-                clicks.append((time.monotonic(), seconds))
+                clicks.append(seconds)
                 seen = b"".join(element.SerializeToString() for element in pupil.elements)
                 assert set(re.findall(rb"Own\d+x", seen)) <= {own.encode()}
 
 
 async def _classroom(url: str, server: psutil.Process, visitors: int, minutes: int) -> None:
-    clicks: list[tuple[float, float]] = []
+    clicks, uploads = list[float](), list[float]()
     async with _socket(url) as socket:  # so that "idle" includes the libraries that pages load
         await (first := Pupil(url, socket)).upload("table.csv", _tables()[0])
         for page in ("", *_OTHER_PAGES):
             await first.run(page)
     idle, start = settled(server), time.monotonic()
-    seats = asyncio.gather(*(_seat(url, n, start + 60 * minutes, clicks) for n in range(visitors)))
+    end = start + 60 * minutes
+    seats = asyncio.gather(*(_seat(url, n, end, clicks, uploads) for n in range(visitors)))
     peaks = [0.0] * minutes
     while not seats.done():
         minute = min(int((time.monotonic() - start) // 60), minutes - 1)
         peaks[minute] = max(peaks[minute], megabytes(server))
         await asyncio.sleep(0.5)
     await seats
-    times = [1000 * seconds for _, seconds in clicks]
+    times = [1000 * seconds for seconds in clicks]
     print_table(
         (f"{visitors} visitors", "Measured"),
         [
             ("Clicks, none with an error or another visitor's data", f"{len(times):,}"),
             ("Median click", f"{statistics.median(times):.0f} ms"),
             ("95th percentile", f"{statistics.quantiles(times, n=20)[-1]:.0f} ms"),
+            (
+                "Opening the app and uploading: median and slowest",
+                f"{statistics.median(uploads):.1f} and {max(uploads):.1f} s",
+            ),
             ("The server's peak memory in each minute, MB", ", ".join(f"{p:.0f}" for p in peaks)),
             ("Before the first, MB", f"{idle:.0f}"),
             ("Once the last has been gone 140 seconds, MB", f"{settled(server, 140):.0f}"),

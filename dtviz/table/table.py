@@ -172,7 +172,13 @@ class Table:
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        return {typed.name: typed.column for typed in self.parts.columns}
+        """One that is left out does not list its categories if they are mostly unique."""
+        return {
+            typed.name: Column(typed.name, typed.kind, (), typed.format)
+            if typed.is_names and typed.name in self.parts.left_out
+            else typed.column
+            for typed in self.parts.columns
+        }
 
     @cached_property
     def fingerprint(self) -> str:
@@ -183,6 +189,7 @@ class Table:
             values = typed.codes.astype(np.int32) if typed.kind == "categorical" else typed.values
             described = self.columns[typed.name], typed.format, values.dtype, len(values)
             digest.update(repr(described).encode())
+            digest.update(repr(typed.values.unique().tolist() if typed.is_names else "").encode())
             digest.update(np.ascontiguousarray(values).view(np.uint8).data)
         digest.update(self.row_numbers.data)
         digest.update(self.edits.encode())

@@ -154,3 +154,13 @@ def test_typed_frame_is_taken_as_it_is():
     changed = edited(edited(table, 1, "when", "2024-05-06"), 0, "word", "new")
     assert changed.frame["when"].dt.day.tolist() == [1, 6, 2]
     assert changed.frame["word"].tolist() == ["new", "?", "YES"]
+
+
+def test_fingerprint_follows_a_left_out_column_of_names():
+    def table(last):
+        names = [*(f"name {number}" for number in range(1500)), last]
+        cells = pd.DataFrame({"name": names, "x": ["p", "q", "q"] * 500 + ["p"], "y": "a"})
+        return read_table(cells.to_csv(index=False).encode(), target="y")
+
+    assert table("Ann").left_out == ["name"]
+    assert table("Ann").fingerprint == table("Ann").fingerprint != table("Bo").fingerprint

@@ -111,6 +111,10 @@ class Typed:
     ambiguous: str | None = None  # a cell that reads two ways, if nothing shows which
     codes: Any = None  # of each row's category, -1 for a gap
 
+    @property
+    def is_names(self) -> bool:
+        return self.kind == "categorical" and not isinstance(self.values, pd.Categorical)
+
     @cached_property
     def column(self) -> Column:
         if self.kind != "categorical":

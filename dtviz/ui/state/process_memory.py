@@ -5,7 +5,7 @@ import gc
 import sys
 from abc import ABCMeta
 from contextlib import suppress
-from functools import _lru_cache_wrapper
+from functools import _lru_cache_wrapper, cache
 
 import psutil
 import pyarrow as pa
@@ -58,6 +58,11 @@ def _empty_caches() -> None:
     (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
 
 
+@cache
+def _c_library() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
+
+
 def _glibc(function: str, *arguments: int) -> None:
     with suppress(OSError, AttributeError, TypeError):  # other systems lack these functions
-        getattr(ctypes.CDLL(None), function)(*arguments)
+        getattr(_c_library(), function)(*arguments)

@@ -9,8 +9,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_LONGEST_TURN = 0.2  # seconds; after that a run goes on, but the next no longer waits for it
-_PATIENCE = 3.0  # seconds
+_LONGEST_TURN = 0.4  # seconds; after that a run goes on, but the next no longer waits for it
+_PATIENCE = 8.0  # seconds
 
 
 class Turns:
