@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dtviz.dataset.copies import EqualRows
 from dtviz.dataset.encoding import Dataset
 from dtviz.i18n import Message
+from dtviz.kernels import Floats
 from dtviz.learn.candidates import Verdict
 from dtviz.learn.fitting import Fit
 from dtviz.learn.node_search import NodeSearch
@@ -83,11 +85,19 @@ def _leak(fit: Fit) -> Caution | None:
     if not (removed >= _NEARLY_ALL[tree.schema.task] and is_large and has_others):
         return None
     if tree.schema.classes:  # classes that really lie far apart do so in several features
-        gains = [one.gain for one in NodeSearch(fit, 0).scores(fit.config).candidates]
-        if gains.pop(root.record["feature"]) * _COMES_NEAR < max(gains):
+        gains = np.array([one.gain for one in NodeSearch(fit, 0).scores(fit.config).candidates])
+        x, first = fit.dataset.x, root.record["feature"]
+        rivals = np.flatnonzero(gains > _COMES_NEAR * gains[first])
+        if not all(_is_recoding(x[first], x[rival]) for rival in rivals if rival != first):
             return None
     name, target = root.feature, tree.schema.target.name
     return Caution("leak", leave_out=name, feature=name, target=target, share=percent(removed))
+
+
+def _is_recoding(one: Floats, other: Floats) -> bool:
+    """Whether a few values of one column decide the other, as a code decides its label."""
+    pairs = pd.DataFrame({"one": one, "other": other}).drop_duplicates()
+    return len(pairs) == pairs.nunique(dropna=False).max() and len(pairs) * _LEAST_ROWS <= len(one)
 
 
 def _removed_by_first_feature(tree: Tree) -> tuple[float, int]:

@@ -40,6 +40,14 @@ def test_a_column_computed_from_a_numeric_target():
     assert [c.leave_out for c in dtviz.fit(frame.drop(columns="a"), "y").notices] == ["cents"]
 
 
+def test_a_leak_that_stands_in_the_table_as_a_code_and_as_its_label():
+    frame = noise(300).assign(code=np.arange(300) % 6)
+    frame = frame.assign(label=frame["code"].map("grade {}".format), y=frame["code"] > 3)
+    (first,) = dtviz.fit(frame, "y").notices
+    (second,) = dtviz.fit(frame.drop(columns=first.leave_out), "y").notices
+    assert {first.leave_out, second.leave_out} == {"code", "label"}
+
+
 def test_classes_that_lie_far_apart_are_no_leak():
     iris = dtviz.load_sample("iris")
     frame = iris.frame[iris.features].assign(y=np.arange(150) < 50)
