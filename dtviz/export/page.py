@@ -3,9 +3,11 @@
 Every picture and number in it is finished here. The app's own viewer (``tree.js``) shows them.
 """
 
+import base64
 import json
 import math
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -89,10 +91,10 @@ def _embedded(
         narrow = lay_out(view, labeler, _PHONE)
         data["onPhone"] = narrow.direction, _lean(to_svg(narrow, legend, interactive=True))
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    attribute = text.replace("&", "&amp;").replace("'", "&#39;").replace("</", "<\\/")
+    packed = base64.b64encode(zlib.compress(text.encode(), 4)).decode()  # to a fifth of its size
     # Where scripts may not run, the plain picture inside the element is what shows.
     return (
-        f"<div class=\"dtviz-page tex2jax_ignore mathjax_ignore\" data-tree='{attribute}'>"
+        f'<div class="dtviz-page tex2jax_ignore mathjax_ignore" data-tree="{packed}">'
         f"{_HINT.sub('', _lean(to_svg(first, legend)))}</div>\n"
         f"<script>(() => {{\n{''.join(_assets('tree.js', 'standalone.js'))}}})();</script>"
     )

@@ -1,8 +1,9 @@
 """What the interactive page holds. tests/browser/test_notebook.py clicks through it."""
 
-import html
+import base64
 import json
 import re
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -15,21 +16,26 @@ from dtviz.export import page
 TENNIS = dtviz.load_sample("tennis")
 
 
+def unpacked(text):
+    return zlib.decompress(base64.b64decode(re.search('data-tree="([^"]*)"', text)[1])).decode()
+
+
 def cards(text):
-    return json.loads(html.unescape(re.search("data-tree='([^']*)'", text)[1]))["cards"]
+    return json.loads(unpacked(text))["cards"]
 
 
 def test_24_leaves_with_long_names_stay_under_500_kb_and_hold_no_rows():
     rng = np.random.default_rng(0)
     names = [f"the {n}. measurement that was taken in the spring survey" for n in range(4)]
     frame = pd.DataFrame(rng.normal(size=(120, 4)).round(7), columns=names)
-    frame["y"] = rng.choice(list("abc"), 120)
+    frame["y"] = rng.choice([f"the class numbered {n}" for n in range(30)], 120)
     x, y = frame[names], frame["y"]
     model = dtviz.from_sklearn(DecisionTreeClassifier(max_leaf_nodes=24).fit(x, y), x, y)
     text = model.to_page()
     assert model.n_leaves == 24
     assert len(text.encode()) < 500_000
     assert len(cards(text)) == model.n_nodes
+    text += unpacked(text)
     assert not any(str(cell) in text for cell in frame[names].to_numpy().ravel())
 
 

@@ -1,11 +1,17 @@
 // Joins the viewer in tree.js to a page without a server: export/page.py has made every answer.
 // Each tree lives in a shadow root of its own, so that neither trees nor the page disturb it.
 
-function start(host) {
-  const data = JSON.parse(host.dataset.tree);
+function unpacked(text) {
+  const bytes = new Response(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)));
+  return new Response(bytes.body.pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+async function start(host) {
+  const packed = host.dataset.tree;
+  host.removeAttribute("data-tree"); // so that the next tree's script leaves this one alone
+  const data = await unpacked(packed);
   const root = host.attachShadow({ mode: "open" });
   host.replaceChildren();
-  host.removeAttribute("data-tree");
   root.innerHTML = data.frame;
   const viewer = new TreeViewer(root, data.height ? null : document.documentElement);
   const folded = new Set();
