@@ -59,8 +59,7 @@ def lay_out(
         return TopDown(view, labeler, histograms)
     wide, high = room.inside
     tried: list[Layout] = []
-    tightest = Squeeze.NO_NOTES if room.width < _NARROW else Squeeze.SHORT_NAMES
-    for layout in _layouts(view, labeler, room, direction, tightest):
+    for layout in _layouts(view, labeler, room, direction):
         if layout.fits(wide, high):
             return layout
         tried.append(layout)
@@ -93,23 +92,21 @@ def with_pruned_branches(
 
 
 def _fits(view: Sequence[VisibleNode], labeler: NodeLabeler, room: Room) -> bool:
-    """In the tightest form of either direction. Fewer nodes are better than leaves without their
-    rows, so those stay."""
-    if LeftToRight(view, labeler, room.at_full_size, Squeeze.SHORT_NAMES).fits(*room.inside):
-        return True
+    """Tries only the narrowest forms: single spaced, double spaced and top-down. Fewer nodes are
+    better than leaves without their rows, so those stay."""
+    for squeeze in (Squeeze.BRIEF, Squeeze.SHORT_NAMES):
+        if LeftToRight(view, labeler, room.at_full_size, squeeze).fits(*room.inside):
+            return True
     return TopDown(view, labeler, {}, brief=True).fits(*room.inside)
 
 
 def _layouts(
-    view: Sequence[VisibleNode],
-    labeler: NodeLabeler,
-    room: Room,
-    direction: str | None,
-    tightest: Squeeze,
+    view: Sequence[VisibleNode], labeler: NodeLabeler, room: Room, direction: str | None
 ) -> Iterator[Layout]:
     if direction != "right":
         yield TopDown(view, labeler, {})
         yield TopDown(view, labeler, {}, brief=True)
     if direction != "down":
+        tightest = Squeeze.NO_NOTES if room.width < _NARROW else Squeeze.SHORT_NAMES
         for squeeze in list(Squeeze)[: tightest + 1]:
             yield LeftToRight(view, labeler, room.at_full_size, squeeze)
