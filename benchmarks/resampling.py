@@ -1,6 +1,7 @@
 """Bagging beside scikit-learn's, its memory, and the Stability page's first answer."""
 
 import os
+import statistics
 import time
 import tracemalloc
 from collections.abc import Iterator
@@ -8,18 +9,13 @@ from collections.abc import Iterator
 from sklearn.ensemble import BaggingClassifier
 
 import dtviz
+from benchmarks.fitting import ROUNDS
 from benchmarks.tables import clusters
-from benchmarks.timing import Row, print_targets
+from benchmarks.timing import Row, best_of, print_targets
 from dtviz.analysis.stability.splits import SplitStability
 from dtviz.analysis.stability.trees import Bagging, ResampledTrees
 from dtviz.analysis.stability.verdict import NearCopies, verdict
 from dtviz.warmup import run_every_kernel
-
-
-def _processor_seconds(work):
-    start = time.process_time()
-    result = work()
-    return time.process_time() - start, result
 
 
 def _peak_megabytes(fit, n_trees: int) -> float:
@@ -45,16 +41,21 @@ def rows() -> Iterator[Row]:
     run_every_kernel()
     frame = clusters(10_000)
     fit = dtviz.fit(frame, "y", task="classification", threads=1).fitted
+    threaded = dtviz.fit(frame, "y", task="classification").fitted
     Bagging(fit, 2).finish()
-    ours, bagging = _processor_seconds(lambda: Bagging(fit, 100).finish())
     peer = BaggingClassifier(n_estimators=100, oob_score=True, random_state=0)
-    theirs, _ = _processor_seconds(lambda: peer.fit(frame.drop(columns="y"), frame["y"]))
-    yield (
-        "Bag 100 full trees on 10,000 × 20, on one core",
-        "20× scikit-learn",
-        f"{theirs / ours:.1f}× ({ours:.2f} s against {theirs:.1f} s)",
-        theirs >= 20 * ours,
-    )
+    rounds = []
+    for _ in range(ROUNDS):
+        theirs, _ = best_of(lambda: peer.fit(frame.drop(columns="y"), frame["y"]))
+        ours, bagging = best_of(lambda: Bagging(fit, 100).finish())
+        rounds.append((ours, theirs, best_of(lambda: Bagging(threaded, 100).finish())[0]))
+    on_one, theirs, on_all = map(statistics.median, zip(*rounds, strict=True))
+    for work, ours in (
+        ("Bag 100 full trees on 10,000 × 20, on one thread", on_one),
+        (f"The same on {threaded.threads} threads, as the page does here", on_all),
+    ):
+        measured = f"{theirs / ours:.1f}× ({ours:.2f} s against {theirs:.1f} s)"
+        yield work, "20× scikit-learn", measured, theirs >= 20 * ours
     accuracy = bagging.scores[100]["accuracy"]
     yield (
         "Their out-of-bag accuracy",

@@ -38,7 +38,8 @@ class Grower:
 
     def grow(self, progress: Progress | None = None, table: SortedTable | None = None) -> Tree:
         finished = FinishedSubtrees(self._training.dataset, self._config)
-        todo = [self._job((), self._training.root(table), None, (-1, 0))]
+        spare = table.spare_for(self._training.dataset) if table else None
+        todo = [self._job((), self._training.root(table), spare, (-1, 0))]
         running: dict[Future[None], _Job] = {}
         total, done = todo[0].subtree.waiting_weight, 0.0
         with ThreadPoolExecutor(self._threads) as pool:

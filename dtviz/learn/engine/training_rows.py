@@ -1,5 +1,6 @@
 """A dataset in the form that the kernels take: facts about its features, and its rows sorted."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
@@ -23,14 +24,26 @@ class SortedTable:
     def __init__(self, dataset: Dataset, threads: int = 1) -> None:
         self._positions, self._lists = dataset.positions, np.empty(dataset.x.shape, np.int64)
         _sort(dataset.x, self._lists, threads)
+        self._own = threading.local()
 
     def lists_for(self, part: Dataset) -> Longs:
-        """``part`` has some of the rows, in the same order."""
+        """``part`` has some of the rows, in the same order. This thread's next call overwrites them."""
         places = np.zeros(self._positions[-1] + 1, np.int32)  # as if `part` were a second branch
         places[part.positions] = 2 * np.arange(part.n_rows) + 1
-        kept = np.empty(part.x.size, np.int64)
+        kept = self._reused("lists", part)
         keep_branch(self._lists.ravel(), places[self._positions], 1, kept)
         return kept
+
+    def spare_for(self, part: Dataset) -> NodeRows:
+        """Room for the root's children."""
+        return NodeRows.empty(part.n_rows, 0)._replace(lists=self._reused("spare", part))
+
+    def _reused(self, name: str, part: Dataset) -> Longs:
+        """Fresh memory would first be cleared by the system, which takes a tenth of a fit."""
+        if not hasattr(self._own, name):
+            setattr(self._own, name, np.empty(self._lists.size, np.int64))
+        words: Longs = getattr(self._own, name)
+        return words[: part.x.size]
 
 
 class TrainingRows:
