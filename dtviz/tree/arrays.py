@@ -109,7 +109,7 @@ class Tree:
     def observed(self) -> Floats:
         """Each node's class shares or mean. An empty branch has its parent's."""
         nodes = np.where(self.nodes["weight"] > 0, np.arange(len(self)), self.nodes["parent"])
-        values: Floats = self.values[nodes]
+        values: Floats = self.values.take(nodes, axis=0)
         if self.schema.task == "regression":
             return values
         return np.asarray(values / values.sum(axis=1, keepdims=True))

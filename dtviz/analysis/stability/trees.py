@@ -89,7 +89,7 @@ class Bagging(Resampling[tuple[Longs, Floats]]):
 
     def _add(self, result: tuple[Longs, Floats]) -> None:
         cases, outputs = result
-        self._sums[cases] += outputs
+        self._sums[cases] = self._sums.take(cases, axis=0) + outputs  # quicker than +=
         self._votes[cases] += 1
         count = self.done + 1
         if (count in _SCORED_AT or count % 100 == 0 or count == self.total) and self._votes.any():

@@ -27,7 +27,7 @@ class SortedTable:
         self._own = threading.local()
 
     def lists_for(self, part: Dataset) -> Longs:
-        """``part`` has some of the rows, in the same order. This thread's next call overwrites them."""
+        """``part`` has some of the rows, in the same order. This thread's next call reuses them."""
         places = np.zeros(self._positions[-1] + 1, np.int32)  # as if `part` were a second branch
         places[part.positions] = 2 * np.arange(part.n_rows) + 1
         kept = self._reused("lists", part)
