@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -40,6 +41,8 @@ _CLICK = """async (target, done) => {
 _FINISHED = {
     "Gains": "document.querySelector('[class*=st-key-bars] .bars .point')",
     "Thresholds": "document.querySelector('[class*=st-key-curve] .scatterlayer .point')",
+    "Stability": "document.querySelector('.dt-bars') && document.querySelector('h5')",
+    "Segments": "document.querySelector('.st-key-segments') && document.querySelector('h5')",
     "Tree": "document.querySelector('.st-key-held_out p')",
 }
 
@@ -101,8 +104,9 @@ def _clicks(browser) -> Iterator[Row]:
                 visitor.go("Data")
                 visitor.upload("large.csv", clusters().to_csv(index=False).encode())
                 visitor.go("Tree")
-            redraw, *medians = map(statistics.median, _time_clicks(bare, visitor))
-            for work, median in zip(("Click on a node", "Change of page"), medians, strict=True):
+            times = _time_clicks(bare, visitor)
+            redraw = statistics.median(times.pop("bare"))
+            for work, median in zip(times, map(statistics.median, times.values()), strict=True):
                 measured = f"{median / redraw:.1f}× the time ({median:.0f} ms)"
                 met = median <= most * redraw
                 yield f"{work}, {size}", f"at most {most}× a bare page", measured, met
@@ -110,10 +114,10 @@ def _clicks(browser) -> Iterator[Row]:
         bare.context.close()
 
 
-def _time_clicks(bare: driving.Visitor, visitor: driving.Visitor) -> tuple[list[float], ...]:
+def _time_clicks(bare: driving.Visitor, visitor: driving.Visitor) -> dict[str, list[float]]:
     """The bare page takes its turn in between. Each click is on another node, so no page is
     drawn from memory."""
-    redraws, clicks, changes = [], [], []
+    times = defaultdict(list)
 
     def until_changed(who: driving.Visitor, target, text: str) -> float:
         who.page.evaluate(f"window.before = {text}")
@@ -122,15 +126,22 @@ def _time_clicks(bare: driving.Visitor, visitor: driving.Visitor) -> tuple[list[
         return took
 
     again = bare.page.get_by_role("button", name="Again")
+    title = "document.querySelector('.gtitle')?.textContent"
+    panel = "[...document.querySelectorAll('[data-testid=stColumn]')].at(-1).innerText"
     for path in ("0", "", "1") * 5:
-        redraws.append(until_changed(bare, again, "document.querySelector('.gtitle')?.textContent"))
-        panel = "[...document.querySelectorAll('[data-testid=stColumn]')].at(-1).innerText"
-        clicks.append(until_changed(visitor, visitor.node(path), panel))
+        times["bare"].append(until_changed(bare, again, title))
+        times["Click on a node"].append(until_changed(visitor, visitor.node(path), panel))
         for page, done in _FINISHED.items():
             link = visitor.page.get_by_test_id("stTopNavLink").filter(has_text=page).last
-            changes.append(link.evaluate(_CLICK, done))
+            work = f"Opening {page}" if page in ("Stability", "Segments") else "Change of page"
+            times[work].append(link.evaluate(_CLICK, done))
             visitor.settle()
-    return redraws, clicks, changes
+            if page == "Segments" and not path:  # with the root selected, no row is
+                row = visitor.page.locator('tr[data-place="0"]')
+                linked = "document.querySelector('[data-testid=stMain] [data-testid=stPageLink]')"
+                times["Click on a segment"].append(row.evaluate(_CLICK, linked))
+                visitor.settle()
+    return times
 
 
 def _launch(browser) -> Row:

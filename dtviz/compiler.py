@@ -1,6 +1,7 @@
 """Compiles kernels with Numba, and keeps them on disk. ``kernels.py`` decides when."""
 
 import hashlib
+import os
 import re
 import subprocess
 import sys
@@ -69,7 +70,15 @@ def start_in_background() -> None:
     if take_the_turn():
         silent: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         with suppress(OSError):
-            subprocess.Popen(WARM_UP, cwd=Path(__file__).parents[1], **silent)
+            start_compiler(**silent)
+
+
+def start_compiler(**streams: Any) -> "subprocess.Popen[bytes]":
+    """At a low priority from its first moment, so that it does not slow the fit that is waiting."""
+    process = subprocess.Popen(WARM_UP, cwd=Path(__file__).parents[1], **streams)
+    with suppress(AttributeError, OSError):  # Windows has no such call
+        os.setpriority(os.PRIO_PROCESS, process.pid, 15)
+    return process
 
 
 def take_the_turn() -> bool:

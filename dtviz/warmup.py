@@ -3,7 +3,6 @@
 import atexit
 import os
 import subprocess
-import sys
 import threading
 from dataclasses import replace
 from functools import cache
@@ -12,7 +11,6 @@ from dtviz import compiler, kernels
 from dtviz.learn.fitting import learn, prune
 from dtviz.learn.node_search import NodeSearch
 from dtviz.learn.options import resolve
-from dtviz.paths import PACKAGE_PARENT
 from dtviz.table.samples import load_sample
 from dtviz.table.training import dataset_of
 from dtviz.tree.routing import predict
@@ -30,7 +28,7 @@ def start() -> None:
 
 def _prepare() -> None:
     # The compiler would hold this process's interpreter lock, so another fills the cache.
-    process = subprocess.Popen(compiler.WARM_UP, cwd=PACKAGE_PARENT, stdin=subprocess.DEVNULL)
+    process = compiler.start_compiler(stdin=subprocess.DEVNULL)
     atexit.register(process.terminate)
     if process.wait() == 0:
         run_every_kernel()
@@ -50,7 +48,5 @@ def run_every_kernel() -> None:
 
 
 if __name__ == "__main__":
-    if sys.platform != "win32":
-        os.nice(10)
     compiler.take_the_turn()
     run_every_kernel()

@@ -49,9 +49,7 @@ class GrowingSubtree:
         self.tally = tallies[0]
         self.tally["nodes"] = self.tally["leaves"] = self.tally["waiting"] = 1
         self.tally["most_entries"] = data.features["n_categories"].sum() + 1
-        likely_leaves = (
-            size // 4 + 1 if n_values == 2 else size
-        )  # if there are more, the room grows
+        likely_leaves = size // 6 + 1 if n_values == 2 else size  # the room grows if need be
         most_nodes = 2 * min(likely_leaves, config.max_leaves, 2 ** min(config.max_depth, 30))
         room = (
             1 + self._widest + (0 if request.one_split else min(most_nodes, (1 << 20) // n_values))
