@@ -1,4 +1,4 @@
-"""Selecting a node redraws only the part of the page that shows it, which takes half the time."""
+"""Selecting a node redraws only the part of the page that shows it, which is much quicker."""
 
 import threading
 from collections.abc import Callable

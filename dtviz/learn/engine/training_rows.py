@@ -15,6 +15,7 @@ from dtviz.learn.engine.sorting import first_rows, sort_features
 from dtviz.learn.engine.subtree import GrowingSubtree
 
 WORTH_A_THREAD = 100_000  # cells
+_MOST_REUSED = 500_000  # cells; for more, each thread would hold too much memory between fits
 _TINY_RANGE = 1e-3
 
 
@@ -27,7 +28,7 @@ class SortedTable:
         self._own = threading.local()
 
     def lists_for(self, part: Dataset) -> Longs:
-        """``part`` has some of the rows, in the same order. This thread's next call reuses them."""
+        """``part`` has some of the rows, in the same order. The next call may reuse the array."""
         places = np.zeros(self._positions[-1] + 1, np.int32)  # as if `part` were a second branch
         places[part.positions] = 2 * np.arange(part.n_rows) + 1
         kept = self._reused("lists", part)
@@ -40,6 +41,8 @@ class SortedTable:
 
     def _reused(self, name: str, part: Dataset) -> Longs:
         """Fresh memory would first be cleared by the system, which takes a tenth of a fit."""
+        if self._lists.size > _MOST_REUSED:
+            return np.empty(part.x.size, np.int64)
         if not hasattr(self._own, name):
             setattr(self._own, name, np.empty(self._lists.size, np.int64))
         words: Longs = getattr(self._own, name)
