@@ -21,6 +21,7 @@ from dtviz.analysis.segments.leaves import Segments
 from dtviz.analysis.stability.splits import RESAMPLES, SplitStability
 from dtviz.dataset.encoding import Rows, encode_like, encode_rows
 from dtviz.dataset.frames import Frame
+from dtviz.dataset.notices import Notice
 from dtviz.dataset.schema import Task
 from dtviz.errors import DataError, one_of, warn_of
 from dtviz.exploring import Explorer
@@ -225,7 +226,7 @@ class Model:
         segments, tested = Segments.of(self.fitted), None
         if test is not None:
             rows = encode_like(rows_of(test, self.tree.schema), self.fitted.source)
-            warn_of(notice for notice in rows.notices if not notice.code.endswith(".unseen"))
+            warn_of(_doubtful(rows.notices))
             tested = segments.on(rows)
         return as_frame(segments, tested)
 
@@ -343,5 +344,10 @@ class Model:
 
     def _encoded(self, rows: Rows) -> Floats:
         x, notices = encode_rows(rows, self.tree.schema, self.tree.asked, self.tree.used)
-        warn_of(notice for notice in notices if not notice.code.endswith(".unseen"))
+        warn_of(_doubtful(notices))
         return x
+
+
+def _doubtful(notices: Sequence[Notice]) -> list[Notice]:
+    """A few new categories are to be expected in new rows."""
+    return [notice for notice in notices if notice.code != "table.notice.unseen"]

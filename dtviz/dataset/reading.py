@@ -19,6 +19,7 @@ from dtviz.errors import DataError
 from dtviz.kernels import Floats
 
 UNSEEN = -1.0  # the code of a class that the training rows did not have
+_A_FEW = 4  # cells
 _EPOCH, _SECOND = np.datetime64(0, "s"), np.timedelta64(1, "s")
 
 
@@ -119,9 +120,13 @@ def _codes(series: "pd.Series[Any]", column: Column, unseen: float) -> tuple[Flo
         if code is None and count and (word := cells.label(value).strip(cells.SPACES)) not in gaps:
             code, new[word] = unseen, new[word] + count
         found.append(math.nan if code is None else code)
-    code_of_finding = "unseen" if math.isnan(unseen) else "unseen_class"
-    findings += [Finding(code_of_finding, list(new), new.total())] if new else []
-    return np.array([*found, math.nan]).take(codes), findings
+    result = np.array([*found, math.nan]).take(codes)
+    if new and not math.isnan(unseen):
+        findings.append(Finding("unseen_class", list(new), new.total()))
+    elif new:
+        is_most = new.total() > max(_A_FEW, int((result >= 0).sum()))
+        findings.append(Finding("mostly_unseen" if is_most else "unseen", list(new), new.total()))
+    return result, findings
 
 
 def _real_words(categories: cells.Categories) -> set[str]:

@@ -96,11 +96,10 @@ class Texts:
 
     def is_mostly(self, pattern: str, share: float) -> bool:
         """Whether a regular expression is found in at least this share of the filled cells."""
-        if len(self) > 20 * _DRAWN:
+        if len(self.written) > 20 * _DRAWN:
             # If none of a thousand cells drawn at random has it, there is no need to try the rest.
-            drawn = Texts(
-                self.cells.take(np.random.default_rng(0).integers(len(self), size=_DRAWN))
-            )
+            rows = np.random.default_rng(0).integers(len(self), size=_DRAWN)
+            drawn = Texts.of(self.written.take(self.codes[rows]))
             if drawn.counts @ drawn.filled > _DRAWN / 10 and not drawn.is_mostly(pattern, 1e-9):
                 return False
         found = np.asarray(pc.match_substring_regex(self.words, pattern)) & self.filled

@@ -1,10 +1,12 @@
 """Rows to predict are read by the training table's formats and handed back untouched."""
 
 import math
+import warnings
 
 import pandas as pd
 import pytest
 
+import dtviz
 from dtviz.dataset.cells import Format
 from dtviz.dataset.encoding import decode_date, encode_rows
 from dtviz.dataset.schema import Column, Schema
@@ -49,6 +51,15 @@ def test_unseen_and_unreadable_cells_are_named():
     assert values == [[None, None], [None, 3]]
     assert "Rome" in str(notices[0])
     assert "cheap" in str(notices[1])
+
+
+def test_predict_warns_of_categories_written_another_way_but_not_of_a_few_new_ones():
+    model = dtviz.fit(pd.DataFrame({"sex": ["male", "female"] * 20, "y": ["a", "b"] * 20}), "y")
+    with pytest.warns(dtviz.DataWarning, match="“sex”, most cells .* M, F"):
+        model.predict(pd.DataFrame({"sex": ["M", "F", "", ""] * 3}))
+    with warnings.catch_warnings(action="error"):
+        model.predict(pd.DataFrame({"sex": ["male", "female", "other"] * 10}))
+        model.predict(pd.DataFrame({"sex": ["other"]}))
 
 
 def test_absent_column_is_named_unless_optional():

@@ -182,7 +182,7 @@ def _reason_for_categories(texts: Texts, parsed: Parsed) -> tuple[str, list[str]
         return ("seasons", [min(words)]) if words and all(map(_is_season, words)) else None
     if merged := _merged(texts, parsed):
         return "too_long", merged
-    if parsed.values.dtype.kind == "f" and not numbers.are_whole(np.nan_to_num(parsed.values)):
+    if not all(numbers.are_whole(np.nan_to_num(parsed.values[:end])) for end in (HEAD, None)):
         return None
     # A code has three digits or more, since 07 is more often an hour or a month.
     codes = texts.from_zero.filter(pc.match_substring_regex(texts.from_zero, r"^0\d\d+$"))
