@@ -21,6 +21,8 @@ NUMBERS = {
     "plain": lambda v: f"{v:.2f}",
     "dollars": lambda v: f"{'-' * (v < 0)}${abs(v):,.2f}",
     "accountant": lambda v: f"(${-v:,.2f})" if v < 0 else f"${v:,.2f}",
+    "excel accounting": lambda v: f" $ ({-v:,.2f})" if v < 0 else f" $   {v:,.2f} ",
+    "ten thousands": lambda v: f"{v / 1e4:.6f}万元" if abs(v) > 100 else f"{v:.2f}元",
     "german": lambda v: f"{v:,.2f} €".translate(_GERMAN),
     "decimal comma": lambda v: f"{v:.2f}".translate(_GERMAN),
     "french": lambda v: f"{v:,.2f}".replace(",", "\u202f").replace(".", ",").replace("-", "−"),

@@ -20,6 +20,7 @@ class Format(NamedTuple):
 
     decimal: str = "."
     unit: str = ""  # a word after each number, such as kg
+    any_unit: bool = False  # version 1 did not save the unit, so it is looked for in new rows
     percent: str = "points"  # 5% is 5 in "points", 0.05 in "shares"; "stored": as its file has it
     # A workbook stores 5% as 0.05. In a column of percentages, a number without % is read as such
     # a share if it is at most this limit.
@@ -28,6 +29,9 @@ class Format(NamedTuple):
     largest_share: float = 0.0  # a little above the largest one, written as a share
     clock: bool = False  # the numbers are seconds, written like 8:30
     single: bool = False  # the numbers have 32 bits
+    missing_ranges: tuple[
+        tuple[float, float], ...
+    ] = ()  # numbers that mean "no answer", as 999 may
     day_first: bool | None = None  # None if no cell showed whether 03/04/2024 is in April
     first_year: int = 1969  # a year of two digits is one of the hundred from here on
     missing: tuple[str, ...] = ()  # words that are no category
@@ -37,6 +41,7 @@ class Format(NamedTuple):
     complete: bool = False  # no cell was empty, so a rule need not say where gaps would go
     # The forms that the cells take, which SQL has to be told.
     thousands: str = ""
+    no_decimals: bool = False  # a point marks thousands and no cell has decimals, so 2.4 was 2.400
     affixes: tuple[str, ...] = ()  # with # for the digits, as in "$#"
     patterns: tuple[str, ...] = ()  # of dates and times
     unusual: tuple[str, ...] = ()  # cells with digits that take none of these forms
@@ -101,11 +106,16 @@ def name_key(name: str) -> str:
 
 CURRENCY = r"(?:US|HK|NT|[RAC])?\$|[€£¥￥₹₩₽₺₫฿₪元円]|USD|EUR|GBP|CNY|RMB|JPY|CHF|kr\.?|zł|Kč"
 _ASCII = str.maketrans("−–－＋．，％＄’\u00a0\u202f\u2009", "---+.,%$'   ")
+SCALES = {"千": "e3", "万": "e4", "萬": "e4", "亿": "e8", "億": "e8"}  # 3.5万 is 3.5e4
 NUMBER = re.compile(
-    rf"(?P<sign>[+-]?) ?(?P<before>{CURRENCY})? ?(?P<late_sign>[+-]?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.])?)(?P<exponent>[eE][+-]?\d+)?"
+    rf"(?P<sign>[+-]?) ?(?P<before>{CURRENCY})? *+(?P<late_sign>[+-]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.])?)"
+    rf"(?:(?P<exponent>[eE][+-]?\d+)| ?(?P<scale>[{''.join(SCALES)}]))?"
     rf"(?P<last_sign>(?<=[.,]\d\d)-)? ?(?P<after>{CURRENCY}|%)?"
 )
+# An accountant writes a negative number in brackets, and zero as a dash.
+_BRACKETED = re.compile(rf"((?:{CURRENCY})?) *+\((.*)\)( ?(?:{CURRENCY}))?")
+_DASH = re.compile(rf"(?:{CURRENCY}) *+-|- *+(?:{CURRENCY})")
 _GROUPED = {  # the second form with a point is India's 1,23,456
     ".": re.compile(r"(\d*|(?!0)\d{1,3}([, '])\d{3}(\2\d{3})*|[1-9][\d,]*,\d\d,\d{3})(\.\d*)?"),
     ",": re.compile(r"(\d*|(?!0)\d{1,3}([. '])\d{3}(\2\d{3})*)(,\d+)?"),
@@ -131,13 +141,16 @@ def read_number(cell: Any, form: Format) -> float:
 def number_readings(text: str, unit: str = "") -> tuple[float | None, float | None]:
     """The number if the decimal mark is a point, and if it is a comma; None where it is none."""
     text = in_ascii(text.removesuffix(unit).rstrip())
-    bracketed = text.startswith("(") and text.endswith(")")  # an accountant's minus
-    found = NUMBER.fullmatch(text[1:-1] if bracketed else text) if len(text) < 400 else None
+    bracketed = _BRACKETED.fullmatch(text) if "(" in text else None
+    number = "".join(bracketed.groups("")) if bracketed else text
+    found = NUMBER.fullmatch(number) if len(text) < 400 else None
     if found is None:
+        if _DASH.fullmatch(text):
+            return 0.0, 0.0
         if re.fullmatch(r"(?a)[+-]?(inf|infinity|∞)", text.lower()):
             return (infinity := float(text.replace("∞", "inf"))), infinity
         return (seconds := _seconds(text)), seconds
-    signs = found["sign"] + found["late_sign"] + (found["last_sign"] or "") + "-" * bracketed
+    signs = found["sign"] + found["late_sign"] + (found["last_sign"] or "") + "-" * bool(bracketed)
 
     def value(mark: str) -> float | None:
         digits, exponent = found["digits"], found["exponent"] or ""
@@ -148,7 +161,7 @@ def number_readings(text: str, unit: str = "") -> tuple[float | None, float | No
             or (exponent and len(plain) < len(digits))
         ):
             return None
-        return float(signs + plain + exponent)
+        return float(signs + plain + SCALES.get(found["scale"], exponent))
 
     return value("."), value(",")
 
@@ -159,7 +172,7 @@ def in_ascii(text: str) -> str:
 
 def in_units(value: float | None, text: str, form: Format) -> float:
     """Converts between 5% and 0.05, rounding so that 0.07 gives exactly 7."""
-    if value is None:
+    if value is None or any(low <= value <= high for low, high in form.missing_ranges):
         return math.nan
     if text.rstrip(")").endswith(("%", "％")):
         is_share = form.percent == "shares" and abs(value) < 1e290

@@ -125,11 +125,16 @@ class Rows:
         if sure.pop("stored_as_shares", False) and column.format.percent == "stored":
             sure["percent"] = "shares"
         series, codes = self.frame[name], sure.pop("codes", None)
-        if codes and column.kind != "categorical":  # the training table had the numbers themselves
+        if codes and not _knows_any(column, codes):  # it has the numbers, or other labels for them
             series = series.astype(object).replace(codes)
         is_sure = ("day_first" if column.kind == "date" else "decimal") in sure
         column = column.with_format(column.format._replace(**sure))
         return read_column(series, column, "sure" if is_sure else "trained", unseen)
+
+
+def _knows_any(column: Column, labels: Collection[str]) -> bool:
+    categories = cells.Categories(column.categories, column.format)
+    return any(categories.find(label) is not None for label in labels)
 
 
 def encode(
@@ -233,7 +238,8 @@ def _encode_features(
 
 
 def _is_ready(column: Column, dtype: Any) -> bool:
-    converts = column.format.single or column.format.largest_share or column.format.fragile
+    form = column.format
+    converts = form.single or form.largest_share or form.no_decimals or form.missing_ranges
     return column.kind == "numeric" and not converts and dtype is not None and dtype == np.float64
 
 

@@ -25,9 +25,20 @@ _AFFIXED = re.compile(r"(\D*?)([.,]?0(?:[0.,'’ \u00a0\u202f\u2009]*0)?)([eE][+
 _POWERS = 10.0 ** np.arange(23)  # all exact
 
 
-def parse_numbers(texts: Texts, form: Format, certainty: Certainty) -> Parsed:
+def parse_numbers(
+    texts: Texts, form: Format, certainty: Certainty, *, is_training: bool = False
+) -> Parsed:
     """``form`` holds what is known or expected; the result has the format that was used."""
-    return plain_numbers(texts, form, certainty) or _written_numbers(texts, form, certainty)
+    if plain := plain_numbers(texts, form, certainty):
+        return plain
+    # New rows get no unit of their own: 35k is not 35 to a tree that was grown on 35000.
+    unit = _common_unit(texts) if is_training or form.any_unit else ""
+    as_number = cells.number_readings(f"1{unit}")[0]
+    if not unit or as_number == 1 or (as_number and is_training):  # a sign such as $, or a scale
+        return _written_numbers(texts, form, certainty)
+    parsed = _written_numbers(texts, form._replace(unit=unit), certainty)
+    found = Finding("unit", [unit], 0, "as_categories", {"kind": "categorical"})
+    return replace(parsed, findings=[found, *parsed.findings])
 
 
 def plain_numbers(texts: Texts, form: Format, certainty: Certainty) -> Parsed | None:
@@ -55,9 +66,6 @@ def plain_numbers(texts: Texts, form: Format, certainty: Certainty) -> Parsed | 
 
 def _written_numbers(texts: Texts, form: Format, certainty: Certainty) -> Parsed:
     findings = []
-    if not form.unit and (unit := common_unit(texts)):
-        form = form._replace(unit=unit)
-        findings.append(Finding("unit", [unit], 0, "as_categories", {"kind": "categorical"}))
     readings = (cells.number_readings(word, form.unit) for word in texts.words.to_pylist())
     vote = Vote(texts, readings, form)
     if (winner := vote.winner(certainty)) is not None:
@@ -73,7 +81,10 @@ def _written_numbers(texts: Texts, form: Format, certainty: Certainty) -> Parsed
     shapes = Counter(map(cells.shape_of, read))
     found = (cells.NUMBER.search(cells.in_ascii(shape)) for shape in shapes)
     signs = sorted({match["before"] or match["after"] or "" for match in found if match})
-    if len(set(signs) - {""}) > 1:
+    without_unit = [word for word in read if not word.endswith(form.unit)]
+    if without_unit and len(without_unit) < len(read):
+        findings.append(Finding("without_unit", sorted(without_unit)))
+    elif len(set(signs) - {""}) > 1:
         findings.append(Finding("units", list(filter(None, signs))))
     elif signs == ["", "%"]:
         findings.append(Finding("some_percent"))
@@ -92,7 +103,7 @@ def _written_numbers(texts: Texts, form: Format, certainty: Certainty) -> Parsed
     return Parsed(values[texts.codes], form, findings, vote.unreadable, proven, ambiguous)
 
 
-def common_unit(texts: Texts) -> str:
+def _common_unit(texts: Texts) -> str:
     """The word that follows the number in nearly every cell, such as kg; "" if there is none."""
     if not texts.is_mostly(_WITH_UNIT, 0.9):
         return ""
@@ -101,8 +112,7 @@ def common_unit(texts: Texts) -> str:
     for unit, count in zip(found, (texts.counts * texts.filled).tolist(), strict=True):
         units[unit or ""] += count
     unit, count = units.most_common(1)[0]
-    is_sign = cells.number_readings(f"1{unit}") != (None, None)
-    return unit if count >= 0.9 * units.total() and not is_sign else ""
+    return unit if count >= 0.9 * units.total() else ""
 
 
 def _described(form: Format, read: dict[str, float], shapes: Counter[str], odd: set[str]) -> Format:
@@ -122,6 +132,7 @@ def _described(form: Format, read: dict[str, float], shapes: Counter[str], odd: 
     bare = np.array([value for word, value in read.items() if "%" not in cells.in_ascii(word)])
     form = form._replace(
         thousands=thousands,
+        no_decimals=thousands == "." and are_whole(bare),
         affixes=tuple(sorted(set(affixes.values()))),
         clock=2 * len(clocks) > len(shapes),
         patterns=tuple(sorted({shape.lower() for shape in clocks})),
@@ -182,6 +193,8 @@ def stored_numbers(values: NDArray[Any], form: Format) -> NDArray[Any]:
     """Numbers that need no parsing, in the column's units."""
     if values.dtype == np.float32:
         values = as_typed(values)
+    for low, high in form.missing_ranges:
+        values = np.where((low <= values) & (values <= high), np.nan, values)
     if form.share_limit:
         distinct, places = np.unique(values, return_inverse=True)
         return np.array([cells.read_number(value, form) for value in distinct.tolist()])[places]

@@ -19,7 +19,6 @@ from dtviz.errors import DataError
 from dtviz.kernels import Floats
 
 UNSEEN = -1.0  # the code of a class that the training rows did not have
-_A_FEW = 4  # cells
 _EPOCH, _SECOND = np.datetime64(0, "s"), np.timedelta64(1, "s")
 
 
@@ -58,7 +57,7 @@ def order_finding(example: str, form: cells.Format) -> Finding:
 
 def _numbers(series: "pd.Series[Any]", column: Column, certainty: Certainty) -> Parsed:
     form, held = column.format, frames.holds(series)
-    if held == "numbers" and form.fragile and form.thousands == "." and (series.dropna() % 1).any():
+    if held == "numbers" and form.no_decimals and (series.dropna() % 1).any():
         example = str(series[series.fillna(0) % 1 != 0].iloc[0])
         raise DataError("fit.lost_thousands", name=column.name, example=example)
     if held in ("numbers", "durations") or series.dtype.kind == "b":
@@ -124,7 +123,7 @@ def _codes(series: "pd.Series[Any]", column: Column, unseen: float) -> tuple[Flo
     if new and not math.isnan(unseen):
         findings.append(Finding("unseen_class", list(new), new.total()))
     elif new:
-        is_most = new.total() > max(_A_FEW, int((result >= 0).sum()))
+        is_most = new.total() > max(1, int((result >= 0).sum()))
         findings.append(Finding("mostly_unseen" if is_most else "unseen", list(new), new.total()))
     return result, findings
 

@@ -33,6 +33,7 @@ DOUBTFUL = frozenset(
 MISSING_AMONG_NUMBERS = (
     MISSING | DOUBTFUL | {"None", "none", "NONE", "nil", ".", "..", "/", "无", "無", "空", "缺失"}
 )
+SIGNS_OF_A_VALUE = "0-9０-９$€£¥￥"  # SQL takes no cell with one of these for a gap unless told
 _GAPS = pa.array(sorted(MISSING_AMONG_NUMBERS))
 _NULL = pa.scalar(None, pa.string())
 _MOST_UNUSUAL, _DRAWN = 100, 1000
@@ -177,6 +178,6 @@ class Vote:
 
 
 def with_unusual(form: Format, cells: Iterable[str]) -> Format:
-    listed = sorted({cell for cell in cells if re.search(r"\d", cell)})
+    listed = sorted({cell for cell in cells if re.search(rf"[\d{SIGNS_OF_A_VALUE}]", cell)})
     is_short = len(listed) <= _MOST_UNUSUAL
     return form._replace(unusual=tuple(listed)) if is_short else form._replace(irregular=True)

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -22,6 +23,9 @@ from dtviz.table.formats.dialects import NO_SEPARATOR
 from dtviz.table.layout.body import Expected, filled_rows
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
+
+_USUAL_ENCODINGS = ("gb18030", "cp1252", "cp950", "cp932", "cp949", "cp1250", "cp1251")
+_MOST_WORDS, _TOP = 200, 200_000  # words that are looked for, among the first characters
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +69,9 @@ def one_row(row: Any, schema: Schema) -> Rows:
 def read_rows(upload: Upload, schema: Schema) -> FileRows:
     columns = (*schema.features, schema.target)
     names, contents = [column.name for column in columns], upload.open()
+    words = {label(category) for column in columns for category in column.categories}
+    if encoding := _encoding_that_spells([*names, *words], upload, contents.reading):
+        contents = (upload := upload.with_options(encoding=encoding)).open()
     if upload.options.sheet is None and not _header_line(contents, names):
         others = (upload.with_options(sheet=sheet).open() for sheet in contents.other_sheets)
         contents = next((other for other in others if _header_line(other, names)), contents)
@@ -74,12 +81,23 @@ def read_rows(upload: Upload, schema: Schema) -> FileRows:
         # In a file of one column, a space or a decimal comma can pass for a separator.
         undivided = upload.with_options(separator=NO_SEPARATOR).open()
         contents = undivided if _header_line(undivided, names) else contents
-    words = {label(category) for column in columns for category in column.categories}
     expected = Expected(_header_line(contents, names), words)
     found = upload.find_columns(contents, expected)
     check_shape(len(found.columns[0].values), len(found.columns))
     rows = as_rows(found.columns, {})
     return FileRows(rows.frame, rows.sure, found.notices, tuple(found.columns), found.reading)
+
+
+def _encoding_that_spells(words: list[str], upload: Upload, reading: Reading) -> str | None:
+    """A few letters do not show a file's encoding, but the model's own words among them do."""
+    if upload.options.encoding or not reading.encoding or reading.encoding.startswith("utf"):
+        return None
+    telling = sorted(word for word in words if not word.isascii())[:_MOST_WORDS]
+    found = {}
+    for encoding in (reading.encoding, *_USUAL_ENCODINGS) if telling else ():
+        with suppress(UnicodeDecodeError):
+            found[encoding] = sum(map(upload.data.decode(encoding)[:_TOP].__contains__, telling))
+    return max(found, key=found.__getitem__) if any(found.values()) else None
 
 
 def _header_line(contents: Contents, names: list[str]) -> int | None:

@@ -1,12 +1,13 @@
 """How numbers are written for people to read."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 import pandas as pd
 
-from dtviz.dataset.cells import Format
+from dtviz.dataset.cells import CURRENCY, SCALES, Format
 from dtviz.dataset.numbers import clock_text
 
 
@@ -85,9 +86,15 @@ def in_unit(value: float, spread: float, form: Format) -> str:
     if form.clock and math.isfinite(value):
         return clock_text(round(value))
     # With several affixes, such as two currencies, no one of them is the unit.
-    affixes = {affix.strip("+-−() ") for affix in form.affixes} - {"#"}
+    affixes = {_without_sign_and_scale(affix) for affix in form.affixes} - {"#"}
     affix = affixes.pop() if len(affixes) == 1 else "#"
     factor = 100 if "%" in affix and form.percent != "points" else 1
     digits = quantity(value * factor, spread * factor)
     text = "-" * digits.startswith("-") + affix.replace("#", digits.removeprefix("-"))
     return f"{text} {form.unit}" if form.unit and form.unit not in affix else text
+
+
+def _without_sign_and_scale(affix: str) -> str:
+    """The value has both already."""
+    unscaled = re.sub(f"# ?[{''.join(SCALES)}](?=({CURRENCY})?$)", "#", affix.strip("+-−() "))
+    return re.sub("[()]", "", unscaled)

@@ -38,6 +38,10 @@ def notice(table, code):
         (["0,125", "1,234"], [0.125, 1.234]),
         (["$5", "-$6.50", "$-7", "($8)"], [5, -6.5, -7, -8]),
         (["5,5 €", "12,50- €"], [5.5, -12.5]),
+        ([" $ (1,200.00)", " $   5.50 ", " $ -   "], [-1200, 5.5, 0]),
+        (["(3,50) €", "-  €", "1,5 €"], [-3.5, 0, 1.5]),
+        (["1.1万", "8500", "9200元", "-2亿元", "3 千"], [11000, 8500, 9200, -2e8, 3000]),
+        ([f"{n}千克" for n in range(3, 30, 3)], list(range(3, 30, 3))),
         (["7%", "0.5 %"], [7, 0.5]),
         (["１２．５", "−3", "+4", ".5", "1e3"], [12.5, -3, 4, 0.5, 1000]),
         (["inf", "-Infinity", "1.7e308"], [math.inf, -math.inf, 1.7e308]),
@@ -61,11 +65,17 @@ def test_numbers(cells, numbers):
         ["None", "Some", "无", "NA"],
         ["+", "-"],
         ["a", "A"],
+        ["AA", "Aa", "aa"],
         ["0", "1", "2"] * 10 + ["3+", "3+"],
     ],
 )
 def test_words_stay_as_written(cells):
     assert values(read(*cells)) == cells
+
+
+def test_a_number_without_its_columns_unit_is_named():
+    table = read(*(f"{n}k" for n in range(3, 60, 3)), "900")
+    assert "900" in str(notice(table, "without_unit"))
 
 
 @pytest.mark.parametrize(

@@ -176,8 +176,8 @@ def test_whole_numbers_too_long_for_a_float_stay_apart(form, gap):
 
 def sales():
     book = openpyxl.Workbook()
-    book.active.append(["Sold", "Amount", "Discount", "Wait", "Opened", "Member", "Net", "Late"])
-    formats = ["dd/mm/yyyy", '"$"#,##0.00', "0.0%", "[h]:mm:ss", "h:mm AM/PM", "@", "0.00"]
+    book.active.append(["Sold", "Amount", "Discount", "Wait", "Opened", "Zip", "Net", "Late"])
+    formats = ["dd/mm/yyyy", '"$"#,##0.00', "0.0%", "[h]:mm:ss", "h:mm AM/PM", "00000", "0.00"]
     for n in range(90):
         day, amount = dt.date(2024, 1, 1) + dt.timedelta(n * 7 % 40), n * 3701 % 9000 + 0.25
         times = dt.timedelta(minutes=n * 53 % 2000), dt.time(n * 5 % 24, n % 60)
@@ -188,7 +188,7 @@ def sales():
                 amount,
                 n * 11 % 29 * 7 / 1000,
                 *times,
-                "no" if n % 3 else "yes",
+                501 if n % 3 else 90210,
                 f"=B{n + 2}/5",
                 int(late),
             ]
@@ -231,7 +231,10 @@ def test_a_real_spreadsheet_program_gives_one_tree_as_a_workbook_and_as_csv(tmp_
     assert all(name in trees[0] for name in ("Sold", "Amount", "Discount", "Wait"))
     for table, tree in zip(tables, trees, strict=True):
         pd.testing.assert_frame_equal(table.frame, tables[0].frame)
-        assert (tree, table.notices) == (trees[0], [])
+        assert (tree, [notice.code for notice in table.notices]) == (
+            trees[0],
+            ["table.notice.zeros"],
+        )
 
 
 @pytest.mark.parametrize(

@@ -242,3 +242,19 @@ def test_an_arff_date_of_digits_alone_is_a_date():
     text = '@relation r\n@attribute d date "yyyyMMdd"\n@attribute y {a,b}\n@data\n'
     table = read_table((text + "20240131,a\n20240201,b\n").encode())
     assert table.frame["d"].tolist() == [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-01")]
+
+
+def test_a_row_of_words_after_a_blank_line_starts_no_second_table_if_they_recur_below():
+    text = "name,x,z,class\n" + "Al,1.5,2,a\nBo,7.5,3,a\n" * 5 + "\nDi,,pending,b\n"
+    assert len(read_table((text + "Cy,2.5,4,b\n" * 20).encode()).cleaned) == 31
+
+
+def test_spaces_after_commas_are_no_separator_even_if_a_title_has_as_many():
+    table = read_table(b"Adult test rows\n" + b"39, State-gov, <=50K\n50, Private, >50K\n" * 5)
+    assert table.frame.iloc[0].tolist() == [39, "State-gov", "<=50K"]
+
+
+def test_a_header_of_census_years():
+    names = ["1850", "1860", "1870", "1880", "1900", "1910"]
+    text = ",".join(names) + "\n41,38,33,30,22,20\n2,3,5,8,9,12\n1,2,4,4,3,2\n"
+    assert list(read_table(text.encode()).columns) == names

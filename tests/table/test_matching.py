@@ -4,6 +4,7 @@ import math
 import warnings
 
 import pandas as pd
+import pyreadstat
 import pytest
 
 import dtviz
@@ -62,6 +63,11 @@ def test_predict_warns_of_categories_written_another_way_but_not_of_a_few_new_on
         model.predict(pd.DataFrame({"sex": ["other"]}))
 
 
+def test_a_row_of_gaps_gets_its_answer_wherever_it_stands():
+    assert read(b'price\n""\n1\n""\n40\n""\n', [PRICE])[0] == [[None, 1, None, 40, None]]
+    assert read(b"k,price\n,\n1,10\n", [PRICE])[0] == [[None, 10]]
+
+
 def test_absent_column_is_named_unless_optional():
     with pytest.raises(DataError, match="absent: day"):
         read(b"price,other\n1,2\n", [PRICE, DAY])
@@ -115,3 +121,24 @@ def test_only_unmistakable_evidence_overrules_the_day_order(cells, days, said):
     (values,), notices = read(pd.DataFrame({"day": cells}), [DAY])
     assert [value.day for value in values] == days
     assert [said in str(notice) for notice in notices] == [True] * bool(said)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [("gbk", ("男", "女")), ("cp1252", ("mâle", "femelle")), ("big5", ("是", "否"))],
+)
+def test_the_models_own_words_show_a_files_encoding(encoding, words):
+    data = f"sex,n\n{words[0]},1\n{words[1]},2\n".encode(encoding)
+    assert read(data, [Column("sex", "categorical", words)]) == ([list(words)], [])
+
+
+@pytest.mark.parametrize("known", [("1", "2"), ("Male", "Female")])
+def test_codes_stand_in_for_labels_that_the_training_table_did_not_have(known, tmp_path):
+    labels = {"sex": {1: "Man", 2: "Woman"}}
+    pyreadstat.write_sav(
+        pd.DataFrame({"sex": [2.0, 1]}), tmp_path / "s", variable_value_labels=labels
+    )
+    column = Column(
+        "sex", "categorical", known, Format(spellings=tuple(zip("12", known, strict=True)))
+    )
+    assert read(tmp_path / "s", [column]) == ([[known[1], known[0]]], [])

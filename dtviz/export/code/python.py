@@ -143,7 +143,15 @@ def _split(decisions: Decisions, tried: TriedSplit, children: range) -> str:
 def _settings(column: Column) -> str:
     """The parts of its format that reading goes by."""
     names = {
-        "numeric": ("decimal", "unit", "percent", "share_limit", "largest_share", "fragile"),
+        "numeric": (
+            "decimal",
+            "unit",
+            "percent",
+            "share_limit",
+            "largest_share",
+            "fragile",
+            "missing_ranges",
+        ),
         "date": ("day_first", "first_year", "patterns"),
         "categorical": ("missing", "spellings", "verbatim", "others"),
     }

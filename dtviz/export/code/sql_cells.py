@@ -12,11 +12,12 @@ from string import digits
 
 from dtviz.dataset import cells
 from dtviz.dataset.schema import Column
+from dtviz.dataset.texts import SIGNS_OF_A_VALUE
 from dtviz.export.code.sql_cautions import are_numbers, is_fragile, loaded_type
 from dtviz.export.code.sql_dates import DIGIT, date_layouts
 from dtviz.export.code.sql_dialects import BREAK, Dialect, indented
 
-_HAS_DIGIT = "*[0-9０-９]*"
+_COULD_BE_VALUE = f"*[{SIGNS_OF_A_VALUE}]*"
 _CLOCKS = ("0:00", "00:00", "0:00:00", "00:00:00", "00:00:00.000000", "0 day 00:00:00")
 _SPACES = "\t\n\r \u00a0\u200b\u3000\ufeff"
 _TO_ONE_SPACE = (*"\t\n\r\u00a0\u3000", "  ", "  ")
@@ -84,8 +85,11 @@ class _Reader:
         gaps = [cell for cell in self.form.unusual if self._literal(cell) == "NULL"]
         listed = f" AND {self.text} NOT IN ({self._texts(gaps)})" if gaps else ""
         self.doubts.append(
-            f"{self.value} IS NULL AND {dialect.like(self.text, _HAS_DIGIT)}{listed}"
+            f"{self.value} IS NULL AND {dialect.like(self.text, _COULD_BE_VALUE)}{listed}"
         )
+        ranges = (" AND ".join(map(dialect.real, ends)) for ends in self.form.missing_ranges)
+        if unanswered := [(f"{self.value} BETWEEN {ends}", "NULL") for ends in ranges]:
+            self.value = self.step("answer", _case(unanswered, self.value))
 
     def step(self, name: str, expression: str) -> str:
         self.steps.append(f"{expression} AS {self.alias}_{name}")
@@ -118,11 +122,16 @@ class _Reader:
         if form.decimal == ",":
             plain.append((sql.like(body, "*,[0-9]*"), f"replace({body}, ',', '.')"))
         affix = f"replace({text}, {body}, '#')"
-        sign = _case(
-            (f"{affix} IN ({self._texts(a for a in signs if signs[a] == s)})", f"'{s}'")
-            for s in ("", "-")
-        )
-        plain_text = self.step("plain", f"{sign} || {_case(plain, body)}")
+
+        def by_affix(part: int) -> str:
+            parts = sorted({pair[part] for pair in signs.values()})
+            affixes = (self._texts(a for a in signs if signs[a][part] == p) for p in parts)
+            return _case(
+                (f"{affix} IN ({a})", f"'{p}'") for a, p in zip(affixes, parts, strict=True)
+            )
+
+        scale = f" || {by_affix(1)}" if any(exponent for _, exponent in signs.values()) else ""
+        plain_text = self.step("plain", f"{by_affix(0)} || {_case(plain, body)}{scale}")
         number = sql.exactly(sql.to_number(plain_text), cuts)
         value = f"COALESCE({self.typed}, {number})"
         is_percent = sql.like(text, "*[%％]*")
@@ -137,21 +146,27 @@ class _Reader:
             by_share = f"NOT {is_percent} AND {least} <= {sql.real(form.largest_share)}"
             by_point = f"{self.type} IN ({self._texts(sql.fractional_types)}) AND {least} < 1000"
             self.doubts.append(by_share if form.largest_share else by_point)
+        elif form.no_decimals:
+            self.doubts.append(f"{self.typed} <> round({self.typed})")
         infinite = f"lower({body}) IN ('inf', 'infinity', '∞')"
         infinity = _case(
             ((f"'{s}#'", sql.real(float(f"{s}inf"))) for s in ("", "+", "-")), of=affix
         )
-        return self._unless_unusual(_case([*self._clocks(), (infinite, infinity)], value))
+        dashes = sorted({way.replace("#", "-").replace(" ", "") for way in signs})
+        zeros = [dash for dash in dashes if cells.read_number(dash, form) == 0]
+        is_zero = [(f"replace({text}, ' ', '') IN ({self._texts(zeros)})", "0")] * bool(zeros)
+        return self._unless_unusual(_case([*self._clocks(), *is_zero, (infinite, infinity)], value))
 
-    def _signs(self) -> dict[str, str]:
-        """For each affix that a number may have, whether it makes the number negative."""
-        signs = {}
+    def _signs(self) -> dict[str, tuple[str, str]]:
+        """For each affix that a number may have, the minus sign and the exponent that it gives."""
+        signs, form = {}, self.form._replace(missing_ranges=())
         for affix in ("#", "#%", *self.form.affixes):
             bare = re.sub(r"[-+()]", "", affix)
             for way in (affix, bare, f"+{bare}", f"-{bare}", bare.replace("#", "-#"), f"({bare})"):
-                value = cells.read_number(way.replace("#", f"1{self.form.decimal}00"), self.form)
+                value = cells.read_number(way.replace("#", f"1{form.decimal}00"), form)
                 if not math.isnan(value):
-                    signs[way] = "-" * (value < 0)
+                    exponent = round(math.log10(abs(value))) if abs(value) >= 1000 else 0
+                    signs[way] = "-" * (value < 0), f"e{exponent}" * bool(exponent)
         return signs
 
     def _clocks(self) -> Iterator[tuple[str, str]]:

@@ -36,12 +36,16 @@ class FormatForm(Form):
 
     decimal: Mark = "."
     unit: str = ""
+    any_unit: bool = False
     percent: Percent = "points"
     share_limit: float = 0.0
     least_percent: float = 0.0
     largest_share: float = 0.0
     clock: bool = False
     single: bool = False
+    missing_ranges: Many[Annotated[list[float], Field(min_length=2, max_length=2)]] = Field(
+        default_factory=list
+    )
     day_first: bool | None = None
     first_year: Year = 1
     missing: Many[str] = Field(default_factory=list)
@@ -50,6 +54,7 @@ class FormatForm(Form):
     others: bool = False
     complete: bool = False
     thousands: Annotated[str, Field(pattern="^[.,'’ \u00a0\u202f\u2009]?$")] = ""
+    no_decimals: bool = False
     affixes: Many[str] = Field(default_factory=list)
     patterns: Many[Annotated[str, Field(max_length=100)]] = Field(default_factory=list)
     unusual: Many[str] = Field(default_factory=list)

@@ -13,7 +13,10 @@ from dtviz.tree.conditions import shown_threshold
 from dtviz.tree.splits import EACH_CATEGORY, GROUPS, ONE_CUT, UNKNOWN
 
 # A percentage was 5 from text, and 0.05 from a workbook.
-_USUAL: dict[str, Any] = {"numeric": {"percent": "stored"}, "date": {"day_first": False}}
+_USUAL: dict[str, Any] = {
+    "numeric": {"percent": "stored", "any_unit": True},
+    "date": {"day_first": False},
+}
 _HOLDS = {"numeric": "numbers", "date": "dates", "categorical": "categories"}
 
 

@@ -94,6 +94,7 @@ def pack_format(form: Format) -> dict[str, Any]:
 
 def unpack_format(form: "FormatForm") -> Format:
     given = form.model_dump(exclude_unset=True) | {"spellings": list(form.spellings.items())}
+    given["missing_ranges"] = list(map(tuple, form.missing_ranges))
     frozen: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in given.items()}
     return Format(**frozen)
 

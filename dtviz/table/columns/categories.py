@@ -85,9 +85,17 @@ def _merge_spellings(words: Any, texts: Texts) -> tuple[Any, list[str]]:
     for word, key, count in zip(listed, keys, texts.counts.tolist(), strict=True):
         if key is not None and key in shared:
             groups.setdefault(key, Counter())[word] += count
-    merged = [group for group in groups.values() if len(group) > 1]
+    merged = [
+        group for group in groups.values() if group.keys() - _genotypes(group) and len(group) > 1
+    ]
     best = {word: _commonest(group) for group in merged for word in group}
     return pa.array([best.get(w, w) for w in listed], pa.string()), [" / ".join(g) for g in merged]
+
+
+def _genotypes(spellings: Counter[str]) -> set[str]:
+    """Beside Aa, the words AA and aa are no spellings of it."""
+    mixed = (word for word in spellings if word == word[:1].upper() + word[:1].lower())
+    return {form for word in mixed for form in (word, word.upper(), word.lower())}
 
 
 def _commonest(spellings: Counter[str]) -> str:

@@ -122,8 +122,9 @@ def _expected(kind: Kind, rules: ColumnRules) -> tuple[Format, Certainty]:
 
 
 def _parse(texts: Texts, kind: Kind, rules: ColumnRules) -> Parsed:
-    parse = numbers.parse_numbers if kind == "numeric" else parse_dates
-    return parse(texts, *_expected(kind, rules))
+    if kind == "numeric":
+        return numbers.parse_numbers(texts, *_expected(kind, rules), is_training=True)
+    return parse_dates(texts, *_expected(kind, rules))
 
 
 def _accept(raw: RawColumn, rules: ColumnRules, parsed: Parsed) -> Typed:

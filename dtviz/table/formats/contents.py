@@ -13,7 +13,7 @@ from dtviz.kernels import Longs
 from dtviz.table.columns.raw import ColumnRules, RawColumn
 
 TOP_ROWS = 200  # titles and the header are looked for among these
-_ONLY_SEPARATORS = re.compile(rb"(?m)\n[,;\t|\x1f]++\r?$")
+_ONLY_SEPARATORS = re.compile(rb'(?m)\n(?:[,;\t|\x1f]|"")++\r?$')
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Grid:
         return [[cell.strip(SPACES) for cell in row] for row in rows]
 
     def rows_of_gaps(self) -> Longs:
-        """The rows of a text file that have separators and nothing else."""
+        """The rows of a text file that have only separators or empty quotes."""
         lines = self.text.split(b"\n") if _ONLY_SEPARATORS.search(self.text) else []
         found = [n for n, line in enumerate(lines, 1) if _ONLY_SEPARATORS.fullmatch(b"\n" + line)]
         return np.flatnonzero(np.isin(self.lines, found))

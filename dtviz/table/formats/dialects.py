@@ -48,12 +48,14 @@ def find_dialect(sample: str, separator: str | None) -> Dialect:
         rivals.append(Dialect("，", "[,，]"))
     if separator in (None, SPACE):
         spaces = _with_quoting(SPACE, text)
-        rivals += [spaces, replace(spaces, between=r"[^\S\n]{2,}+|\t")]  # a cell may hold one space
+        is_padding = 0 < text.count(best.separator) == text.count(f"{best.separator} ")
+        rivals += [spaces] * (not is_padding)
+        rivals.append(replace(spaces, between=r"[^\S\n]{2,}+|\t"))  # a cell may hold one space
     # Titles and faulty rows have other widths even with the right separator. So another dialect
     # wins only if it gives every row one width, or if the first fits less than half of the rows.
     evenness = _evenness(best, text)
     for rival in rivals:
-        if evenness < 1 and ((score := _evenness(rival, text)) == 1 or evenness < 0.5 < score):
+        if evenness < 1 and ((score := _evenness(rival, text)) == 1 or evenness < 0.5 <= score):
             best, evenness = rival, score
     return best
 

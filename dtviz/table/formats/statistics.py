@@ -2,7 +2,9 @@
 
 import io
 import re
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -42,6 +44,10 @@ def read_statistics(data: bytes, program: str, options: FileOptions) -> Contents
     check_unpacked(rows * sum(max(size or 0, 8) for size in about.variable_storage_width.values()))
     most = min(limits().rows, limits().cells // max(width, 1)) + 1
     frame, about = read(io.BytesIO(data), row_limit=0 if rows else most, **how)
+    if program == "sav":  # its codes for "no answer" are listed only on request
+        about.missing_ranges = read(io.BytesIO(data), metadataonly=True, user_missing=True, **how)[
+            1
+        ].missing_ranges
     labels, columns, coded = about.variable_value_labels, [], []
     if options.labels:  # SAS keeps its labels in a file of their own
         sets = pyreadstat.read_sas7bcat(io.BytesIO(options.labels), **how)[1].value_labels
@@ -49,13 +55,23 @@ def read_statistics(data: bytes, program: str, options: FileOptions) -> Contents
     for name, cells in frame.items():
         if about.readstat_variable_types[name] == "float" and cells.dtype.kind == "f":
             cells = cells.astype("float32")
-        columns.append(_column(name, cells, labels.get(name) or {}, about.variable_measure[name]))
+        column = _column(name, cells, labels.get(name) or {}, about.variable_measure[name])
+        columns.append(_with_missing_codes(column, about.missing_ranges.get(name, ())))
         # SAS's own formats, such as BEST12., have a width. Those that hold labels have none.
         has_labels = re.fullmatch(r"(?!BEST|\$\.?$)\D+", about.original_variable_types[name] or "")
         coded += [name] if has_labels and frames.holds(cells) in ("numbers", "categories") else []
     lacks_labels = program == "sas7bdat" and coded and not options.labels
     notices = [Notice("table.notice.catalog", columns=quoted(coded))] if lacks_labels else []
     return Contents(Reading(program), columns, notices=notices)
+
+
+def _with_missing_codes(raw: RawColumn, ranges: Iterable[Mapping[str, Any]]) -> RawColumn:
+    """The reader has made gaps of them, but new rows may still hold the codes."""
+    if raw.declared.kind != "numeric":
+        return raw  # among categories, a code that has none counts as missing anyway
+    largest = sys.float_info.max  # JSON has no infinity
+    ends = tuple((max(one["lo"], -largest), min(one["hi"], largest)) for one in ranges)
+    return replace(raw, format=raw.format._replace(missing_ranges=ends))
 
 
 def _column(

@@ -109,16 +109,19 @@ def _grid(sheet: Any, is_ods: bool, facts: sheet_facts.SheetFacts) -> Grid:
             for row in range(first - top + 1, min(last - top + 1, len(cells))):
                 cells[row] = cells[first - top]
     declared = {}
+    digits = {column: len(way) for column, way in sorted(facts.shown) if way.isdecimal()}
     for position, cells in enumerate(columns):
         cells[:] = map(_duration, cells) if is_ods else cells
         numbers = [cell for cell in cells if type(cell) in (float, int)]
-        if numbers and 2 * facts.percentages[left + position] >= len(numbers):
+        if numbers and 2 * facts.shown[left + position, sheet_facts.PERCENT] >= len(numbers):
             cells[:] = [
                 f"{label(round(c * 1e12) / 1e10)}%" if type(c) in (float, int) else c for c in cells
             ]
             declared[position] = ColumnRules(decimal=".", stored_as_shares=True)
         elif any(number % 1 for number in numbers):
             declared[position] = ColumnRules(decimal=".")
+        elif width := digits.get(left + position):
+            cells[:] = [label(c).zfill(width) if type(c) in (float, int) else c for c in cells]
     texts = [texts_of(cells).cells for cells in columns]
     lines = top + 1 + np.arange(sheet.height)
     return Grid(texts, lines, np.full(sheet.height, sheet.width), declared)

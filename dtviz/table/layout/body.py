@@ -68,7 +68,9 @@ def find_body(
 
     if expected:  # a row of nothing but separators is a row with every value missing
         gaps = grid.rows_of_gaps()
-        body = np.union1d(body, gaps[(gaps > body[0]) & (gaps < body[-1])])
+        # A spreadsheet leaves such rows at the end, though not in a file of one column.
+        is_inside = (gaps > rows[start]) & ((gaps < body[-1]) | (width == 1))
+        body = np.union1d(body, gaps[is_inside])
 
     cells = [select(column, body) for column in grid.columns]
     if names and _has_row_labels(grid, body, cells, width):

@@ -67,9 +67,11 @@ class Evidence:
         if not all(cell.isdecimal() for cell in self.values):
             return False
         numbers = [int(cell) for cell in self.values]
-        counting = all(after == before + 1 for before, after in pairwise(numbers))
-        worded = self.over_values + self.strange > 0
-        return counting and (1900 < numbers[0] < 2100 or worded or numbers[:3] == [0, 1, 2])
+        steps = {after - before for before, after in pairwise(numbers)}
+        are_years = 1700 < numbers[0] < numbers[-1] < 2100
+        if steps != {1}:
+            return are_years and min(steps) > 0 and len(numbers) > 5
+        return are_years or self.over_values + self.strange > 0 or numbers[:3] == [0, 1, 2]
 
 
 class TopRows:

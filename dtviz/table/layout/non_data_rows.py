@@ -10,7 +10,15 @@ import pyarrow.compute as pc
 from dtviz.dataset.cells import SPACES, number_readings
 from dtviz.kernels import Longs
 from dtviz.table.formats.contents import TOP_ROWS, Grid, select
-from dtviz.table.layout.header import Row, TopRows, filled, first_cell, is_comment, is_value
+from dtviz.table.layout.header import (
+    ROWS_COMPARED,
+    Row,
+    TopRows,
+    filled,
+    first_cell,
+    is_comment,
+    is_value,
+)
 
 BOTTOM_ROWS = 30
 
@@ -72,9 +80,10 @@ def _second_table(grid: Grid, body: Longs, top: TopRows) -> int:
     """Where in ``body`` another table starts, after a blank row and with names of its own."""
     if body[-1] - body[0] >= len(body):
         for position in np.flatnonzero(np.diff(body) > 1)[:5] + 1:
-            row = grid.rows(body[position : position + 1])[0]
+            row, *below = grid.rows(body[position : position + ROWS_COMPARED])
             found = top.compare(row, top.rows[1 : min(position, TOP_ROWS // 4) + 1])
             is_heading = found.is_only_names and found.over_values and filled(row) > 1
+            is_heading = is_heading and not top.compare(row, below).familiar_words
             if position > 2 and is_heading and row != top.rows[0]:
                 return int(position)
     return len(body)

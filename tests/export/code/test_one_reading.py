@@ -14,6 +14,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import polars as pl
+import pyreadstat
 import pytest
 
 import dtviz
@@ -126,6 +127,7 @@ ODD_CELLS = [
         "-Infinity",
         "nan",
     ),
+    *("$ -", "$(5)", "3.5万", "35k", "1e2万"),
     *("about 80", "8:30", "0x10", "1_000", "1,234e2", "12,34,567", "1,234.5,6", "", " ", "?", "XL"),
     *("03/04/2021", "3/25/2021", "25/3/2021", "31/02/2021", "2021-02-30", "2021-03-04 10:00+02:00"),
     *(
@@ -349,3 +351,48 @@ def test_a_category_that_pandas_makes_a_gap_beside_real_gaps_gets_no_wrong_class
             pd.read_csv(io.StringIO(text), keep_default_na=not keeps_text).to_sql("t", connection)
             answers = [row[0] for row in connection.execute(f"SELECT {expression} FROM t")]
         assert answers[:13] == [of_na] * 4 + ["b"] * 9
+
+
+def answers_to(model, text, database, tmp_path, separator=","):
+    (path := tmp_path / "new.csv").write_text(text, "utf-8")
+    answers = by_every_route(model, path, separator)
+    answers["sql"] = database.on_file(model.to_sql(database.dialect), path, separator)["text"]
+    return set(map(tuple, answers.values()))
+
+
+def test_the_codes_that_spss_declares_missing_are_missing_in_new_rows(database, tmp_path):
+    frame = pd.DataFrame({"age": [20.0, 21, 22, 23, 70, 71, 999, -8], "class": list("aaaabbaa")})
+    codes = {"age": [999, {"lo": float("-inf"), "hi": -1}]}
+    pyreadstat.write_sav(frame, path := tmp_path / "s.sav", missing_ranges=codes)
+    split = {(): ("age", 50)}
+    model = dtviz.fit(dtviz.read_table(path), overrides=split)
+    text = "age,k\n999,1\n998,2\n,3\n"
+    assert answers_to(model, text, database, tmp_path) == {("a", "b", "a")}
+    assert model.predict(frame).tolist() == frame["class"].tolist()
+    assert database.evaluate(model.to_sql(database.dialect), frame) == frame["class"].tolist()
+    young = pd.DataFrame({"age": [20.0, 70, 71, 72, -8], "class": list("abbbb")})
+    pyreadstat.write_sav(young, path, missing_ranges=codes)
+    model = dtviz.fit(dtviz.read_table(path), overrides=split)
+    assert answers_to(model, "age,k\n-9,1\n0,2\n", database, tmp_path) == {("b", "a")}
+
+
+def test_an_accountants_zero_and_a_chinese_scale_are_numbers(database, tmp_path):
+    sums = ["$ (5.00)", "$ -", "$ 7.00", "$ 9.00", "$ 0.8万", "$ 3.5万"]
+    rows = [["sum", "y"], *zip(sums, "abccde", strict=True)]
+    model = dtviz.fit(dtviz.read_table(as_csv(rows), target="y"))
+    text = "sum,k\n $-   ,1\n$ 8000,2\n$ 4万,3\n$ (6.00),4\n"
+    assert answers_to(model, text, database, tmp_path) == {("b", "d", "e", "a")}
+
+
+def test_new_rows_get_no_unit_of_their_own():
+    model = dtviz.fit(pd.DataFrame({"x": [5e3, 3e4, 4e4], "y": ["low", "high", "high"]}), "y")
+    with pytest.warns(dtviz.DataWarning, match="could not be read.*35k"):
+        assert model.predict(b"x\n35k\n").tolist() == [exported(model)({"x": "35k"})] == ["high"]
+
+
+def test_a_few_rows_whose_thousands_a_loader_took_for_decimals_get_no_wrong_class(database):
+    model = dtviz.fit(dtviz.read_table(b"x;y\n950;a\n2.400;b\n1.250.000;b\n", target="y"))
+    typed = pd.DataFrame({"x": [950, 2.4]})
+    assert database.evaluate(model.to_sql(database.dialect), typed) == ["a", None]
+    with pytest.raises(dtviz.DataError, match="read as a decimal"):
+        model.predict(typed)

@@ -56,3 +56,10 @@ def test_a_link_to_a_sample_keeps_its_classes_as_text():
     assert (refitted(old).classes[0], refitted(new).classes[0]) == ("2007", 2007)
     assert not link.holds_data(old)
     assert refitted(link.from_query(link.to_query(old))).classes == refitted(old).classes
+
+
+@pytest.mark.parametrize("unit", [" kg", "万"])
+def test_a_unit_that_it_did_not_save_is_still_dropped(unit):
+    model = dtviz.load(json.dumps(SAVED["float32 frame"]["model"]).encode())
+    frame = pd.read_parquet(CASES / "float32.parquet").astype(str)
+    assert model.predict(frame + unit).tolist() == model.predict(frame).tolist()
