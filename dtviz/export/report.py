@@ -20,7 +20,7 @@ from dtviz.render.picture.arrangement import Room
 from dtviz.render.picture.folding import Folding
 from dtviz.render.picture.svg import draw
 from dtviz.render.scoreboard import held_out_sentence, method_sentence, rare_class_sentence
-from dtviz.render.segments import STYLE, SegmentTable, finding_sentence
+from dtviz.render.segments import STYLE, SegmentTable, finding_sentence, kind_of
 from dtviz.render.text_layout import markup, shorten_all, width
 from dtviz.render.wording import rule_in_words
 from dtviz.tree.arrays import Tree
@@ -30,8 +30,8 @@ from dtviz.tree.numbers import amount, percent
 _ON_ONE_PAGE, _ON_ITS_OWN_PAGE = 12, 28
 _SHARED_ROOM, _OWN_ROOM = Room(700, 440), Room(700, math.inf)
 _LINES_BESIDE_TREE, _LINES_ON_PAGE, _MOST_FEATURES = 16, 42, 4
-_ALWAYS_SHOWN = 8  # segments, if the finding is about as many
-_RULE_WIDTH, _RULE_SIZE = 330, 11  # pixels, in print
+_LINES_FOR_FINDING = 6  # more, which the tree gives up for the segments of the finding
+_RULE_WIDTH, _RULE_SIZE = {"rate": 330, "mean": 290}, 11  # pixels, in print
 
 
 def to_html(
@@ -56,7 +56,9 @@ def to_html(
 
     is_small = tree.n_leaves <= _ON_ONE_PAGE
     n_lines = _LINES_BESIDE_TREE if is_small else _LINES_ON_PAGE
-    table = SegmentTable(segments, language, _n_that_fit(segments, n_lines, language))
+    table = SegmentTable(
+        segments, language, _n_that_fit(segments, n_lines, language), is_brief=True
+    )
     view = Folding.whole(tree).visible()
     facts = {"rows": amount(tree.nodes["weight"][0]), "leaves": tree.n_leaves}
     features = _feature_rows(tree)
@@ -86,12 +88,12 @@ def _beside(name: str) -> str:
 
 
 def _n_that_fit(segments: Segments, n_lines: float, language: str) -> int:
-    """How many of the top segments there is room for. Those of the finding come before the
-    size of the tree."""
+    """How many of the top segments there is room for."""
+    room = _RULE_WIDTH[kind_of(segments)]
     for place in range(segments.n_filled):
         rule = rule_in_words(segments.rule(place)).text(language)
-        n_lines -= math.ceil(width(rule, _RULE_SIZE) / _RULE_WIDTH) + bool(segments.indirect[place])
-        if (n_lines := n_lines - 0.3) < 0 and place >= min(segments.n_top, _ALWAYS_SHOWN):
+        n_lines -= math.ceil(width(rule, _RULE_SIZE) / room) + bool(segments.indirect[place]) + 0.3
+        if place and n_lines + _LINES_FOR_FINDING * (place < segments.n_top) < 0:
             return place
     return segments.n_filled
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from dtviz.dataset.encoding import Dataset
-from dtviz.kernels import Floats
+from dtviz.kernels import Floats, Records
 from dtviz.learn.candidates import Verdict
 from dtviz.learn.engine.training_rows import SortedTable, TrainingRows
 from dtviz.learn.fitting import Fit
@@ -23,7 +23,14 @@ class NodeResampler:
     def search(self, counts: Floats) -> tuple[int, Floats]:
         """With each row taken so many times: the feature that wins, or -1 if none does, and each
         feature's best threshold, or NaN if it has none."""
-        training = TrainingRows(self._rows.with_counts(counts), self._config, self._costs, 1)
-        candidates = training.search(training.root(self._table), self._config).out.candidates
+        candidates = self._candidates(self._rows.with_counts(counts))
         chosen = np.flatnonzero(candidates["verdict"] == Verdict.CHOSEN)
         return int(chosen[0]) if len(chosen) else -1, candidates["threshold"].copy()
+
+    def best_gain(self, targets: Floats) -> float:
+        """Of any feature, if the rows had these targets."""
+        return float(self._candidates(replace(self._rows, y=targets))["gain"].max())
+
+    def _candidates(self, rows: Dataset) -> Records:
+        training = TrainingRows(rows, self._config, self._costs, 1)
+        return training.search(training.root(self._table), self._config).out.candidates

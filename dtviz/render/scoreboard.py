@@ -58,7 +58,7 @@ def scoreboard(comparison: Comparison, language: str = "en") -> tuple[list[str],
 def main_scores(comparison: Comparison, language: str) -> tuple[list[str], list[list[str]]]:
     """The few scores that say which tree is best, with a column for each tree."""
     columns, first = _columns(comparison), next(iter(comparison.evaluations.values()))
-    wanted = dict.fromkeys([first.headline, first.plain_metric, "auc", "r2", "leaves"])
+    wanted = dict.fromkeys([first.headline, "cost", first.plain_metric, "auc", "r2", "leaves"])
     rows = [[translate(language, f"score.column.{n}"), *columns[n]] for n in wanted if n in columns]
     return ["", *_titles(comparison, language)], rows
 

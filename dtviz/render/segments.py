@@ -22,6 +22,7 @@ from dtviz.tree.numbers import amount, percent
 STYLE = Path(__file__).with_suffix(".css").read_text("utf-8")  # of the table
 
 _LONGEST_NAME = 90  # pixels, of a class in a column's title
+_LONGEST_RANGE = 12  # characters, on one line
 
 Tested = tuple[Floats, Floats]  # each segment's rows and rate in a test file
 
@@ -67,6 +68,9 @@ def finding_sentence(finding: Finding) -> Message:
         **facts,
     )
     expected = finding.expected(count)
+    if expected and kind == "mean" and 0 < (spread := segments.tree.spread) < math.inf:
+        rough = round(expected.rate, 2 - math.floor(math.log10(spread)))  # it is only an estimate
+        expected = expected._replace(rate=rough)
     return Message(f"segments.{verdict}", held=held, expected=value(expected) if expected else "")
 
 
@@ -96,7 +100,7 @@ def reach_table(finding: Finding, count: int, language: str) -> tuple[list[str],
     def with_share(number: float, share: float) -> str:
         return f"{number:,.0f} ({percent(share)})"
 
-    rows = [row("rows", [with_share(one.rows, segments.depth_of(count)) for one in reaches])]
+    rows = [row("rows", [with_share(one.rows, one.depth) for one in reaches])]
     if kind == "rate":
         rows.append(row("found", [with_share(one.found, one.captured) for one in reaches]))
     elif segments.has_total:
@@ -136,7 +140,11 @@ class SegmentTable:
         language: str,
         most: int,
         tested: Tested | None = None,
+        *,
+        is_brief: bool = False,
     ) -> None:
+        """A brief one leaves out the middle half of the values."""
+        self._middle_half = None if is_brief else segments.middle_half
         self._segments, self._language, self._tested = segments, language, tested
         self._places = range(min(most, len(segments.leaves)))
         self._with_lift = segments.has_total and not segments.is_textbook_size
@@ -212,8 +220,8 @@ class SegmentTable:
             direct = amount(max(segments.weights[place] - indirect, 0.0))
             remark = self._say(f"indirect.{way}", direct=direct, count=amount(indirect))
             cells["rule"] += f"<small>{remark}</small>"
-        if segments.middle_half:
-            cells["middle_half"] = self._range(segments.middle_half, place)
+        if self._middle_half:
+            cells["middle_half"] = self._range(self._middle_half, place)
         if self._with_lift:
             lift = segments.lift[place]
             cells["lift"] = "–" if math.isnan(lift) else f"{lift:.{1 + (segments.code is None)}f}×"
@@ -228,7 +236,13 @@ class SegmentTable:
         if math.isnan(ends[0][place]):
             return "–"
         low, high = (rate_text(self._segments, end[place]) for end in ends)
-        return self._say("range", low=low, high=high)
+        text = self._say("range", low=low, high=high)
+        # Long numbers would leave the rule no room.
+        return (
+            text.replace(f" {markup(high)}", f"<br>{markup(high)}")
+            if len(low + high) > _LONGEST_RANGE
+            else text
+        )
 
     def _mark(self, place: int) -> str:
         """A dot on its interval, and a line at the overall rate."""

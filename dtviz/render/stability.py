@@ -23,7 +23,8 @@ def share_bars(shares: "pd.Series[float]", marked: list[str]) -> str:
     names = [str(name) for name in shares.index if name in shown]
     bars = []
     for name, brief in zip(names, shorten_all(names, 14, 260), strict=True):
-        text = f"<b>{markup(brief)} ✓</b>" if name in marked else markup(brief)
+        text = markup(brief).replace("_", "_<wbr>")  # a long name breaks between its words
+        text = f"<b>{text} ✓</b>" if name in marked else text
         bars.append(
             (text, shares[name], ACCENT if name in marked else MUTED, percent(shares[name]))
         )

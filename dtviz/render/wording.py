@@ -29,9 +29,17 @@ def mean_text(node: Node) -> str:
 def shrinkage_note(node: Node) -> Message | None:
     if not (node.tree.shrinkage and node.index and node.weight):
         return None
+    if is_overruled(node):
+        return Message("picture.shrunken_answer", answer=prediction_text(node))
     if node.tree.schema.classes:
         return Message("picture.shrunken_share")
     return Message("picture.shrunken_mean", mean=mean_text(node))
+
+
+def is_overruled(node: Node) -> bool:
+    """Whether shrinkage gives the node another class than its own rows would."""
+    tree, at = node.tree, [node.index]
+    return bool(tree.schema.classes and tree.decide(tree.observed[at]) != tree.answers[at])
 
 
 def target_text(tree: Tree, value: float) -> str:
@@ -106,6 +114,10 @@ def _in_words(condition: Condition, most: int | None) -> Message:
     if not (condition.codes or condition.low or condition.high):
         return condition.message()
     words = _categories_in_words(condition, most) if condition.codes else _range_in_words(condition)
+    if (
+        condition.gaps and words.code == "rule.is_not"
+    ):  # "or empty" would read as one more exception
+        return Message("rule.empty_or_not", **words.values)
     return Message("rule.or_empty", values=words) if condition.gaps else words
 
 

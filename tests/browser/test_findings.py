@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import dtviz
@@ -27,7 +29,7 @@ def test_a_long_table_of_segments_ends_at_a_whole_row_and_says_so(visit, size):
     end, *ends = (box["y"] + box["height"] for box in boxes)
     assert min(abs(end - one) for one in ends[:-1]) < 2
     assert frame.evaluate("frame => frame.scrollWidth <= frame.clientWidth")
-    assert visitor.main.get_by_text(f"see all {len(ends)} segments").is_visible()
+    assert visitor.main.get_by_text("see more segments").is_visible()
 
 
 def test_the_report_of_twelve_leaves_prints_on_one_page(visit):
@@ -35,4 +37,14 @@ def test_the_report_of_twelve_leaves_prints_on_one_page(visit):
     page = visit("/data").context.new_page()
     page.set_content(model.to_html())
     assert page.locator("[data-node]").count() == model.n_nodes == 23
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
+
+
+def test_so_does_one_with_long_lists_of_categories_and_large_amounts(visit):
+    random = np.random.default_rng(0)
+    towns, area = random.integers(30, size=2000), random.integers(500, 3000, 2000)
+    names = [f"District_number_{town}_of_the_city" for town in towns]
+    frame = pd.DataFrame({"town": names, "area": area, "price": 1e5 * area * (9 + towns * 7 % 30)})
+    page = visit("/data").context.new_page()
+    page.set_content(dtviz.fit(frame, "price", max_leaves=12).to_html())
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1

@@ -11,6 +11,7 @@ from dtviz.analysis.evaluating.evaluation import Evaluation
 from dtviz.analysis.segments.gains_curve import HeldOutGains, Reach
 from dtviz.analysis.segments.leaves import Segments
 from dtviz.errors import DataError
+from dtviz.kernels import Longs
 from dtviz.tree import routing
 
 # In standard errors. Folds share training rows, which can double the variance of their sum.
@@ -40,10 +41,7 @@ class Finding:
         if not np.ptp(values := segments.values_of(rows)):
             return None
         if evaluation.method == "test":  # its rows are ranked as the table ranks their segments
-            places = np.argsort(segments.leaves)
-            leaves = routing.main_leaves(segments.tree, rows.x)[0]
-            estimates = -places[np.searchsorted(segments.leaves[places], leaves)].astype(float)
-            folds = np.zeros_like(folds)
+            estimates, folds = -self._test_places.astype(float), np.zeros_like(folds)
         costs = rows.weights_with(segments.class_costs) / rows.row_weights
         return HeldOutGains(rows, values, costs * (segments.code is not None), estimates, folds)
 
@@ -55,7 +53,7 @@ class Finding:
             return "unscored"
         if self.held_out is None:
             return "too_few"
-        lead = self.held_out.lead(self.segments.depth_of(self.segments.n_top))
+        lead = self.held_out.lead(self._held_out_depth(self.segments.n_top))
         return "holds" if lead > _CONVINCING[self.evaluation.method] else "chance"
 
     def in_training(self, count: int) -> Reach:
@@ -63,5 +61,20 @@ class Finding:
         return self.segments.curve.at(self.segments.depth_of(count))
 
     def expected(self, count: int) -> Reach | None:
-        """Of the same share of the held-out rows."""
-        return self.held_out.curve.at(self.segments.depth_of(count)) if self.held_out else None
+        return self.held_out.curve.at(self._held_out_depth(count)) if self.held_out else None
+
+    def _held_out_depth(self, count: int) -> float:
+        """A test file's rows fall into these very segments. Each fold has a tree of its own, so
+        there the same share of the rows is taken."""
+        if self.evaluation is None or self.evaluation.method != "test":
+            return self.segments.depth_of(count)
+        weights = self.evaluation.rows.row_weights
+        return float(np.average(self._test_places < count, weights=weights))
+
+    @cached_property
+    def _test_places(self) -> Longs:
+        """Of each test row's segment in the list."""
+        assert self.evaluation is not None
+        leaves, places = self.segments.leaves, np.argsort(self.segments.leaves)
+        reached = routing.main_leaves(self.segments.tree, self.evaluation.rows.x)[0]
+        return places[np.searchsorted(leaves[places], reached)]

@@ -16,6 +16,7 @@ class Reach(NamedTuple):
     """What the first rows of a ranking hold."""
 
     rows: float
+    depth: float  # as a share of all
     found: float  # cases of the class of interest, or the sum of a numeric target
     captured: float  # as a share of all
     rate: float  # or the mean
@@ -60,7 +61,8 @@ class GainsCurve:
             float(np.interp(depth, self.depths, one))
             for one in (self.found, self.captured, self.costs)
         )
-        return Reach(depth * self.weight, found, captured, found / (depth * self.weight), cost)
+        rows = depth * self.weight
+        return Reach(rows, depth, found, captured, found / (rows or math.nan), cost)
 
 
 class HeldOutGains:

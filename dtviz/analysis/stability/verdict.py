@@ -7,6 +7,7 @@ import pandas as pd
 
 from dtviz.analysis.explaining.explanation import Explanation
 from dtviz.analysis.explaining.measures import ranking
+from dtviz.analysis.stability.shuffles import SHUFFLES, n_as_good
 from dtviz.i18n import Message, sentences, verbatim
 from dtviz.kernels import Floats, Longs
 from dtviz.tree.numbers import amount, percent
@@ -112,5 +113,7 @@ def verdict(wins: "pd.Series[float]", copies: NearCopies) -> Message:
         kind = "by_hand"
     main = Message(f"stability.{kind}", name=named(first), share=percent(share), rivals=listed)
     is_small = copies.why.as_grown.weight < _FEW_ROWS
+    if kind == "firm" and not is_small and (count := n_as_good(copies.why)):
+        return Message("stability.by_chance", **main.values, count=count, total=SHUFFLES)
     few = Message("stability.few_rows", rows=amount(copies.why.as_grown.weight))
     return sentences(main, few if is_small else None)

@@ -17,7 +17,7 @@ _MOST_POINTS = 400
 def gains_chart(finding: Finding, count: int, language: str = "en", *, roc: bool = False) -> Figure:
     """A dot marks the first ``count`` segments. A target with negative values has no total to
     take shares of, so the chart shows the mean of the rows reached."""
-    segments, depth = finding.segments, finding.segments.depth_of(count)
+    segments = finding.segments
     shares = {"tickformat": ".0%", "range": [-0.01, 1.03], "fixedrange": True}
 
     def say(code: str) -> str:
@@ -27,7 +27,7 @@ def gains_chart(finding: Finding, count: int, language: str = "en", *, roc: bool
         across = curve.false_alarms if roc else curve.depths
         return across, curve.captured if segments.has_total else curve.rates
 
-    def traces(curve: GainsCurve, name: str, colour: str, width: float) -> list[Spec]:
+    def traces(curve: GainsCurve, depth: float, name: str, colour: str, width: float) -> list[Spec]:
         (x, y), shown = points(curve), style.some_of(len(curve.depths), _MOST_POINTS)
         hover = "%{x:.0%}: %{y:.0%}" if segments.has_total else "%{x:.0%}: %{y:,.4~r}"
         line: Spec = {"type": "scatter", "mode": "lines", "name": name, "hovertemplate": hover}
@@ -40,9 +40,10 @@ def gains_chart(finding: Finding, count: int, language: str = "en", *, roc: bool
     chance: Spec = {"type": "scatter", "mode": "lines", "name": say("chance"), "x": [0, 1]}
     chance["y"] = [0, 1] if segments.has_total else [segments.overall] * 2
     chance |= {"line": {"color": MUTED, "dash": "dot", "width": 1.5}, "hoverinfo": "skip"}
-    drawn = traces(segments.curve, say("training"), MUTED, 2)
-    if finding.held_out and finding.evaluation:
-        drawn += traces(finding.held_out.curve, say(finding.evaluation.method), ACCENT, 3)
+    drawn = traces(segments.curve, segments.depth_of(count), say("training"), MUTED, 2)
+    if (expected := finding.expected(count)) and finding.held_out and finding.evaluation:
+        name = say(finding.evaluation.method)
+        drawn += traces(finding.held_out.curve, expected.depth, name, ACCENT, 3)
     up = axis(say("mean"))
     if segments.has_total:
         up = axis(say("total" if segments.code is None else "found"), **shares)

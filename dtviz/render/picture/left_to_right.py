@@ -162,12 +162,13 @@ class LeftToRight:
             step = max(_STEP, self._answer_width(at) + 8)
             self.lefts[at] = self.lefts[self.view[at].parent] + _STEM + step + indent
         rights = {self.rows[at]: self.lefts[at] + self._split_width(at) for at in self.splits}
-        # Yes and no fit in between two splits. A leaf's other answers may have to come after them.
-        self.answer_lefts = {}
+        # A leaf's answer comes after the splits beside it. If need be, yes and no fit in between.
+        self.answer_lefts, clear = {}, {}
         for at in self.tips:
             start = self.lefts[self.view[at].parent] + _STEM + 6
             beside = [rights.get(self.rows[at] + side, 0) + 2 for side in (-0.5, 0.5)]
-            self.answer_lefts[at] = start if self._fits_between(at) else max(start, *beside)
+            clear[at] = max(start, *beside)
+            self.answer_lefts[at] = start if self._fits_between(at) else clear[at]
         ends = [self.answer_lefts[at] + self._answer_width(at) + 5 for at in self.tips if at]
         widest = max(rights.values(), default=0) + 4
         self.column = max([*ends, 0 if self.is_double_spaced else widest])
@@ -175,6 +176,9 @@ class LeftToRight:
         self.column = self.width - self.leaf_width - 2
         for at in self.tips:
             self.lefts[at] = self.column
+            is_cramped = self.line < _SPLIT_HEIGHT + 16
+            if is_cramped and clear[at] + self._answer_width(at) + 5 <= self.column:
+                self.answer_lefts[at] = clear[at]
 
     def _after(self, at: int) -> float:
         """The room that the answers beside a split need."""

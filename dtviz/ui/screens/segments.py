@@ -89,7 +89,7 @@ class SegmentsView:
                     work.select(segments.node(place).path)
 
         data = {"style": STYLE, "table": table.html(self.count, selected)}
-        data["more"] = plain("segments.scroll", count=len(shown))
+        data["more"] = plain("segments.scroll")
         component("segments")(key="segments", data=data, on_picked_change=pick)
         st.caption(say(table.note))
         if unused := work.cache.dataset.n_cases - self.fitted.fit.dataset.n_cases:
@@ -154,3 +154,5 @@ class SegmentsView:
 
         label = say("segments.download_rows", count=len(members))
         download_rows(label, listed, listed(50), len(members), "segment-rows.csv", type="primary")
+        if len(members) != round(reached := finding.in_training(self.count).rows):
+            st.caption(say("segments.stand_for", count=len(members), reached=round(reached)))

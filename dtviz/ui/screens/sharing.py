@@ -99,10 +99,10 @@ def link() -> str:
 
 
 def report(fitted: Fitted) -> None:
-    fit, language = fitted.fit, workspace().language
+    fit, language, test = fitted.fit, workspace().language, workspace().test_rows
 
     def write() -> str:
-        return to_html(fitted.segments, fit.options, fitted.evaluation, language)
+        return to_html(fitted.segments, fit.options, lambda: fitted.evaluation(test=test), language)
 
     st.subheader(say("share.report"), anchor=False)
     st.caption(say("share.report_note"))

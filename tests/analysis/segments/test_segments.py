@@ -15,7 +15,9 @@ from dtviz.analysis.segments.finding import Finding
 from dtviz.analysis.segments.leaves import Segments
 from dtviz.dataset.encoding import Rows, encode_like
 from dtviz.errors import DataError
+from dtviz.render.scoreboard import main_scores
 from dtviz.render.segments import finding_sentence, leaf_range
+from dtviz.render.wording import shrinkage_note
 
 SMALL = {"preset": "textbook", "max_depth": 2}
 
@@ -173,6 +175,22 @@ def test_the_total_cost_counts_missed_cases_and_wasted_rows():
         assert curve.costs[2] == pytest.approx(5 * sum(is_yes & ~reached) + sum(reached & ~is_yes))
 
 
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_test_file_is_counted_in_the_very_segments_that_were_chosen(count):
+    model, test = dtviz.fit(people(), "y", **SMALL), people(200, 1).query("calls > 1")
+    reached = leaf_of(model, test).isin(model.segments().index[:count])
+    expected = finding_of(model, test).expected(count)
+    found = sum(reached & (test["y"] == "Yes"))
+    assert (expected.rows, expected.found) == pytest.approx((reached.sum(), found))
+
+
+def test_a_test_file_with_no_row_in_the_top_segment_promises_nothing():
+    model, test = dtviz.fit(people(), "y", **SMALL), people(200, 1).query("calls < 4 and age > 40")
+    finding = finding_of(model, pd.concat([test, test.assign(age=test["age"] + 0.01)]))
+    assert finding.expected(1).rows == 0
+    assert str(finding_sentence(finding)).startswith("No group clearly stands out")
+
+
 def test_the_expected_share_is_that_of_new_rows():
     model, new = dtviz.fit(people(1000), "y", **SMALL), people(5000, 1)
     finding = finding_of(model)
@@ -222,3 +240,25 @@ def test_trees_with_different_aims_are_ranked_by_accuracy():
     assert re.match(
         rf"{best.idxmax()} leads by .* accuracy is {best.max():.1%}", str(compared.verdict)
     )
+
+
+def test_empty_cells_are_not_listed_as_one_more_exception():
+    homes = ["owner", "rent", "parents", "hotel", "boat", None] * 40
+    frame = pd.DataFrame({"home": homes, "y": ["good" if h == "owner" else "bad" for h in homes]})
+    rules = dtviz.fit(frame, "y", positive="bad").segments()["rule"].tolist()
+    assert rules == ["home is empty or anything but owner", "home is owner"]
+
+
+def test_a_leaf_says_why_its_answer_is_not_its_own_majority():
+    frame = pd.DataFrame({"x": ["p"] * 90 + ["q"] * 10, "y": ["good"] * 90 + ["bad"] * 10})
+    model = dtviz.fit(frame, "y", preset="tuned", shrinkage=100)
+    large, small = sorted(model.root.children, key=lambda leaf: -leaf.weight)
+    assert "is “good” despite these counts" in str(shrinkage_note(small))
+    assert "despite" not in str(shrinkage_note(large))
+
+
+def test_with_costs_the_main_scores_have_the_cost_even_beside_a_rare_class():
+    frame = people(600).query("calls < 5 or age > 60")
+    compared = dtviz.compare(frame, "y", contenders={"cart": SMALL | {"costs": {"Yes": 20}}})
+    titles = [row[0] for row in main_scores(compared, "en")[1]]
+    assert titles[:2] == ["AUC", "Cost per row"]

@@ -148,3 +148,15 @@ def test_use_of_features_equals_a_plain_loop_even_if_interrupted(monkeypatch):
     asked = [{node.feature for node in (one.root, *one.root.children)} for one in again]
     expected = {name: sum(name in names for names in asked) / 10 for name in "abc"}
     assert trees.finish().used.to_dict() == expected
+
+
+def test_a_feature_that_wins_by_its_many_values_is_not_called_firm():
+    random, sentences = np.random.default_rng(0), []
+    frame = pd.DataFrame(
+        {"state": random.integers(50, size=600).astype(str), "x": np.arange(600) % 3}
+    )
+    for _ in range(10):
+        sentences.append(said(frame.assign(y=random.choice(["a", "b"], 600))))
+    assert sum("may be chance" in sentence for sentence in sentences) >= 8
+    is_high = random.random(600) < np.where(frame["state"].astype(int) < 20, 0.7, 0.3)
+    assert said(frame.assign(y=is_high)).startswith("This split is firm: state")

@@ -14,6 +14,7 @@ from dtviz.render.panels import class_bars, rival_bars
 from dtviz.render.text_layout import shorten
 from dtviz.render.wording import (
     MOST_CATEGORIES,
+    is_overruled,
     mean_text,
     prediction_text,
     rows_and_impurity,
@@ -82,7 +83,9 @@ def heading(node: Node, criterion: str) -> None:
 def node_panel(why: Explanation) -> None:
     node, language = why.node, workspace().language
     heading(node, why.criterion)
-    st.markdown(say(verdict(why)))
+    shrunk = shrinkage_note(node) if node.is_leaf else None
+    surprise, shrunk = (shrunk, None) if is_overruled(node) else (None, shrunk)
+    st.markdown(say(sentences(surprise, verdict(why))))
     if not (node.weight and why.as_grown.weight):
         return
     if node.stop != "pure":
@@ -95,7 +98,6 @@ def node_panel(why: Explanation) -> None:
                 icon=":material/arrow_forward:",
                 icon_position="right",
             )
-    shrunk = shrinkage_note(node) if node.is_leaf else None
     if any(notes := [where_missing_went(why), weighting_note(why.fit), shrunk]):
         st.caption(say(sentences(*notes)))
 
