@@ -36,7 +36,7 @@ def has_classes(frame: pd.DataFrame) -> bool:
     return isinstance(frame["y"].dtype, pd.CategoricalDtype)
 
 
-def as_numbers(frame: pd.DataFrame) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
+def as_numbers(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series[Any]]:
     """Features and target for the peers that know no categories, which get their codes."""
     categorical = frame.select_dtypes("category").columns
     coded = frame.assign(**{name: frame[name].cat.codes for name in categorical})
@@ -56,20 +56,14 @@ def scikit_learn(frame: pd.DataFrame, depth: int | None, **limits: int) -> Timin
 
 
 def ydf(frame: pd.DataFrame, depth: int | None) -> Timing:
-    library = module("ydf")
-    library.verbose(0)
-    learner = library.CartLearner(
-        label="y",
-        task=library.Task.CLASSIFICATION if has_classes(frame) else library.Task.REGRESSION,
-        max_depth=-1 if depth is None else depth + 1,  # it counts the root as 1
-        min_examples=1,
-        min_vocab_frequency=1,
-        validation_ratio=0.0,
-        num_threads=1,
-    )
-    plain = frame.astype(dict.fromkeys(frame.select_dtypes("category").columns, object))
-    seconds, model = best_of(lambda: learner.train(plain))
-    return Timing(seconds, (model.num_nodes() + 1) // 2)
+    """It has no build for Python 3.15, so uv runs it in a Python of its own."""
+    script = Path(__file__).with_name("ydf_peer.py")
+    command = [module("uv").find_uv_bin(), "run", "--quiet", "--script", script, str(depth or 0)]
+    ran = subprocess.run(command, input=frame.to_parquet(), stdout=subprocess.PIPE)
+    if ran.returncode:
+        raise AbsentError
+    seconds, leaves = ran.stdout.split()
+    return Timing(float(seconds), int(leaves))
 
 
 def xgboost(frame: pd.DataFrame, depth: int | None, method: str = "exact") -> Timing:

@@ -111,7 +111,7 @@ def by_r(frame: pd.DataFrame, package: str, learner: str) -> Estimates:
             subprocess.run(
                 ["Rscript", "fit.R"], cwd=folder, check=True, capture_output=True, timeout=120
             )
-        except (OSError, subprocess.SubprocessError):
+        except OSError, subprocess.SubprocessError:
             raise peers.AbsentError from None
         return np.fromfile(Path(folder, "estimates")).reshape(len(frame), -1)
 

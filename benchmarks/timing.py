@@ -2,17 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 Row = tuple[str, str, str, bool]  # the work, its target, what was measured, and whether it is met
 
 
 PATIENCE = 1.0  # seconds after which work is not repeated
 
-Result = TypeVar("Result")
 
-
-def best_of(work: Callable[[], Result]) -> tuple[float, Result]:
+def best_of[Result](work: Callable[[], Result]) -> tuple[float, Result]:
     """The shortest of up to twenty times, since a busy machine only ever adds to it."""
     times: list[float] = []
     while len(times) < 20 and sum(times) < PATIENCE:

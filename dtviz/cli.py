@@ -13,21 +13,14 @@ from typing import Any
 
 from dtviz import compiler
 from dtviz.analysis.explaining.cautions import Caution
-from dtviz.comparing import compare
 from dtviz.errors import DataError
 from dtviz.exercises import command as exercise_command
-from dtviz.export import scored
-from dtviz.export.code.sql import sql_cautions, to_sql
-from dtviz.export.code.sql_dialects import DIALECTS
-from dtviz.export.sheets.solution import worked_solution
-from dtviz.export.text import dict_text
 from dtviz.files import write_atomically
 from dtviz.i18n import LANGUAGES, Message
 from dtviz.learn.options import SIZE_LIMITS, SPECS
 from dtviz.learn.recipes import PRESETS, RECIPES
 from dtviz.limits import limits
 from dtviz.model import Model, fit, load
-from dtviz.render.scoreboard import method_sentence, scoreboard
 from dtviz.render.text_layout import columns_of
 from dtviz.table.formats import FileOptions
 from dtviz.table.matching import read_rows
@@ -35,7 +28,14 @@ from dtviz.table.reading import read_table
 from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
-from dtviz.ui.launcher import launch
+lazy from dtviz.comparing import compare
+lazy from dtviz.export import scored
+lazy from dtviz.export.code.sql import sql_cautions, to_sql
+lazy from dtviz.export.code.sql_dialects import DIALECTS
+lazy from dtviz.export.sheets.solution import worked_solution
+lazy from dtviz.export.text import dict_text
+lazy from dtviz.render.scoreboard import method_sentence, scoreboard
+lazy from dtviz.ui.launcher import launch
 
 Arguments = argparse.Namespace
 

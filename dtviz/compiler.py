@@ -11,12 +11,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+lazy import numba
+lazy from numba.extending import overload
 
 from dtviz.i18n import Message
 
 Kernel = Callable[..., Any]
+
+IS_INSTALLED = find_spec("numba") is not None  # it has no wheels for Intel Macs
 
 # No reference counts and no checks for division by zero: kernels need neither.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -73,7 +79,7 @@ def start_in_background() -> None:
             start_compiler(**silent)
 
 
-def start_compiler(**streams: Any) -> "subprocess.Popen[bytes]":
+def start_compiler(**streams: Any) -> subprocess.Popen[bytes]:
     """At a low priority from its first moment, so that it does not slow the fit that is waiting."""
     process = subprocess.Popen(WARM_UP, cwd=Path(__file__).parents[1], **streams)
     with suppress(AttributeError, OSError):  # Windows has no such call
@@ -126,9 +132,6 @@ def _dispatcher(function: Kernel) -> Any:
     if function in _dispatchers and not _unregistered:
         return _dispatchers[function]
     with _lock, _not_timed():
-        import numba
-        from numba.extending import overload
-
         while _unregistered:
             name, callee, inline = _unregistered.pop()
             options = _OPTIONS | {"forceinline": inline}

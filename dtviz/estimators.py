@@ -67,7 +67,7 @@ def _constructor(algorithm: str, task: Task) -> Any:
     return initialise
 
 
-def _is_weak_learner(options: dict[str, Any], weights: "pd.Series[Any]") -> bool:
+def _is_weak_learner(options: dict[str, Any], weights: pd.Series[Any]) -> bool:
     """Boosting passes weights that add up to 1, and needs a split from a small tree however weak
     that split is. A preset that prunes would give it a single leaf, and so end it early."""
     has_only_size = options.keys() & SIZE_LIMITS and not any(

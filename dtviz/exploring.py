@@ -15,6 +15,8 @@ import webbrowser
 from contextlib import suppress
 from typing import Self
 
+lazy import psutil
+
 from dtviz.errors import DataError
 from dtviz.i18n import Message
 from dtviz.paths import PACKAGE_PARENT
@@ -23,7 +25,7 @@ HOST = "127.0.0.1"
 _MOST_OPEN = 4  # so that running a cell again and again does not fill the memory
 _SECONDS_TO_START, _SECONDS_UNWATCHED = 120, 15
 
-_open: list["Explorer"] = []
+_open: list[Explorer] = []
 
 
 class Explorer:
@@ -76,8 +78,6 @@ class Explorer:
     @property
     def is_watched(self) -> bool:
         """Whether a browser has the app open."""
-        import psutil
-
         with suppress(psutil.Error):
             own = psutil.Process(self.process.pid)  # on Windows, it starts the real interpreter
             links = (link for p in (own, *own.children()) for link in p.net_connections("tcp"))
@@ -101,7 +101,7 @@ def _free_port(wanted: int | None) -> int:
     try:
         with socket.create_server((HOST, wanted or 0)) as trial:
             return int(trial.getsockname()[1])
-    except (OSError, OverflowError):
+    except OSError, OverflowError:
         raise DataError("explore.port_taken", port=str(wanted)) from None
 
 

@@ -12,7 +12,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,6 @@ Flags = NDArray[np.bool_]
 Records = NDArray[Any]  # a structured array
 Record = Any  # one entry of it; writing to it writes to the array
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A step is one turn of an inner loop. Interpreting takes a few microseconds for each.
 _STEPS_TO_LOAD, _SECONDS_TO_LOAD = 50_000, 0.3  # as long as loading, or compiling one loop
@@ -37,19 +36,19 @@ _interpreted: defaultdict[Callable[..., Any], float] = defaultdict(float)  # sec
 _local = threading.local()
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Marks a function that compiled code may call."""
     compiler.register(function, function)
     return function
 
 
-def inline_kernel(function: Function) -> Function:
+def inline_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that is compiled into its caller, for one called often and with many arrays."""
     compiler.register(function, function, inline=True)
     return function
 
 
-def loop(function: Function) -> Function:
+def loop[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that goes through its first argument. It is compiled on its own, even for an
     interpreted caller, once that is quicker."""
 
@@ -63,12 +62,14 @@ def loop(function: Function) -> Function:
     return cast(Function, run)
 
 
-def runner(function: Function, steps: int, *, is_large: bool = False) -> Function:
+def runner[Function: Callable[..., Any]](
+    function: Function, steps: int, *, is_large: bool = False
+) -> Function:
     """The quicker form of ``function`` for at most about ``steps``.
 
     One that ``is_large`` calls many other kernels, and so is slow to compile.
     """
-    if function in compiler.ready and _mode() != "never":
+    if function in compiler.ready and mode() != "never":
         return cast(Function, compiler.ready[function])
     if is_compiled(function, steps, is_large=is_large):
         return cast(Function, partial(compiler.first_call, function, is_large))
@@ -77,8 +78,8 @@ def runner(function: Function, steps: int, *, is_large: bool = False) -> Functio
 
 def is_compiled(function: Callable[..., Any], steps: int, *, is_large: bool = False) -> bool:
     """Whether ``runner`` gives the compiled form."""
-    if mode := _mode():
-        return mode == "always"
+    if fixed := mode():
+        return fixed == "always"
     if function in compiler.ready:
         return True
     seconds = _interpreted[function]
@@ -96,7 +97,10 @@ def compile_in_this_thread() -> None:
     _local.mode = "always"
 
 
-def _mode() -> str | None:
+def mode() -> str | None:
+    """Whether to compile "always" or "never". None if that depends on the work."""
+    if not compiler.IS_INSTALLED:
+        return "never"
     return getattr(_local, "mode", None) or os.environ.get("DTVIZ_COMPILE")
 
 

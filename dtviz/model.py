@@ -10,39 +10,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from dtviz.analysis.evaluating.comparison import importance
-from dtviz.analysis.evaluating.evaluation import cross_validate
-from dtviz.analysis.explaining.cautions import Caution, cautions
-from dtviz.analysis.explaining.contributions import contributions
-from dtviz.analysis.explaining.distribution import cut_histograms
-from dtviz.analysis.explaining.explanation import Explanation
-from dtviz.analysis.explaining.prediction import trace
-from dtviz.analysis.segments.leaves import Segments
-from dtviz.analysis.stability.splits import RESAMPLES, SplitStability
 from dtviz.dataset.encoding import Rows, encode_like, encode_rows
 from dtviz.dataset.frames import Frame
 from dtviz.dataset.notices import Notice
 from dtviz.dataset.schema import Task
 from dtviz.errors import DataError, one_of, warn_of
-from dtviz.exploring import Explorer
-from dtviz.export import handover, page, text
-from dtviz.export.code import python, sql
-from dtviz.export.report import to_html
-from dtviz.export.saved import model_file
-from dtviz.export.sheets.questions import to_questions
-from dtviz.export.sheets.sheet import Sheet
-from dtviz.export.sheets.solution import to_solutions
 from dtviz.files import write_atomically
 from dtviz.i18n import Message
 from dtviz.kernels import Floats
 from dtviz.learn.fitting import Fit, learn_as_told
 from dtviz.learn.options import Options, resolve
 from dtviz.learn.overrides import code_of
-from dtviz.render.picture.arrangement import DIRECTIONS
-from dtviz.render.picture.dot import to_dot
-from dtviz.render.picture.folding import MOST_NODES, Folding
-from dtviz.render.picture.svg import draw, draw_within, with_path_lit
-from dtviz.render.segments import as_frame
 from dtviz.table import formats
 from dtviz.table.matching import one_row, rows_of
 from dtviz.table.table import Table
@@ -50,6 +28,29 @@ from dtviz.table.training import dataset_of
 from dtviz.tree import routing
 from dtviz.tree.arrays import Tree, path_text
 from dtviz.tree.node import Node
+lazy from dtviz.analysis.evaluating.comparison import importance
+lazy from dtviz.analysis.evaluating.evaluation import cross_validate
+lazy from dtviz.analysis.explaining.cautions import Caution, cautions
+lazy from dtviz.analysis.explaining.contributions import contributions
+lazy from dtviz.analysis.explaining.distribution import cut_histograms
+lazy from dtviz.analysis.explaining.explanation import Explanation
+lazy from dtviz.analysis.explaining.prediction import trace
+lazy from dtviz.analysis.segments.leaves import Segments
+lazy from dtviz.analysis.stability.splits import RESAMPLES, SplitStability
+lazy from dtviz.exploring import Explorer
+lazy from dtviz.export import handover, page, text
+lazy from dtviz.export.code import python, sql
+lazy from dtviz.export.report import to_html
+lazy from dtviz.export.saved import model_file
+lazy from dtviz.export.sheets.questions import to_questions
+lazy from dtviz.export.sheets.sheet import Sheet
+lazy from dtviz.export.sheets.solution import to_solutions
+lazy from dtviz.importing.scikit_learn import import_fit
+lazy from dtviz.render.picture.arrangement import DIRECTIONS
+lazy from dtviz.render.picture.dot import to_dot
+lazy from dtviz.render.picture.folding import MOST_NODES, Folding
+lazy from dtviz.render.picture.svg import draw, draw_within, with_path_lit
+lazy from dtviz.render.segments import as_frame
 
 
 def fit(
@@ -62,7 +63,7 @@ def fit(
     count: str | ArrayLike | None = None,
     weight: str | ArrayLike | None = None,
     **options: Any,
-) -> "Model":
+) -> Model:
     """Grows and prunes a tree on a table, or on a DataFrame taken as it is.
 
     ``algorithm`` is "id3", "c45" or "cart"; ``preset`` is "textbook", "practical", "tuned", or
@@ -82,7 +83,7 @@ def from_sklearn(
     sample_weight: ArrayLike | None = None,
     *,
     positive: Any = None,
-) -> "Model":
+) -> Model:
     """A fitted scikit-learn tree, or a pipeline that ends in one, explained on these rows.
 
     The tree is not fitted again, and predicts just what the estimator does. ``positive`` names the
@@ -90,12 +91,10 @@ def from_sklearn(
     """
     if find_spec("sklearn") is None:
         raise ImportError(str(Message("export.needs_sklearn")))
-    from dtviz.importing.scikit_learn import import_fit
-
     return Model.of(import_fit(estimator, X, y, sample_weight, positive))
 
 
-def load(source: formats.Source) -> "Model":
+def load(source: formats.Source) -> Model:
     """The model in a path, bytes or file that ``Model.save`` wrote."""
     return Model(*model_file.from_json(formats.load(source, limited=False)[0]))
 
@@ -109,7 +108,7 @@ class Model:
     training: Fit | None = None  # absent from a model that was loaded from a file
 
     @classmethod
-    def of(cls, training: Fit) -> "Model":
+    def of(cls, training: Fit) -> Model:
         return cls(training.tree, training.options, training)
 
     @property
@@ -209,7 +208,7 @@ class Model:
         return pd.DataFrame(parts.T, given.frame.index, [*self.features, base], copy=False)
 
     @property
-    def importance(self) -> "pd.Series[float]":
+    def importance(self) -> pd.Series[float]:
         """Each feature's share of the impurity that the splits remove; all 0 for a single leaf."""
         return importance(self.tree)
 

@@ -1,7 +1,6 @@
 """Compiles the kernels in the background, so that they are ready when a large table comes."""
 
 import atexit
-import os
 import subprocess
 import threading
 from dataclasses import replace
@@ -20,7 +19,7 @@ _DELAY = 3  # seconds, in which the first page has the processor to itself
 
 @cache
 def start() -> None:
-    if "DTVIZ_COMPILE" not in os.environ:
+    if kernels.mode() is None:
         timer = threading.Timer(_DELAY, _prepare)
         timer.daemon = True
         timer.start()
@@ -47,6 +46,6 @@ def run_every_kernel() -> None:
     fit.grown.split(0).branches_of(dataset.x[fit.grown.asked[0]])
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and compiler.IS_INSTALLED:
     compiler.take_the_turn()
     run_every_kernel()

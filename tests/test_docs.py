@@ -1,5 +1,6 @@
 """The examples in the docs run, and the docs' links and limits are true."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -7,6 +8,8 @@ from dataclasses import asdict
 
 import pytest
 
+import dtviz
+from dtviz import charts, estimators
 from dtviz.cli import main
 from dtviz.limits import Limits
 from tests.driving import ROOT
@@ -45,3 +48,14 @@ def test_the_stated_limits_are_those_in_force():
     manual = (ROOT / "docs" / "hosting.md").read_text("utf-8")
     stated = re.findall(r"\| `DTVIZ_MAX_(\w+)` \|.*?\| ([\d,]+) \|", manual)
     assert {name.lower(): int(value.replace(",", "")) for name, value in stated} == asdict(Limits())
+
+
+@pytest.mark.parametrize(
+    "owner",
+    [dtviz, dtviz.Model, dtviz.Table, dtviz.Exercise, charts, estimators.CARTClassifier],
+    ids=lambda owner: owner.__name__,
+)
+def test_a_notebook_can_show_each_public_signature(owner):
+    """That evaluates the annotations, and ``pd.Series[float]`` exists only for type checkers."""
+    public = [one for name, one in inspect.getmembers(owner, callable) if name[0] != "_"]
+    assert [inspect.signature(one) for one in public if inspect.isroutine(one)]

@@ -45,3 +45,16 @@ def test_a_fit_that_outgrows_its_estimate_changes_to_the_kernels_on_disk(monkeyp
     frame = "__import__('pandas').DataFrame({'x': range(2000), 'y': list('ab') * 1000})"
     result = run(f"print(dtviz.fit({frame}, 'y', preset='textbook').depth)")
     assert result.stdout == "1999\nTrue True\n"
+
+
+def test_without_numba_a_table_that_would_be_compiled_gets_the_same_tree(tmp_path, monkeypatch):
+    frame = random_table(0, rows=3000, columns=20, classes=2, gaps=0, kinds=NUMERIC)
+    frame.to_parquet(path := tmp_path / "table.parquet")
+    script = (
+        "import sys; sys.modules['numba'] = None; import dtviz, pandas as pd\n"
+        f"print(dtviz.fit(pd.read_parquet({str(path)!r}), 'y', preset='textbook', max_depth=2)"
+        ".to_rules())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    monkeypatch.setenv("DTVIZ_COMPILE", "always")
+    assert printed == dtviz.fit(frame, "y", preset="textbook", max_depth=2).to_rules() + "\n"

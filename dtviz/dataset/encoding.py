@@ -75,17 +75,17 @@ class Dataset:
         """For each feature; 0 for one that is cut like a number."""
         return np.array([len(column.categories) for column in self.schema.features], np.int32)
 
-    def take(self, rows: Longs) -> "Dataset":
+    def take(self, rows: Longs) -> Dataset:
         counts, weights = (None if v is None else v[rows] for v in (self.counts, self.weights))
         x, y, positions = self.x.take(rows, axis=1), self.y[rows], self.positions[rows]
         return replace(self, x=x, y=y, positions=positions, counts=counts, weights=weights)
 
-    def with_counts(self, counts: Floats) -> "Dataset":
+    def with_counts(self, counts: Floats) -> Dataset:
         """These counts take the place of its own. A row whose count is 0 is left out."""
         counted = replace(self, counts=counts if counts.max() > 1 else None)
         return counted if counts.all() else counted.take(np.flatnonzero(counts > 0))
 
-    def with_mean_weight_of_one(self) -> "Dataset":
+    def with_mean_weight_of_one(self) -> Dataset:
         if self.weights is None or (self.weights == self.weights[0]).all():
             return replace(self, weights=None)
         weights = self.weights / self.weights.max()
@@ -93,7 +93,7 @@ class Dataset:
             self, weights=weights * (self.n_cases / weighted_sum(self.row_counts, weights))
         )
 
-    def only(self, features: Sequence[int]) -> "Dataset":
+    def only(self, features: Sequence[int]) -> Dataset:
         columns = tuple(self.schema.features[feature] for feature in features)
         return replace(
             self, schema=replace(self.schema, features=columns), x=self.x[list(features)]
@@ -158,7 +158,7 @@ def encode(
     if examples := [f.examples[0] for f in findings if f.code == "unreadable_numeric"]:
         raise DataError("fit.not_numeric", name=target, example=examples[0])
     if not known:
-        columns = list(map(_with_percent_rule, columns, x))
+        columns = list(map(_with_percent_rule, columns, x, strict=True))
     x = x if x.flags.writeable else x.copy()
     dataset = Dataset(Schema(tuple(columns), outcome), x, y, np.arange(len(y)), frame)
     dataset = _with_target(dataset)
@@ -253,7 +253,7 @@ def _with_percent_rule(column: Column, values: Floats) -> Column:
     return column.with_format(column.format._replace(percent=percent_rule(values)))
 
 
-def _describe_target(series: "pd.Series[Any]", task: Task, known: Column | None) -> Column:
+def _describe_target(series: pd.Series[Any], task: Task, known: Column | None) -> Column:
     column = known or Column(str(series.name), "numeric")
     if task == "regression":
         return replace(column, kind="numeric", categories=())

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 from pandas.api import types
+lazy import narwhals
 
 from dtviz.dataset import cells
 from dtviz.dataset.cells import Format
@@ -49,8 +50,6 @@ def as_frame(frame: Frame) -> pd.DataFrame:
     if (grid := as_cells(frame)) is not None:
         return pd.DataFrame(grid, columns=array_names(grid.shape[1]), copy=False).infer_objects()
     if not isinstance(frame, pd.DataFrame):
-        import narwhals
-
         try:
             other = narwhals.from_native(
                 pa.table(frame) if isinstance(frame, pa.RecordBatch) else frame
@@ -80,7 +79,7 @@ def from_arrow(table: Any) -> pd.DataFrame:
     return frame
 
 
-def holds(series: "pd.Series[Any]") -> str:
+def holds(series: pd.Series[Any]) -> str:
     """ "numbers", "durations", "dates" or, for all else, "categories"."""
     if isinstance(series.dtype, pd.CategoricalDtype | pd.StringDtype):
         return "categories"
@@ -91,7 +90,7 @@ def holds(series: "pd.Series[Any]") -> str:
     return "durations" if held in _DURATIONS else "dates" if held in _DATES else "categories"
 
 
-def stored_values(series: "pd.Series[Any]", held: str) -> NDArray[Any]:
+def stored_values(series: pd.Series[Any], held: str) -> NDArray[Any]:
     """Numbers, durations as seconds, or dates in UTC, with NaN or NaT for a gap."""
     if held == "dates":
         return pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy()
@@ -113,22 +112,22 @@ def stored_format(values: NDArray[Any], held: str) -> Format:
     return Format(clock=held == "durations", single=values.dtype == np.float32)
 
 
-def factorise(series: "pd.Series[Any]") -> tuple[Any, list[Any]]:
+def factorise(series: pd.Series[Any]) -> tuple[Any, list[Any]]:
     """Codes (-1 if missing) and values: in the declared order, else as they first appear."""
     if isinstance(series.dtype, pd.CategoricalDtype):
         return series.cat.codes.to_numpy(), series.cat.categories.tolist()
     try:
         codes, values = pd.factorize(series)
-    except (TypeError, NotImplementedError):
+    except TypeError, NotImplementedError:
         raise DataError("fit.not_plain_values", name=str(series.name)) from None
     return codes, values.tolist()
 
 
-def is_ordered(series: "pd.Series[Any]") -> bool:
+def is_ordered(series: pd.Series[Any]) -> bool:
     return isinstance(series.dtype, pd.CategoricalDtype) and bool(series.dtype.ordered)
 
 
-def categorical(codes: Any, categories: Sequence[Any]) -> "pd.Categorical[Any]":
+def categorical(codes: Any, categories: Sequence[Any]) -> pd.Categorical[Any]:
     index = (
         pd.Index(list(categories), tupleize_cols=False) if categories else pd.Index([], dtype="str")
     )
@@ -145,7 +144,7 @@ def describe_all(frame: pd.DataFrame, names: Sequence[str]) -> list[Column]:
     return [Column(n, "numeric") if dtypes[n] == np.float64 else describe(frame[n]) for n in names]
 
 
-def describe(series: "pd.Series[Any]") -> Column:
+def describe(series: pd.Series[Any]) -> Column:
     """A frame's column as it is: nothing is guessed from text."""
     name, held = str(series.name), holds(series)
     if held == "categories":
@@ -156,5 +155,5 @@ def describe(series: "pd.Series[Any]") -> Column:
     return Column(name, "date" if held == "dates" else "numeric", (), stored_format(values, held))
 
 
-def too_long(series: "pd.Series[Any]", values: NDArray[Any]) -> list[str]:
+def too_long(series: pd.Series[Any], values: NDArray[Any]) -> list[str]:
     return merged_by_floats(values, lambda rows: map(str, series.iloc[rows].tolist()))

@@ -23,7 +23,7 @@ _EPOCH, _SECOND = np.datetime64(0, "s"), np.timedelta64(1, "s")
 
 
 def read_column(
-    series: "pd.Series[Any]",
+    series: pd.Series[Any],
     column: Column,
     certainty: Certainty = "trained",
     unseen: float = np.nan,
@@ -55,7 +55,7 @@ def order_finding(example: str, form: cells.Format) -> Finding:
     return Finding(read_as, [example], 0, other, {"day_first": not day_first})
 
 
-def _numbers(series: "pd.Series[Any]", column: Column, certainty: Certainty) -> Parsed:
+def _numbers(series: pd.Series[Any], column: Column, certainty: Certainty) -> Parsed:
     form, held = column.format, frames.holds(series)
     if held == "numbers" and form.no_decimals and (series.dropna() % 1).any():
         example = str(series[series.fillna(0) % 1 != 0].iloc[0])
@@ -72,7 +72,7 @@ def _numbers(series: "pd.Series[Any]", column: Column, certainty: Certainty) -> 
         values = parsed.values.astype(np.float64)
         try:
             values[list(stored)] = [cells.read_number(cell, form) for cell in stored.values()]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise DataError("fit.not_plain_values", name=column.name) from None
         parsed = replace(parsed, values=values)
     has_signs = (
@@ -81,7 +81,7 @@ def _numbers(series: "pd.Series[Any]", column: Column, certainty: Certainty) -> 
     return bare_shares(parsed, bool(has_signs))
 
 
-def _dates(series: "pd.Series[Any]", column: Column, certainty: Certainty) -> Parsed:
+def _dates(series: pd.Series[Any], column: Column, certainty: Certainty) -> Parsed:
     if frames.holds(series) == "dates":
         return Parsed(frames.stored_values(series, "dates"), column.format)
     texts, stored = _split(series)
@@ -92,7 +92,7 @@ def _dates(series: "pd.Series[Any]", column: Column, certainty: Certainty) -> Pa
     return parse_dates(texts, column.format, certainty)
 
 
-def _split(series: "pd.Series[Any]") -> tuple[Texts, dict[int, Any]]:
+def _split(series: pd.Series[Any]) -> tuple[Texts, dict[int, Any]]:
     """The cells that are text, and by their rows those that are something else."""
     if isinstance(series.dtype, pd.StringDtype):
         return Texts.of(series), {}
@@ -101,7 +101,7 @@ def _split(series: "pd.Series[Any]") -> tuple[Texts, dict[int, Any]]:
     return Texts.of([cell if isinstance(cell, str) else "" for cell in values]), others
 
 
-def _codes(series: "pd.Series[Any]", column: Column, unseen: float) -> tuple[Floats, list[Finding]]:
+def _codes(series: pd.Series[Any], column: Column, unseen: float) -> tuple[Floats, list[Finding]]:
     codes, values = frames.factorise(series)
     categories = cells.Categories(column.categories, column.format)
     # pandas makes a gap of NA and None, and rounds long codes.

@@ -19,7 +19,7 @@ class Column:
     format: Format = field(default=Format(), repr=False)
     ordered: bool = False  # the categories are a scale, such as S < M < L
 
-    def with_format(self, form: Format) -> "Column":
+    def with_format(self, form: Format) -> Column:
         return Column(self.name, self.kind, self.categories, form, self.ordered)
 
     def named(self, codes: tuple[int, ...]) -> tuple[int, ...]:

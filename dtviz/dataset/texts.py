@@ -45,7 +45,7 @@ class Texts:
     cells: Any  # a pyarrow.ChunkedArray of strings, with "" for an empty cell
 
     @classmethod
-    def of(cls, cells: Any) -> "Texts":
+    def of(cls, cells: Any) -> Texts:
         """From a list, an Arrow array or a pandas column of strings."""
         array = cells if isinstance(cells, pa.ChunkedArray) else pa.array(cells, pa.string())
         array = array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])

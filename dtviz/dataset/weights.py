@@ -21,7 +21,7 @@ Weighting = Literal["count", "weight"]
 _MOST_CASES = 1e12
 
 
-def read_weights(cells: "pd.Series[Any]", role: Weighting, numbers: Longs) -> Floats:
+def read_weights(cells: pd.Series[Any], role: Weighting, numbers: Longs) -> Floats:
     """``numbers`` name the rows in a refusal."""
     name = str(cells.name)
     values = read_column(cells, Column(name, "numeric"))[0]

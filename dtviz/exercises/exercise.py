@@ -35,7 +35,7 @@ def exercise(
     regression: bool = False,
     validation: bool = False,
     disagree: bool = False,
-) -> "Exercise":
+) -> Exercise:
     """Makes a small table whose tree can be grown by hand, with a clear winner at every split.
 
     Args:
@@ -57,7 +57,7 @@ def exercise(
     return Exercise.of(Request(algorithm, seed, rows, *extras), language)
 
 
-def for_a_class(request: Request, students: int, language: str = "en") -> list["Exercise"]:
+def for_a_class(request: Request, students: int, language: str = "en") -> list[Exercise]:
     """Different exercises with the same number of splits, so that each is the same work.
 
     Seeds are tried in turn from the request's, and one that gives no exercise is skipped.
@@ -90,7 +90,7 @@ class Exercise:
     found: Found
 
     @classmethod
-    def of(cls, request: Request, language: str = "en") -> "Exercise":
+    def of(cls, request: Request, language: str = "en") -> Exercise:
         return cls(request, one_of("language", language, LANGUAGES), search(request))
 
     @property

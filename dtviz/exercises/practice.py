@@ -101,11 +101,11 @@ class Practice:
         return {"code": self.exercise.code, "actions": self._actions, "ended": self.has_ended}
 
     @classmethod
-    def start(cls, code: str, language: str) -> "Practice":
+    def start(cls, code: str, language: str) -> Practice:
         return cls(Exercise.of(Request.from_code(code), language))
 
     @classmethod
-    def unpack(cls, packed: dict[str, Any], language: str) -> "Practice":
+    def unpack(cls, packed: dict[str, Any], language: str) -> Practice:
         practice = cls.start(str(packed["code"]), language)
         practice._replay(packed["actions"][: len(practice.questions) * (_MOST_TRIES + 2)])
         practice.has_ended = bool(packed["ended"])

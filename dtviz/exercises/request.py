@@ -53,7 +53,7 @@ class Request:
         return "-".join([self.algorithm, str(self.rows), str(self.seed), *self.extras])
 
     @classmethod
-    def from_code(cls, code: str) -> "Request":
+    def from_code(cls, code: str) -> Request:
         parts = _CODE.fullmatch(code)
         extras = parts[4].split("-")[1:] if parts else []
         if not parts or not set(extras) <= set(EXTRAS):

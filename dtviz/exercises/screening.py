@@ -42,9 +42,9 @@ class Draft:
 
     rows: Sequence[Row]
     split: Candidate | None = None
-    children: Sequence["Draft"] = ()
+    children: Sequence[Draft] = ()
 
-    def splits(self) -> Iterator[tuple["Draft", Candidate]]:
+    def splits(self) -> Iterator[tuple[Draft, Candidate]]:
         if self.split:
             yield self, self.split
         for child in self.children:
@@ -109,7 +109,7 @@ class Screen:
                 return as_leaf
             parts = _parts(rows, node.split.feature, node.split.groups)
             need(sum(map(len, parts)) == len(rows))  # each has a value that this split has met
-            as_subtree = math.fsum(map(loss, node.children, parts))
+            as_subtree = math.fsum(map(loss, node.children, parts, strict=True))
             need(_leads(sorted([as_leaf, as_subtree], reverse=True), 0.5))
             if as_leaf < as_subtree:
                 pruned.append(node)

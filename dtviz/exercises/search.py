@@ -9,13 +9,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import TypeVar
 
 from dtviz.errors import DataError
 from dtviz.exercises.request import Request
 from dtviz.exercises.screening import Draft, Feature, Row, Screen, UnclearError, need
-
-Item = TypeVar("Item")
 
 THEMES = ("stall", "exam", "flat", "tomato", "restaurant", "phone")
 # Every theme has these features, and lists their values from the most favourable down.
@@ -48,10 +45,10 @@ class _Dice:
     def below(self, count: int) -> int:
         return int(self.uniform() * count)
 
-    def shuffled(self, items: Sequence[Item]) -> list[Item]:
+    def shuffled[Item](self, items: Sequence[Item]) -> list[Item]:
         return self.sample(items, len(items))
 
-    def sample(self, items: Sequence[Item], count: int) -> list[Item]:
+    def sample[Item](self, items: Sequence[Item], count: int) -> list[Item]:
         left = list(items)
         return [left.pop(self.below(len(left))) for _ in range(count)]
 

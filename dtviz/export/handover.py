@@ -34,7 +34,7 @@ class Given(NamedTuple):
         return documents.dumps([self.name, model, origin]).encode()
 
     @classmethod
-    def unpack(cls, data: bytes) -> "Given":
+    def unpack(cls, data: bytes) -> Given:
         with documents.reading("model"):
             name, model, origin = documents.loads(data)
             known = origin and Origin(tuple(origin[0]), dict(origin[1]))

@@ -15,6 +15,7 @@ from dtviz.learn.options import OPTION_NAMES
 from dtviz.limits import MEGABYTE, check_unpacked
 from dtviz.table.samples import SAMPLES
 from dtviz.table.table import Table
+lazy from dtviz.export.saved.forms import RolesForm, SettingsForm, TableForm
 
 MAX_LENGTH = 6000  # of the encoded query; proxies commonly stop at 8 KB
 
@@ -48,8 +49,6 @@ def from_query(params: Mapping[str, str]) -> Project | None:
     """None if the parameters name no table. Those that are not known here are ignored."""
     if "sample" not in params and "data" not in params:
         return None
-    from dtviz.export.saved.forms import RolesForm, SettingsForm
-
     query = {n: params[n] for n in ("v", "data", *_ROLES, *_SETTINGS, *OPTION_NAMES) if n in params}
     with documents.reading("link"):
         documents.check_version("link", version := int(query.get("v", "1")))
@@ -103,8 +102,6 @@ def _compress(table: Table) -> str:
 
 
 def _decompress(data: str, version: int) -> Table:
-    from dtviz.export.saved.forms import TableForm
-
     decompressor = zlib.decompressobj()
     text = decompressor.decompress(base64.urlsafe_b64decode(data + "=="), _MOST_UNPACKED + 1)
     if len(text) > _MOST_UNPACKED:

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dtviz.dataset.encoding import Rows
 from dtviz.dataset.schema import Schema
@@ -25,9 +25,7 @@ from dtviz.limits import MEGABYTE, limits
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
 from dtviz.tree.arrays import Path, parse_path, path_text
-
-if TYPE_CHECKING:
-    from dtviz.export.saved.forms import RolesForm, SettingsForm
+lazy from dtviz.export.saved.forms import ProjectForm, RolesForm, SettingsForm
 
 _GZIP = b"\x1f\x8b"
 ViewValue = str | float | int | bool | None
@@ -59,8 +57,6 @@ def to_gzip(project: Project) -> bytes:
 
 def from_json(data: bytes) -> Project:
     """From what ``to_json`` or ``to_gzip`` gave."""
-    from dtviz.export.saved.forms import ProjectForm
-
     with documents.reading("project"):
         if data.startswith(_GZIP):
             data = documents.inflate(data, 2 * limits().unpacked_mb * MEGABYTE)
@@ -92,7 +88,7 @@ def pack_settings(project: Project) -> dict[str, Any]:
     }
 
 
-def unpack_settings(form: "SettingsForm", table: Table) -> Project:
+def unpack_settings(form: SettingsForm, table: Table) -> Project:
     given = saved_options.unpack_options(form.options)
     options = _checked(table, form.algorithm, form.preset, given)
     view = {name: unpack(value) for name, value in form.view.items()}
@@ -109,7 +105,7 @@ def _checked(table: Table, algorithm: str, preset: str, given: Mapping[str, Any]
     return saved_options.pick(options, given)
 
 
-def _as_sample(table: Table, origin: "RolesForm | None") -> Table:
+def _as_sample(table: Table, origin: RolesForm | None) -> Table:
     try:
         sample = sample_with(**origin.model_dump()) if origin else table
     except DataError:

@@ -101,7 +101,7 @@ def _are_numbers(text: pa.Array) -> bool:
         return False
 
 
-def _as_text(cells: "pd.Series[str]") -> "pd.Series[str]":
+def _as_text(cells: pd.Series[str]) -> pd.Series[str]:
     text = pa.array(cells.astype("str"), pa.large_string())
     if not _are_numbers(text):
         runs = pc.and_not(

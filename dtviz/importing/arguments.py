@@ -55,7 +55,7 @@ def rows_for(first: Any, rows: Any) -> tuple[Any, pd.DataFrame]:
     return cells, frame
 
 
-def classes_of(tree: Any, y: "pd.Series[Any]") -> "pd.Categorical[Any]":
+def classes_of(tree: Any, y: pd.Series[Any]) -> pd.Categorical[Any]:
     """The target, with the estimator's classes in its order."""
     classes: NDArray[Any] = tree.classes_
     given = y.dropna().unique().tolist()

@@ -28,14 +28,14 @@ _TRIAL_CELLS = 4096  # in one pass through the pipeline, whose fixed cost is far
 
 @dataclass(frozen=True)
 class Feature:
-    cells: "pd.Series[Any]"  # as they were given
+    cells: pd.Series[Any]  # as they were given
     categories: tuple[Any, ...] = ()  # none for a number
     ordered: bool = False
     encoding: str | None = None
     imputed: bool = False
 
     @classmethod
-    def of(cls, cells: "pd.Series[Any]", inputs: Sequence[Input]) -> "Feature":
+    def of(cls, cells: pd.Series[Any], inputs: Sequence[Input]) -> Feature:
         imputed = any(one.imputed for one in inputs)
         if encoded := next((one for one in inputs if one.encoding), None):
             met = cells.dropna().unique().tolist()
@@ -74,7 +74,7 @@ class Feature:
         return cells.as_ordered() if self.ordered else cells
 
 
-def numbers(cells: "pd.Series[Any]") -> NDArray[Any]:
+def numbers(cells: pd.Series[Any]) -> NDArray[Any]:
     if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iuf":
         return cells.to_numpy()
     try:
@@ -82,7 +82,7 @@ def numbers(cells: "pd.Series[Any]") -> NDArray[Any]:
             raise TypeError
         dtype = np.float32 if getattr(cells.dtype, "numpy_dtype", None) == np.float32 else float
         return cells.astype(object).where(cells.notna(), np.nan).to_numpy(dtype)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         words = cells[pd.to_numeric(cells.astype(str), errors="coerce").isna()].dropna()
         example = label(next(iter(words), cells.iloc[0]))
         raise DataError("fit.not_numeric", name=str(cells.name), example=example) from None

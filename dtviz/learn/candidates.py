@@ -71,7 +71,7 @@ class Candidate:
     above: float = 0.0
 
     @classmethod
-    def of(cls, record: Record, node_weight: float) -> "Candidate":
+    def of(cls, record: Record, node_weight: float) -> Candidate:
         found = dict(zip(record.dtype.names, record.item(), strict=True))
         del found["choice"], found["gap_branch"]
         left_over = found.pop("known_impurity") - (found["gain"] + found["penalty"]) * node_weight

@@ -50,6 +50,6 @@ class GrowthConfig(NamedTuple):
     average_slack: float = 1e-9
     many_valued: float = float("inf")  # with this many categories a row, it is not averaged
 
-    def without_size_limits(self) -> "GrowthConfig":
+    def without_size_limits(self) -> GrowthConfig:
         """The same measures, with every cut allowed."""
         return self._replace(min_leaf=0.0, side_share=0.0, min_gap=0.0)

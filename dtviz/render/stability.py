@@ -17,7 +17,7 @@ from dtviz.tree.numbers import percent
 _MOST_BARS = 8
 
 
-def share_bars(shares: "pd.Series[float]", marked: list[str]) -> str:
+def share_bars(shares: pd.Series[float], marked: list[str]) -> str:
     """The features with the highest shares, and those ``marked`` as the real tree's own."""
     shown = {*shares.index[shares > 0][:_MOST_BARS], *marked[:_MOST_BARS]}
     names = [str(name) for name in shares.index if name in shown]

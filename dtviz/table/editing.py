@@ -13,7 +13,7 @@ from dtviz.table.columns.raw import RawColumn, Typed, named, text_of, texts_of
 
 
 def from_text(frame: pd.DataFrame) -> tuple[list[RawColumn], list[Notice]]:
-    def texts(cells: "pd.Series[str]") -> Texts:
+    def texts(cells: pd.Series[str]) -> Texts:
         is_text = isinstance(cells.dtype, pd.StringDtype)
         return Texts.of(cells) if is_text else texts_of(cells.tolist())
 

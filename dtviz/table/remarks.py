@@ -53,7 +53,7 @@ def many_categories(table: Table, features: Iterable[str]) -> list[Notice]:
     return notices
 
 
-def _predicts_perfectly(series: "pd.Series[Any]", target: NDArray[Any], classes: bool) -> bool:
+def _predicts_perfectly(series: pd.Series[Any], target: NDArray[Any], classes: bool) -> bool:
     """Whether this column alone tells the target of every row in which it has a value."""
     known = series.notna().to_numpy()
     if np.count_nonzero(known) < 0.9 * len(known):

@@ -65,7 +65,7 @@ def conversions(table: Table, name: str, most: int) -> list[tuple[str, Any]]:
     return [(cell, pairs[cell]) for cell in sorted(filled, key=changes, reverse=True)[:most]]
 
 
-def as_numbers(series: "pd.Series[Any]") -> NDArray[Any]:
+def as_numbers(series: pd.Series[Any]) -> NDArray[Any]:
     """Numbers as they are, times as whole numbers, categories as their codes."""
     if series.dtype.kind == "O":
         return np.asarray(factorise(series)[0], np.int64)

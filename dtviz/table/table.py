@@ -47,7 +47,7 @@ class Table:
         object.__setattr__(self, "parts", parts)
 
     @classmethod
-    def read(cls, upload: Upload, choices: Choices) -> "Table":
+    def read(cls, upload: Upload, choices: Choices) -> Table:
         """If the largest sheet of a workbook holds no usable table, the others are tried."""
         contents = upload.open()
         try:
@@ -71,7 +71,7 @@ class Table:
             raise
 
     @classmethod
-    def from_cells(cls, cells: pd.DataFrame, name: str = "table") -> "Table":
+    def from_cells(cls, cells: pd.DataFrame, name: str = "table") -> Table:
         """A table from text typed into an editor. Everything is guessed, as for a file."""
         raw, notices = editing.from_text(cells)
         return cls(raw, name=name, reading=Reading("typed"), file_notices=notices)
@@ -85,7 +85,7 @@ class Table:
         left_out: Iterable[str] = (),
         name: str = "table",
         columns: Iterable[Column] = (),
-    ) -> "Table":
+    ) -> Table:
         """A typed frame exactly as it is. ``columns`` adds their formats."""
         known, frame = {column.name: column for column in columns}, as_frame(frame).copy()
         raw = [RawColumn.of(name, frame[name], known.get(name)) for name in frame.columns]
@@ -195,20 +195,20 @@ class Table:
         digest.update(self.edits.encode())
         return digest.hexdigest()[:32]
 
-    def with_target(self, name: str, task: Task | None = None) -> "Table":
+    def with_target(self, name: str, task: Task | None = None) -> Table:
         return self._choose(
             target=name, task=task, settled_task=None, weighting=self._without(name)
         )
 
-    def with_count(self, column: str | None) -> "Table":
+    def with_count(self, column: str | None) -> Table:
         """Each row stands for as many identical cases as the column says. None undoes it."""
         return self._with_weighting("count", column)
 
-    def with_weight(self, column: str | None) -> "Table":
+    def with_weight(self, column: str | None) -> Table:
         """Each row matters as much as the column says. None undoes it."""
         return self._with_weighting("weight", column)
 
-    def _with_weighting(self, role: Weighting, column: str | None) -> "Table":
+    def _with_weighting(self, role: Weighting, column: str | None) -> Table:
         # The column that had the role becomes a feature, unless its file declares it a weight.
         former = self.parts.weighting.get(role)
         used = {raw.name: True for raw in self.raw if raw.name == former and not raw.role}
@@ -220,7 +220,7 @@ class Table:
         lost = [role for role, name in self.parts.weighting.items() if name == column]
         return {**self.choices.weighting, **dict.fromkeys(lost)}
 
-    def with_order(self, column: str, categories: Iterable[Any] | None) -> "Table":
+    def with_order(self, column: str, categories: Iterable[Any] | None) -> Table:
         """Makes a column's categories a scale, listed from lowest to highest. None undoes it."""
         if categories is None:
             return self.with_rules({column: {"order": ()}})
@@ -231,10 +231,10 @@ class Table:
         check_order(next(typed for typed in unordered if typed.name == column), order)
         return table.with_rules({column: {"order": order}})
 
-    def with_task(self, task: Task) -> "Table":
+    def with_task(self, task: Task) -> Table:
         return self._choose(task=task)
 
-    def with_kind(self, column: str, kind: Kind) -> "Table":
+    def with_kind(self, column: str, kind: Kind) -> Table:
         """For the target, this sets the task."""
         if kind not in get_args(Kind):
             raise DataError("table.error.kind", kind=str(kind))
@@ -246,7 +246,7 @@ class Table:
             raise DataError("table.error.date_target", column=column)
         return self.with_task("regression" if kind == "numeric" else "classification")
 
-    def with_use(self, column: str, used: bool, *, kind: Kind | None = None) -> "Table":
+    def with_use(self, column: str, used: bool, *, kind: Kind | None = None) -> Table:
         """Leaves a column out or puts it back, as ``kind`` if that is given."""
         if not used and column == self.target:
             raise DataError("table.error.target_left_out", column=column)
@@ -261,12 +261,12 @@ class Table:
         )
         return table.with_kind(column, kind) if kind else table
 
-    def with_rules(self, changes: Mapping[str, Mapping[str, Any]]) -> "Table":
+    def with_rules(self, changes: Mapping[str, Mapping[str, Any]]) -> Table:
         """Reads columns another way. ``changes`` has fields of ``ColumnRules`` for each."""
         changed = {name: self.choices.rules_of(name)._replace(**changes[name]) for name in changes}
         return self._choose(rules={**self.choices.rules, **changed})
 
-    def with_options(self, **changes: Any) -> "Table":
+    def with_options(self, **changes: Any) -> Table:
         """Its file read another way. The choices stay for the columns that keep their names."""
         if self.upload is None:
             raise DataError("table.error.no_file_kept")
@@ -276,7 +276,7 @@ class Table:
             return replace(table, choices=self.choices.renamed(names))
         return table
 
-    def with_cells(self, cells: pd.DataFrame) -> "Table":
+    def with_cells(self, cells: pd.DataFrame) -> Table:
         """The table after an edit of ``cells``. Kinds are guessed again, and roles stay."""
         edited, notices = editing.from_text(cells)
         names = editing.follow_names(self.raw, edited)
@@ -305,7 +305,7 @@ class Table:
         edits = editing.digest([new for new in raw if new not in self.raw], self.edits)
         return Table(raw, choices, self.name, None, self.reading, notices, edits, self.upload)
 
-    def _choose(self, **changes: Any) -> "Table":
+    def _choose(self, **changes: Any) -> Table:
         """The target, the count and the weight stay as they are, even if they were only guessed."""
         choices = replace(self.choices, **{"target": self.target, **changes})
         table = replace(self, choices=choices)

@@ -21,7 +21,7 @@ class Upload:
     options: FileOptions = field(default_factory=FileOptions)
 
     @classmethod
-    def of(cls, source: Source, options: FileOptions, name: str | None = None) -> "Upload":
+    def of(cls, source: Source, options: FileOptions, name: str | None = None) -> Upload:
         data, file_name, was_text = load(source)
         options = replace(options, encoding="utf-8") if was_text else options
         if isinstance(source, str | os.PathLike) and (path := Path(source)).suffix == ".sas7bdat":
@@ -30,12 +30,12 @@ class Upload:
             options = replace(options, labels=options.labels or next(catalogs, None))
         return cls(name or file_name or "table", data, options)
 
-    def with_options(self, **changes: Any) -> "Upload":
+    def with_options(self, **changes: Any) -> Upload:
         """A header's row number means nothing on another sheet."""
         changes = {"header": None} | changes if "sheet" in changes else changes
         return replace(self, options=replace(self.options, **changes))
 
-    def with_rules(self, rules: Mapping[str, Mapping[str, Any]]) -> "Upload":
+    def with_rules(self, rules: Mapping[str, Mapping[str, Any]]) -> Upload:
         """In a file to predict, a change of the day order holds for all its columns."""
         return self.with_options(day_first=next(iter(rules.values()))["day_first"])
 

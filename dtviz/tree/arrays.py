@@ -253,7 +253,7 @@ class Tree:
     def sum_over_children(self, amounts: Floats) -> Floats:
         return np.bincount(self.nodes["parent"][1:], amounts[1:], len(self)).astype(float)
 
-    def cut(self, where: Flags, stop: Stop, as_leaf: Floats, as_subtree: Floats) -> "Tree":
+    def cut(self, where: Flags, stop: Stop, as_leaf: Floats, as_subtree: Floats) -> Tree:
         """The tree with the marked nodes made leaves, each keeping the figures compared."""
         where = where & ~self.is_leaf
         if not where.any():
@@ -263,7 +263,7 @@ class Tree:
         nodes["as_leaf"][where], nodes["as_subtree"][where] = as_leaf[where], as_subtree[where]
         return replace(self, nodes=nodes).in_level_order()
 
-    def in_level_order(self) -> "Tree":
+    def in_level_order(self) -> Tree:
         """Renumbers the nodes that can be reached from the root, and drops the others."""
         nodes, order = np.empty(len(self), NODE), np.zeros(len(self), np.int64)
         count = runner(_list_by_level, 2 * len(self))(self.nodes, nodes, order)

@@ -46,11 +46,11 @@ class Node:
         return not self.record["n_children"]
 
     @property
-    def children(self) -> list["Node"]:
+    def children(self) -> list[Node]:
         return [Node(self.tree, child) for child in self.tree.children(self.index)]
 
     @property
-    def parent(self) -> "Node | None":
+    def parent(self) -> Node | None:
         return Node(self.tree, int(self.record["parent"])) if self.index else None
 
     @property

@@ -5,6 +5,8 @@ import signal
 import sys
 import threading
 
+lazy from streamlit.web import cli
+
 from dtviz.errors import DataError
 from dtviz.exploring import HOST
 from dtviz.export import handover
@@ -38,8 +40,6 @@ def serve_handover(port: int) -> None:
 
 
 def launch(host: str, port: int | None, *, headless: bool) -> None:
-    from streamlit.web import cli
-
     settings = [
         f"--server.address={host}",
         f"--server.headless={headless}",

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import pandas as pd
 import streamlit as st
@@ -19,8 +19,6 @@ from dtviz.render.text_layout import shorten_all
 from dtviz.ui.state.settings import Settings
 from dtviz.ui.state.table_cache import Fitted
 from dtviz.ui.state.workspace import Workspace
-
-Option = TypeVar("Option")
 
 _PROGRESS_INTERVAL = 0.3  # seconds
 _this_run = threading.local()
@@ -79,7 +77,7 @@ def remembered(name: str, default: Any, allowed: Sequence[Any] = (False, True)) 
     return bound(name, work.choice(name, allowed, default), work.setter(name))
 
 
-def switch(label: str, names: dict[Option, str], **binding: Any) -> Option:
+def switch[Option](label: str, names: dict[Option, str], **binding: Any) -> Option:
     """A row of buttons of which exactly one is pressed."""
     picked: Option = st.segmented_control(
         label, list(names), format_func=names.__getitem__, required=True, **binding

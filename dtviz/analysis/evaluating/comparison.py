@@ -147,7 +147,7 @@ def usual_contenders(dataset: Dataset, preset: str = "auto") -> dict[str, FitArg
     return contenders | {"cart-unpruned": cart | {"preset": "practical", "prune": None}}
 
 
-def importance(tree: Tree) -> "pd.Series[float]":
+def importance(tree: Tree) -> pd.Series[float]:
     """Each feature's share of the impurity that the tree's splits remove."""
     nodes, splits = tree.nodes, ~tree.is_leaf
     left = tree.sum_over_children(nodes["impurity"])

@@ -142,7 +142,7 @@ class Evaluation:
         """Whether there are too few rows to tell a lead from noise."""
         return self.method == "leave_one_out" or self.rows.n_cases <= LEAVE_ONE_OUT_UP_TO
 
-    def beats(self, other: "Evaluation") -> bool:
+    def beats(self, other: Evaluation) -> bool:
         """Whether its lead on the same rows is more than twice the noise."""
         if self.is_too_small:
             return False

@@ -60,7 +60,7 @@ class PruningCurve:
             return steps
         roots = steps.assign(training=steps["training"] ** 0.5, in_use=steps["in_use"] ** 0.5)
         roots[["held_out", "standard_error"]] = list(
-            map(root_of, steps["held_out"], steps["standard_error"])
+            map(root_of, steps["held_out"], steps["standard_error"], strict=True)
         )
         return roots
 

@@ -42,7 +42,7 @@ class Sample(NamedTuple):
     arrivals: Records
 
     @classmethod
-    def of(cls, fit: Fit) -> "Sample":
+    def of(cls, fit: Fit) -> Sample:
         count = fit.dataset.n_rows
         rows = fit.dataset.take(np.linspace(0, count - 1, min(count, _MOST_ROWS)).astype(np.int64))
         return cls(rows, np.concatenate(list(visits(fit.tree, rows.x, training=True))))

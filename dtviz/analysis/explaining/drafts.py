@@ -33,7 +33,7 @@ class Draft:
     gaps: int | Literal["alone"] | None = None
 
     @classmethod
-    def of(cls, why: Explanation, feature: str) -> "Draft":
+    def of(cls, why: Explanation, feature: str) -> Draft:
         """The feature's split at the node: the one made by hand, or else its best."""
         draft = cls._of_split(feature, why.split_table(feature))
         match why.fit.options.overrides.get(why.as_grown.path):
@@ -42,15 +42,15 @@ class Draft:
         return draft
 
     @classmethod
-    def in_two_groups(cls, why: Explanation, feature: str) -> "Draft":
+    def in_two_groups(cls, why: Explanation, feature: str) -> Draft:
         return cls._of_split(feature, why.split_table(feature, subsets=True))
 
     @classmethod
-    def with_a_branch_each(cls, why: Explanation, feature: str) -> "Draft":
+    def with_a_branch_each(cls, why: Explanation, feature: str) -> Draft:
         return cls(feature, groups=tuple((one.code,) for one in categories_at(why, feature)))
 
     @classmethod
-    def _of_split(cls, feature: str, table: SplitTable | None) -> "Draft":
+    def _of_split(cls, feature: str, table: SplitTable | None) -> Draft:
         if table is None:
             return cls(feature)
         cuts = "; ".join(one.high.text for one in table.conditions if one.high)
@@ -61,7 +61,7 @@ class Draft:
     def group_of(self, code: int) -> int | None:
         return next((place for place, codes in enumerate(self.groups) if code in codes), None)
 
-    def with_category(self, code: int, group: int) -> "Draft":
+    def with_category(self, code: int, group: int) -> Draft:
         """Moves a category. The group after the last is a new one."""
         groups = [tuple(c for c in codes if c != code) for codes in (*self.groups, ())]
         groups[group] = tuple(sorted((*groups[group], code)))

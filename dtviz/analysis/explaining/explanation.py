@@ -27,6 +27,7 @@ from dtviz.tree.conditions import threshold_text
 from dtviz.tree.node import Node
 from dtviz.tree.routing import rows_at
 from dtviz.tree.splits import Chooser, Split
+lazy from dtviz.analysis.explaining.reasons import verdict
 
 _SAME_GAIN = 1e-7  # as a share of the node's impurity
 
@@ -64,8 +65,6 @@ class Explanation:
 
     def text(self, language: str = "en") -> str:
         """Why the node is split as it is, or is a leaf, in a few sentences."""
-        from dtviz.analysis.explaining.reasons import verdict
-
         return verdict(self).unmarked(language)
 
     def __repr__(self) -> str:

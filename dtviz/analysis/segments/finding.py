@@ -24,7 +24,7 @@ class Finding:
     evaluation: Evaluation | None  # None if the tree has not been scored
 
     @classmethod
-    def of(cls, segments: Segments, evaluate: Callable[[], Evaluation]) -> "Finding":
+    def of(cls, segments: Segments, evaluate: Callable[[], Evaluation]) -> Finding:
         """``evaluate`` may refuse, as it does for a model without its rows."""
         try:
             return cls(segments, evaluate())

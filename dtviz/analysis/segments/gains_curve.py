@@ -33,9 +33,7 @@ class GainsCurve:
     weight: float  # of all the rows
 
     @classmethod
-    def of_steps(
-        cls, weights: Floats, found: Floats, costs: Floats, at_start: float
-    ) -> "GainsCurve":
+    def of_steps(cls, weights: Floats, found: Floats, costs: Floats, at_start: float) -> GainsCurve:
         """From what each step adds. ``at_start`` is the cost of reaching no row."""
         reached, found, costs = (np.append(0.0, one.cumsum()) for one in (weights, found, costs))
         return cls(reached / reached[-1], found, np.maximum(at_start + costs, 0), reached[-1])

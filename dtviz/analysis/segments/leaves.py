@@ -55,7 +55,7 @@ class Segments:
         self.rules = PlainRules(rows)
 
     @classmethod
-    def of(cls, fit: Fit) -> "Segments":
+    def of(cls, fit: Fit) -> Segments:
         """Those of an imported tree are counted on the given rows, which may not be its own."""
         if not fit.origin:
             return cls(fit.tree, fit.dataset)

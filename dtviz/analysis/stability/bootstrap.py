@@ -5,7 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from dtviz.dataset.copies import EqualRows
 from dtviz.dataset.encoding import Dataset
 from dtviz.kernels import Flags, Floats
 from dtviz.learn.progress import Progress
-
-Result = TypeVar("Result")
 
 _MOST_FOLLOWED = 100_000  # counted cases
 _FIRST_ANSWER, _BETWEEN_ANSWERS = 0.25, 0.8  # seconds
@@ -62,7 +60,7 @@ def _times_drawn(seed: int, count: int) -> Floats:
     return np.bincount(drawn.view(np.int64), minlength=count).astype(float)
 
 
-class Resampling(ABC, Generic[Result]):
+class Resampling[Result](ABC):
     """Work on one resample after another. It can be looked at, left and taken up again, and its
     result does not depend on when that happened."""
 

@@ -30,7 +30,7 @@ class ResampledTrees(Resampling[Tree]):
         self.examples: list[Tree] = []
 
     @property
-    def used(self) -> "pd.Series[float]":
+    def used(self) -> pd.Series[float]:
         """For each feature, the share of the trees that split on it. The highest comes first."""
         shares = pd.Series(self._uses / self.done, self._fit.tree.schema.names)
         return shares.sort_values(ascending=False, kind="stable")

@@ -80,7 +80,7 @@ def _agreement(one: Longs, other: Longs, weights: Floats) -> float:
     return float(min(shares))
 
 
-def verdict(wins: "pd.Series[float]", copies: NearCopies) -> Message:
+def verdict(wins: pd.Series[float], copies: NearCopies) -> Message:
     """``wins`` has the most frequent winner first."""
     node = copies.why.node
     if not wins.any():

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
+lazy from pydantic_core import PydanticSerializationError, from_json, to_json
+
 from dtviz.errors import DataError
 
 FileKind = Literal["project", "model", "link"]
@@ -18,8 +20,6 @@ _FORMAT = re.compile(rb'"format"\s*:\s*"dtviz-(project|model)"')
 
 
 def dumps(content: Any) -> str:
-    from pydantic_core import PydanticSerializationError, to_json
-
     try:
         return to_json(content).decode()
     except PydanticSerializationError:
@@ -27,8 +27,6 @@ def dumps(content: Any) -> str:
 
 
 def loads(data: bytes | str) -> Any:
-    from pydantic_core import from_json
-
     return from_json(data, allow_inf_nan=False)
 
 

@@ -1,6 +1,6 @@
 """The shapes that saved files and links must have. Only reading one imports this module."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -9,10 +9,8 @@ from dtviz.dataset.weights import Weighting
 from dtviz.table.columns.raw import Role
 from dtviz.table.columns.roles import Reason
 
-_T = TypeVar("_T")
-
 # Stopping at the first fault keeps a million bad cells from making a million errors.
-Many = Annotated[list[_T], Field(fail_fast=True)]
+type Many[Item] = Annotated[list[Item], Field(fail_fast=True)]
 Whole = Annotated[int, Field(ge=-(2**63), lt=2**64)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Number = Annotated[float | Literal["inf", "-inf"] | None, Field(union_mode="left_to_right")]

@@ -28,7 +28,9 @@ def model_of_version_1(content: Any, strict: bool) -> Any:
         old = content[part]
         cuts, below, above = (np.array(old[n], float) for n in ("threshold", "below", "above"))
         columns = [Column("", features[feature]["kind"]) for feature in old["feature"]]
-        shown = list(map(shown_threshold, columns, cuts, below, above, [strict] * len(cuts)))
+        shown = list(
+            map(shown_threshold, columns, cuts, below, above, [strict] * len(cuts), strict=True)
+        )
         # A frame's 32-bit 5.1 was 5.0999999, and is now 5.1. It must stay on its side of a cut.
         moved = (cuts == below) & (below.astype(np.float32) == below)
         cuts = np.where(moved, np.maximum(cuts, as_typed(below)), cuts)

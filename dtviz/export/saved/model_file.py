@@ -1,7 +1,7 @@
 """The model file: a fitted tree with its options and columns, and none of its rows."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -12,9 +12,7 @@ from dtviz.export.saved.saved_tree import pack_tree, unpack_tree
 from dtviz.export.saved.values import pack_column, unpack_column
 from dtviz.learn.options import OPTION_NAMES, PRUNING, Options, applies
 from dtviz.tree.arrays import Tree
-
-if TYPE_CHECKING:
-    from dtviz.export.saved.forms import ModelForm
+lazy from dtviz.export.saved.forms import ModelForm
 
 
 def without_unused_columns(tree: Tree) -> Tree:
@@ -39,8 +37,6 @@ def to_json(tree: Tree, options: Options) -> str:
 
 
 def from_json(data: bytes) -> tuple[Tree, Options]:
-    from dtviz.export.saved.forms import ModelForm
-
     with documents.reading("model"):
         content = documents.read("model", data)
         if content["version"] == 1:
@@ -60,7 +56,7 @@ def _in_force(options: Options) -> dict[str, Any]:
     return saved_options.pick(options, names)
 
 
-def _schema(form: "ModelForm") -> Schema:
+def _schema(form: ModelForm) -> Schema:
     schema = Schema(
         tuple(map(unpack_column, form.features)), unpack_column(form.target), form.positive
     )
@@ -70,7 +66,7 @@ def _schema(form: "ModelForm") -> Schema:
     return schema
 
 
-def _options(form: "ModelForm", schema: Schema) -> Options:
+def _options(form: ModelForm, schema: Schema) -> Options:
     given = saved_options.unpack_options(form.options)
     # A frame of validation rows is not saved, but its kind of pruning asks for one.
     had_frame = "validation" in given and given["validation"] is None

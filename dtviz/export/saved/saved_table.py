@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,9 +29,7 @@ from dtviz.table.formats import FileOptions, Reading
 from dtviz.table.samples import SAMPLES, load_sample
 from dtviz.table.table import Table
 from dtviz.table.upload import Upload
-
-if TYPE_CHECKING:
-    from dtviz.export.saved.forms import AnyCells, ChoicesForm, RulesForm, TableForm, UploadForm
+lazy from dtviz.export.saved.forms import AnyCells, ChoicesForm, RulesForm, TableForm, UploadForm
 
 
 def pack_table(table: Table) -> dict[str, Any]:
@@ -62,7 +60,7 @@ def pack_table(table: Table) -> dict[str, Any]:
     }
 
 
-def unpack_table(form: "TableForm") -> Table:
+def unpack_table(form: TableForm) -> Table:
     """Each column is read as it was when it was saved, even if the guess would now differ."""
     names = {entry.name for entry in form.columns}
     require(len(names) == len(form.columns) and {form.target, *form.left_out} <= names, "names")
@@ -92,7 +90,7 @@ def pack_choices(choices: Choices) -> dict[str, Any]:
     return {name: value for name, value in (vars(choices) | {"rules": rules}).items() if value}
 
 
-def unpack_choices(form: "ChoicesForm") -> Choices:
+def unpack_choices(form: ChoicesForm) -> Choices:
     rules = {name: _rules(rules) for name, rules in form.rules.items()}
     return Choices(rules=rules, **form.model_dump(exclude={"rules"}))
 
@@ -103,7 +101,7 @@ def pack_upload(upload: Upload) -> dict[str, Any]:
     return {"name": upload.name, "options": vars(upload.options) | {"labels": labels}}
 
 
-def unpack_upload(form: "UploadForm", data: bytes) -> Upload:
+def unpack_upload(form: UploadForm, data: bytes) -> Upload:
     labels = base64.b64decode(form.options.labels) if form.options.labels else None
     return Upload(
         form.name, data, FileOptions(labels=labels, **form.options.model_dump(exclude={"labels"}))
@@ -123,7 +121,7 @@ def _order(column: Column) -> tuple[str, ...]:
     return tuple(map(label, column.categories)) if column.ordered else ()
 
 
-def _rules(form: "RulesForm") -> ColumnRules:
+def _rules(form: RulesForm) -> ColumnRules:
     given: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in form}
     return ColumnRules(**given)
 
@@ -219,14 +217,14 @@ def _pack_cells(values: Any) -> dict[str, Any]:
     return {"holds": "dates", "dtype": values.dtype.name, "cells": texts}
 
 
-def _unpack_column(form: "AnyCells") -> RawColumn:
+def _unpack_column(form: AnyCells) -> RawColumn:
     categories = None if form.categories is None else unpack_categories(form.categories)
     declared = _rules(form.declared)
     values: Any
     if form.holds == "text":
         values = Texts.of(form.cells)
     elif form.holds == "words":
-        check_unpacked(np.array(list(map(len, form.words)), np.int64)[form.cells].sum())
+        check_unpacked(int(np.array(list(map(len, form.words)), np.int64)[form.cells].sum()))
         values = Texts.of(pa.array(form.words, pa.string()).take(pa.array(form.cells, pa.int32())))
     elif form.holds == "categories":
         values = categorical(np.array(form.cells), categories or ())

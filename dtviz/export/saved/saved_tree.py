@@ -4,7 +4,7 @@ The lists hold counts and never positions, so a file has no way to point outside
 """
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +16,7 @@ from dtviz.tree.arrays import NODE, SURROGATE, Stop, Tree, runs
 from dtviz.tree.builder import assemble, checked
 from dtviz.tree.conditions import shown_threshold
 from dtviz.tree.splits import ENTRY
-
-if TYPE_CHECKING:
-    from dtviz.export.saved.forms import AnySplitsForm, Form, ModelForm
+lazy from dtviz.export.saved.forms import AnySplitsForm, Form, ModelForm
 
 _OF_NODES = ("n_children", "weight", "size", "share", "impurity", "errors", "chosen_by")
 _OF_ANY_SPLIT = ("feature", "form", "threshold", "strict", "gap_branch", "n_entries")
@@ -43,7 +41,7 @@ def pack_tree(tree: Tree) -> dict[str, Any]:
     }
 
 
-def unpack_tree(form: "ModelForm", schema: Schema, fractional: bool) -> Tree:
+def unpack_tree(form: ModelForm, schema: Schema, fractional: bool) -> Tree:
     nodes = np.zeros(len(form.nodes.n_children), NODE)
     _fill(nodes, form.nodes, _OF_NODES)
     inner, first = nodes["n_children"] > 0, 1 + _starts(nodes["n_children"])
@@ -52,7 +50,7 @@ def unpack_tree(form: "ModelForm", schema: Schema, fractional: bool) -> Tree:
     nodes["first_child"] = first
     nodes["threshold"] = nodes["as_leaf"] = nodes["as_subtree"] = np.nan
     stops = {stop.name.lower(): stop.value for stop in Stop}
-    nodes["stop"][~inner] = _sized([stops[name] for name in form.nodes.stop], (~inner).sum())
+    nodes["stop"][~inner] = _sized([stops[name] for name in form.nodes.stop], int((~inner).sum()))
 
     splits = nodes[inner]
     _fill(splits, form.splits, _OF_SPLITS)
@@ -74,7 +72,7 @@ def _lists(records: Records, names: Iterable[str]) -> dict[str, Any]:
     return {name: pack_numbers(records[name]) for name in names}
 
 
-def _fill(records: Records, form: "Form", names: Iterable[str]) -> None:
+def _fill(records: Records, form: Form, names: Iterable[str]) -> None:
     for name in names:
         records[name] = np.array(_sized(getattr(form, name), len(records)), records.dtype[name])
 
@@ -100,7 +98,7 @@ def _pack_splits(splits: Records, tree: Tree) -> dict[str, Any]:
     }
 
 
-def _unpack_splits(splits: Records, form: "AnySplitsForm", first_entry: int) -> Records:
+def _unpack_splits(splits: Records, form: AnySplitsForm, first_entry: int) -> Records:
     """Returns their entries, which will be stored from ``first_entry`` on."""
     splits["below"] = splits["above"] = np.array(_sized(form.shown, len(splits)), float)
     splits["first_entry"] = first_entry + _starts(splits["n_entries"])

@@ -4,7 +4,7 @@ import datetime as dt
 import math
 from collections.abc import Callable
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import UUID
 
 import numpy as np
@@ -14,9 +14,7 @@ from numpy.typing import NDArray
 from dtviz.dataset.cells import Format
 from dtviz.dataset.schema import Column
 from dtviz.errors import DataError
-
-if TYPE_CHECKING:
-    from dtviz.export.saved.forms import ColumnForm, FormatForm
+lazy from dtviz.export.saved.forms import ColumnForm, FormatForm
 
 # What JSON lacks is written {tag: form}. A subclass stands before its parent.
 _TAGGED: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
@@ -92,7 +90,7 @@ def pack_format(form: Format) -> dict[str, Any]:
     return changed | ({"spellings": dict(form.spellings)} if form.spellings else {})
 
 
-def unpack_format(form: "FormatForm") -> Format:
+def unpack_format(form: FormatForm) -> Format:
     given = form.model_dump(exclude_unset=True) | {"spellings": list(form.spellings.items())}
     given["missing_ranges"] = list(map(tuple, form.missing_ranges))
     frozen: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in given.items()}
@@ -108,7 +106,7 @@ def pack_column(column: Column) -> dict[str, Any]:
     return {"name": column.name, "kind": column.kind} | {name: v for name, v in form.items() if v}
 
 
-def unpack_column(form: "ColumnForm") -> Column:
+def unpack_column(form: ColumnForm) -> Column:
     categories = unpack_categories(form.categories)
     if categories and form.kind != "categorical":
         raise ValueError("categories out of place")

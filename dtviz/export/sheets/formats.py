@@ -10,6 +10,8 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+lazy from latex2mathml.converter import convert
+
 from dtviz.export.html_file import html_file
 from dtviz.export.text import to_outline
 from dtviz.i18n import Message, as_message
@@ -194,8 +196,6 @@ def _class(style: str) -> str:
 
 @lru_cache(maxsize=256)
 def _mathml(latex: str) -> str:
-    from latex2mathml.converter import convert
-
     # The converter leaves out the spaces that TeX sets, and breaks a name into letters.
     latex = latex.replace(r" \log_2 ", r" \,\log_2\, ").replace("= -", "= {-}")
     latex = re.sub(r"\\mathrm\{(.*?)\}", lambda m: rf"\text{{{m[1].replace(chr(92), '')}}}", latex)

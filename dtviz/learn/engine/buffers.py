@@ -63,7 +63,7 @@ class NodeRows(NamedTuple):
     lists: Longs  # for each feature in turn, the rows in sorted order
 
     @classmethod
-    def empty(cls, size: int, n_features: int) -> "NodeRows":
+    def empty(cls, size: int, n_features: int) -> NodeRows:
         lists = np.empty(size * n_features, np.int64)
         return cls(np.empty(size, np.int32), np.empty(size), np.empty(size), lists)
 
@@ -124,7 +124,7 @@ class Buffers(NamedTuple):
     @classmethod
     def sized(
         cls, data: Data, config: GrowthConfig, n_rows: int, n_classes: int, n_branches: int = 2
-    ) -> "Buffers":
+    ) -> Buffers:
         most_categories = int(data.features["n_categories"].max())
         n_categories = min(most_categories + 1, n_rows)
         n_branches = max(n_branches, 2 if config.subsets else most_categories)

@@ -29,7 +29,7 @@ class Replay(NamedTuple):
     buffers: Buffers
 
     @classmethod
-    def of(cls, tree: Tree, training: TrainingRows, config: GrowthConfig, room: int) -> "Replay":
+    def of(cls, tree: Tree, training: TrainingRows, config: GrowthConfig, room: int) -> Replay:
         """With a copy of the tree, and all the rows at its root."""
         dataset, stack = training.dataset, NodeRows.empty(room, 0)
         n_rows, widest = dataset.n_rows, int(tree.nodes["n_children"].max())

@@ -23,13 +23,13 @@ class PruningPath:
     savings: Floats  # by how much each split alone lowers the cost
 
     @classmethod
-    def by_cost(cls, tree: Tree, cost: str) -> "PruningPath":
+    def by_cost(cls, tree: Tree, cost: str) -> PruningPath:
         """``cost`` is "errors" or "impurity"."""
         costs = tree.nodes[cost].copy()
         return cls(tree, float(costs[0]), costs - tree.sum_over_children(costs))
 
     @classmethod
-    def by_gain(cls, tree: Tree) -> "PruningPath":
+    def by_gain(cls, tree: Tree) -> PruningPath:
         """By impurity, with each split's penalty taken off what it saves."""
         return cls(tree, float(tree.nodes["impurity"][0]), tree.nodes["gain"] * tree.growth_weights)
 

@@ -43,7 +43,7 @@ class _Fold:
     counts: Floats
 
     @classmethod
-    def of(cls, path: PruningPath, cases: Dataset, rows: Longs, costs: Floats | None) -> "_Fold":
+    def of(cls, path: PruningPath, cases: Dataset, rows: Longs, costs: Floats | None) -> _Fold:
         leaves, _ = main_leaves(path.tree, cases.x.take(rows, axis=1))
         weights = cases.weights_with(costs)[rows]
         return cls(path, leaves, cases.y[rows], weights, cases.row_counts[rows])

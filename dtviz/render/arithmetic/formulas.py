@@ -42,7 +42,7 @@ class Line:
     def latex(self) -> str:
         return " = ".join(part for part in (self.symbol, self.formula, self.working) if part)
 
-    def with_working(self, working: str) -> "Line":
+    def with_working(self, working: str) -> Line:
         return Line(self.symbol, self.formula, working)
 
 

@@ -18,33 +18,33 @@ class Term:
     latex: str
     value: float
 
-    def __add__(self, other: "Term") -> "Term":
+    def __add__(self, other: Term) -> Term:
         return Term(f"{self.latex} + {other.latex}", self.value + other.value)
 
-    def __sub__(self, other: "Term") -> "Term":
+    def __sub__(self, other: Term) -> Term:
         return Term(f"{self.latex} - {other.latex}", self.value - other.value)
 
-    def __mul__(self, other: "Term") -> "Term":
+    def __mul__(self, other: Term) -> Term:
         return Term(rf"{self.latex} \times {other.latex}", self.value * other.value)
 
-    def __truediv__(self, other: "Term") -> "Term":
+    def __truediv__(self, other: Term) -> Term:
         value = self.value / other.value if other.value else math.nan
         return Term(rf"\frac{{{self.latex}}}{{{other.latex}}}", value)
 
-    def __neg__(self) -> "Term":
+    def __neg__(self) -> Term:
         return Term(f"-{self.bracketed().latex}", -self.value)
 
-    def bracketed(self) -> "Term":
+    def bracketed(self) -> Term:
         return Term(rf"\left({self.latex}\right)", self.value)
 
-    def squared(self) -> "Term":
+    def squared(self) -> Term:
         return Term(f"{self.bracketed().latex}^2", self.value * self.value)
 
-    def log(self) -> "Term":
+    def log(self) -> Term:
         value = math.log2(self.value) if self.value > 0 else math.nan
         return Term(rf"\log_2 {self.latex}", value)
 
-    def times_log(self) -> "Term":
+    def times_log(self) -> Term:
         return Term(f"{self.latex} {self.log().latex}", self.value * self.log().value)
 
 

@@ -168,7 +168,7 @@ def _labels(regions: Regions) -> Iterator[Spec]:
             if all(abs(x - a) > (wide + w) / 2 or abs(y - b) > 17 for a, b, w in taken):
                 taken.append((x, y, wide))
                 done.add((cut.node, cut.at))
-                x, y = map(on_axis, regions.columns, point)
+                x, y = map(on_axis, regions.columns, point, strict=True)
                 yield {
                     "x": x, "y": y, "text": escaped(cut.text), "showarrow": False, "borderpad": 0,
                     "font": {"size": 12, "color": INK}, "bgcolor": "rgba(255,255,255,0.88)",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
+lazy import plotly.graph_objects as go
 
 from dtviz.dataset.schema import Column
 from dtviz.kernels import Floats, Longs

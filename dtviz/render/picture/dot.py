@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-import graphviz
+lazy import graphviz
 
 from dtviz.i18n import translate
 from dtviz.render.palette import INK, LINE, PAPER

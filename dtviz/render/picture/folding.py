@@ -41,7 +41,7 @@ class Folding:
     shown: frozenset[int] = frozenset([0])
 
     @classmethod
-    def of(cls, tree: Tree, most_tips: int, wanted: Iterable[int] = ()) -> "Folding":
+    def of(cls, tree: Tree, most_tips: int, wanted: Iterable[int] = ()) -> Folding:
         """At most so many leaves and folded nodes.
 
         The ``wanted`` nodes come first, then the leaves that stand out, and then the splits
@@ -56,7 +56,7 @@ class Folding:
         return folding._filled(most_tips)
 
     @classmethod
-    def whole(cls, tree: Tree, most_nodes: int = MOST_NODES) -> "Folding":
+    def whole(cls, tree: Tree, most_nodes: int = MOST_NODES) -> Folding:
         return cls.of(tree, len(tree) if len(tree) <= most_nodes else (most_nodes + 1) // 2)
 
     @property
@@ -64,7 +64,7 @@ class Folding:
         """Each node counts once if any of its branches is hidden, or if it has none."""
         return sum(self.tree.is_leaf[node] or self._n_hidden(node) > 0 for node in self.shown)
 
-    def opened(self, node: int, most: int = BRANCHES_AT_A_TIME) -> "Folding":
+    def opened(self, node: int, most: int = BRANCHES_AT_A_TIME) -> Folding:
         """With the node's branches. Of very many, the next few by weight."""
         hidden = [child for child in self.tree.children(node) if child not in self.shown]
         if len(hidden) > most + 1:
@@ -72,11 +72,11 @@ class Folding:
             hidden = [hidden[place] for place in heaviest]
         return replace(self, shown=self.shown.union(hidden))
 
-    def closed(self, node: int) -> "Folding":
+    def closed(self, node: int) -> Folding:
         kept = (other for other in self.shown if node not in self.tree.lineage(other)[:-1])
         return replace(self, shown=frozenset(kept))
 
-    def revealing(self, node: int) -> "Folding":
+    def revealing(self, node: int) -> Folding:
         """With the path from the root to the node."""
         if node in self.shown:
             return self
@@ -113,7 +113,7 @@ class Folding:
         children = self.tree.children(node)
         return bool(children) and self.shown.isdisjoint(children)
 
-    def _filled(self, most_tips: int) -> "Folding":
+    def _filled(self, most_tips: int) -> Folding:
         impurity = self.tree.nodes["impurity"]
         decrease = impurity - self.tree.sum_over_leaves(impurity)
         folding, n_tips = self, self.n_tips

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import lru_cache
 
-import pygraphviz
+lazy import pygraphviz
 
 Boxes = tuple[tuple[int, int, int], ...]
 

@@ -35,13 +35,13 @@ class Legend:
     is_shrunken: bool = False  # so that a leaf's estimate may differ from its counts
 
     @classmethod
-    def of(cls, *trees: Tree) -> "Legend":
+    def of(cls, *trees: Tree) -> Legend:
         """One legend for all the trees, which share their target."""
         is_shrunken = any(each.shrinkage and len(each) > 1 for each in trees)
         return replace(cls._of_colours(trees), is_shrunken=is_shrunken)
 
     @classmethod
-    def _of_colours(cls, trees: Sequence[Tree]) -> "Legend":
+    def _of_colours(cls, trees: Sequence[Tree]) -> Legend:
         tree, schema = trees[0], trees[0].schema
         if (rare := tree.rare_class) is None and schema.classes:
             return cls.of_classes(tree)
@@ -73,12 +73,12 @@ class Legend:
         return cls(schema.target.name, entries, (), SEQUENTIAL, low, high)
 
     @classmethod
-    def of_classes(cls, tree: Tree) -> "Legend":
+    def of_classes(cls, tree: Tree) -> Legend:
         names, colours = tree.schema.class_names, class_colours(tree.schema)
         short = shorten_all(names, 14, 240 if len(names) <= 4 else 150)
         return cls(tree.schema.target.name, tuple(zip(short, colours, strict=True)), colours)
 
-    def of_classes_in(self, view: Sequence[VisibleNode]) -> "Legend":
+    def of_classes_in(self, view: Sequence[VisibleNode]) -> Legend:
         """Of very many classes, only those that fill a tenth of some box."""
         if len(self.entries) <= _ALWAYS_LISTED:
             return self

@@ -41,7 +41,7 @@ class Choices:
     settled_orders: bool = False  # no scales are looked for
 
     @classmethod
-    def settled(cls, names: Iterable[str], **chosen: Any) -> "Choices":
+    def settled(cls, names: Iterable[str], **chosen: Any) -> Choices:
         """For a table that is taken as it is: no role and no order is guessed."""
         weighting = dict.fromkeys(get_args(Weighting)) | chosen.pop("weighting", {})
         reasons = dict.fromkeys(names)
@@ -50,7 +50,7 @@ class Choices:
     def rules_of(self, name: str) -> ColumnRules:
         return self.rules.get(name, ColumnRules())
 
-    def renamed(self, names: Mapping[str, str]) -> "Choices":
+    def renamed(self, names: Mapping[str, str]) -> Choices:
         """For the columns in ``names``, under their new names."""
 
         def kept(by_name: Mapping[str, Any]) -> dict[str, Any]:

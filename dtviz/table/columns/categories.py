@@ -114,7 +114,9 @@ def _as_declared(raw: RawColumn) -> Typed:
             return added.setdefault(word, len(values) + len(added))
         return -1 if code is None else code
 
-    codes = np.array(list(map(code_of, raw.text.written.to_pylist(), raw.text.words.to_pylist())))
+    codes = np.array(
+        list(map(code_of, raw.text.written.to_pylist(), raw.text.words.to_pylist(), strict=True))
+    )
     cells = categorical(codes[raw.text.codes], [*values, *added])
     return Typed(raw.name, "categorical", cells, raw.format, codes=cells.codes)
 

@@ -41,7 +41,7 @@ def type_columns(
     """``continental`` is a hint that commas are decimal and days come first."""
     own = [rules.get(raw.name, ColumnRules()).over(raw.declared) for raw in columns]
     if len(columns[0].values) < 20_000:
-        typed = list(map(type_column, columns, own))
+        typed = list(map(type_column, columns, own, strict=True))
     else:
         with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow works without Python's lock
             typed = list(pool.map(type_column, columns, own))
@@ -73,7 +73,7 @@ def type_columns(
             return column.with_findings(order_finding(example, column.format))
         return column
 
-    return list(map(settled, columns, own, typed))
+    return list(map(settled, columns, own, typed, strict=True))
 
 
 def type_column(raw: RawColumn, rules: ColumnRules) -> Typed:

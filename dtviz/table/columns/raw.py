@@ -40,7 +40,7 @@ class ColumnRules(NamedTuple):
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in self._asdict().items() if value is not None}
 
-    def over(self, other: "ColumnRules") -> "ColumnRules":
+    def over(self, other: ColumnRules) -> ColumnRules:
         return other._replace(**self.given)
 
 
@@ -53,10 +53,10 @@ class RawColumn:
     categories: tuple[Any, ...] | None = None  # declared ones, for cells that are text
     role: Role | None = None
     unnamed: bool = False  # its cell in the header was empty
-    readings: dict[Any, "Typed"] = field(default_factory=dict, init=False, repr=False)  # a cache
+    readings: dict[Any, Typed] = field(default_factory=dict, init=False, repr=False)  # a cache
 
     @classmethod
-    def of(cls, name: str, series: "pd.Series[Any]", column: Column | None = None) -> "RawColumn":
+    def of(cls, name: str, series: pd.Series[Any], column: Column | None = None) -> RawColumn:
         """A frame's column exactly as it is. ``column`` gives its kind and format, if known."""
         held = "categories" if column and column.kind == "categorical" else frames.holds(series)
         if held == "categories":
@@ -93,7 +93,7 @@ class RawColumn:
         return texts_of((as_typed(values) if values.dtype == np.float32 else values).tolist())
 
     @property
-    def series(self) -> "pd.Series[Any]":
+    def series(self) -> pd.Series[Any]:
         """Its text, or what was stored."""
         return pd.Series(
             pd.array(self.text.cells, "str") if self.is_text else self.values, copy=False
@@ -136,7 +136,7 @@ class Typed:
             return int(np.count_nonzero(np.bincount(known)))
         return len(known) if (known[1:] > known[:-1]).all() else len(pd.unique(known))
 
-    def with_findings(self, *findings: Finding | None) -> "Typed":
+    def with_findings(self, *findings: Finding | None) -> Typed:
         return replace(self, findings=(*self.findings, *filter(None, findings)))
 
 

@@ -47,7 +47,7 @@ _PERSONAL = re.compile(
 )
 
 
-def guess_task(series: "pd.Series[Any]") -> Task:
+def guess_task(series: pd.Series[Any]) -> Task:
     """Classes are words, two values, or a few repeated whole numbers (more if named class)."""
     if (held := frames.holds(series)) != "numbers":
         return "classification" if held == "categories" else "regression"

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 import pyarrow as pa
+lazy import chardet
 
 from dtviz.dataset.notices import Notice, shorten, undo_by
 from dtviz.errors import DataError
@@ -98,15 +99,13 @@ def _refused_as(code: str) -> Iterator[None]:
     """A damaged file can fail anywhere in its reader."""
     try:
         yield
-    except (DataError, KeyboardInterrupt, SystemExit):
+    except DataError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # a panic in calamine is not an Exception
         raise DataError(f"table.error.{code}") from error
 
 
 def _detect_encoding(data: bytes) -> str:
-    import chardet
-
     # ASCII says nothing about the encoding, so the window reaches well past the first other byte.
     other = None if data.isascii() else re.search(rb"[\x80-\xff]", data)
     encoding = chardet.detect(
@@ -129,7 +128,7 @@ def _to_utf8(data: bytes, encoding: str) -> tuple[bytes, str]:
         return data.removeprefix(codecs.BOM_UTF8), name
     except UnicodeDecodeError as error:
         raise _wrong_encoding(error, encoding) from None
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise DataError("table.error.unknown_encoding", encoding=encoding) from None
 
 

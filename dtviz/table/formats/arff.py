@@ -62,7 +62,9 @@ def read_arff(text: str) -> Contents:
         rows = [_row(words, attributes) for words in rest]
     except (ValueError, LookupError) as error:
         raise DataError("table.error.arff", line=line) from error
-    columns = list(map(_column, attributes, zip(*(cells for cells, _ in rows), strict=True)))
+    columns = list(
+        map(_column, attributes, zip(*(cells for cells, _ in rows), strict=True), strict=False)
+    )
     if (weights := np.array([weight for _, weight in rows])).size and (weights != 1).any():
         columns.insert(0, RawColumn("weight", weights, ColumnRules("numeric", "."), role="weight"))
     return Contents(Reading("arff"), columns)

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pyarrow.parquet as pq
 
 from dtviz.dataset.frames import from_arrow
 from dtviz.dataset.texts import Texts
@@ -17,8 +18,6 @@ _WORDS = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
 def read_parquet(data: bytes) -> Contents:
-    import pyarrow.parquet as pq
-
     about = pq.read_metadata(pa.BufferReader(data))
     check_shape(about.num_rows, about.num_columns)
     groups = [about.row_group(group) for group in range(about.num_row_groups)]
@@ -30,7 +29,7 @@ def read_parquet(data: bytes) -> Contents:
     table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=words).read()
     check_unpacked(sum(map(_unpacked_size, table.columns)))
     table.validate(full=True)
-    columns = list(map(_column, declared, table.columns))
+    columns = list(map(_column, declared, table.columns, strict=True))
     # pandas stores its row labels last, where they would be taken for the target.
     labels = ["", *(declared.pandas_metadata or {}).get("index_columns", [])]
     return Contents(Reading("parquet"), sorted(columns, key=lambda raw: raw.name not in labels))

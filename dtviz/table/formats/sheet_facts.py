@@ -7,6 +7,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
+lazy import xlrd
+
 from dtviz.errors import DataError
 from dtviz.limits import MEGABYTE, limits
 
@@ -97,8 +99,6 @@ def of_ods(archive: zipfile.ZipFile) -> list[SheetFacts]:
 
 
 def of_xls(data: bytes, position: int) -> SheetFacts:
-    import xlrd
-
     with xlrd.open_workbook(
         file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO()
     ) as book:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+lazy import pyreadstat
 
 from dtviz.dataset import frames
 from dtviz.dataset.cells import Format, label
@@ -34,8 +35,6 @@ def program_of(data: bytes) -> str | None:
 
 
 def read_statistics(data: bytes, program: str, options: FileOptions) -> Contents:
-    import pyreadstat
-
     read = getattr(pyreadstat, f"read_{program}")
     how = {"encoding": options.encoding} if options.encoding and program != "por" else {}
     _, about = read(io.BytesIO(data), metadataonly=True, **how)
@@ -74,9 +73,7 @@ def _with_missing_codes(raw: RawColumn, ranges: Iterable[Mapping[str, Any]]) -> 
     return replace(raw, format=raw.format._replace(missing_ranges=ends))
 
 
-def _column(
-    name: str, cells: "pd.Series[Any]", labels: Mapping[Any, str], measure: str
-) -> RawColumn:
+def _column(name: str, cells: pd.Series[Any], labels: Mapping[Any, str], measure: str) -> RawColumn:
     found = set(cells.dropna().tolist()) - {""} if labels else set()
     if found & labels.keys() and len(found - labels.keys()) <= _MOST_UNLABELLED:
         names = {code: labels.get(code) or label(code) for code in sorted(found)}

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+lazy from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from dtviz.dataset.cells import label
 from dtviz.dataset.notices import Notice, a_few, undo_by
@@ -62,8 +63,6 @@ def read_workbook(data: bytes, sheet: str | int | None) -> Contents:
 
 def _open(data: bytes) -> tuple[Any, dict[str, bool]]:
     """The workbook, and whether each of its sheets of cells is visible."""
-    from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
-
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError:

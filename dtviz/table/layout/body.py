@@ -84,7 +84,7 @@ def find_body(
         for p in range(max(width, 1))
     ]
     if is_orange:
-        columns = list(map(orange.declared, columns, *declarations))
+        columns = list(map(orange.declared, columns, *declarations, strict=False))
     by_place = expected is not None and not expected.header
     return _without_margins(columns, bool(names), by_place), first_line if header else False
 

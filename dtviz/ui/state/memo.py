@@ -1,11 +1,9 @@
 """A small cache that belongs to one visitor, so that no table is ever shared between two."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from dtviz.errors import DataError
-
-Value = TypeVar("Value")
 
 
 class Memo:
@@ -18,7 +16,7 @@ class Memo:
     def __contains__(self, key: Hashable) -> bool:
         return key in self._entries
 
-    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def get[Value](self, key: Hashable, compute: Callable[[], Value]) -> Value:
         # The entry never leaves the dictionary: an interrupted run may still be reading it.
         entries = self._entries
         if key in entries:

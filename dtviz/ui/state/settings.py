@@ -36,7 +36,7 @@ class Settings:
     overrides: tuple[tuple[Path, Override], ...] = ()
 
     @classmethod
-    def of(cls, algorithm: str, preset: str = "auto", **options: Any) -> "Settings":
+    def of(cls, algorithm: str, preset: str = "auto", **options: Any) -> Settings:
         """From the keyword arguments of ``fit``."""
         overrides = options.pop("overrides", None) or {}
         return cls(algorithm, preset).with_options(**options).with_overrides(overrides)
@@ -55,7 +55,7 @@ class Settings:
     def resolve(self, dataset: Dataset) -> Options:
         return resolve(dataset, self.algorithm, self.own_preset, self.options)
 
-    def with_options(self, **changes: Any) -> "Settings":
+    def with_options(self, **changes: Any) -> Settings:
         """A change of pruning takes away the options of the earlier kind."""
         chosen = dict(self.chosen)
         if "prune" in changes:
@@ -70,7 +70,7 @@ class Settings:
             changes["costs"] = tuple(changes["costs"].items())
         return replace(self, chosen=tuple(sorted((chosen | changes).items())))
 
-    def for_pruning(self, kind: str, in_force: Options) -> "Settings":
+    def for_pruning(self, kind: str, in_force: Options) -> Settings:
         """The settings whose tree this kind of pruning cuts. Cross-validation belongs to the tuned
         preset, and the other kinds to a tree that is grown in full."""
         if kind == "cross-validation":
@@ -82,24 +82,24 @@ class Settings:
             return settings
         return replace(settings.without(*PRUNING["cross-validation"], "prune"), preset="practical")
 
-    def without(self, *names: str) -> "Settings":
+    def without(self, *names: str) -> Settings:
         return replace(self, chosen=tuple(entry for entry in self.chosen if entry[0] not in names))
 
-    def with_overrides(self, overrides: Mapping[Path, Override]) -> "Settings":
+    def with_overrides(self, overrides: Mapping[Path, Override]) -> Settings:
         return replace(self, overrides=tuple(sorted(overrides.items())))
 
-    def with_interest(self, name: str | None, cost: float = 1.0) -> "Settings":
+    def with_interest(self, name: str | None, cost: float = 1.0) -> Settings:
         """The class of interest, and how many false alarms a miss is worth."""
         settings = self.without("positive", "costs")
         if name is None:
             return settings
         return settings.with_options(positive=name, **{"costs": {name: cost}} if cost != 1 else {})
 
-    def with_shared(self, other: "Settings") -> "Settings":
+    def with_shared(self, other: Settings) -> Settings:
         shared = {name: value for name, value in other.chosen if name in SHARED}
         return self.without(*SHARED).with_options(**shared)
 
-    def with_renamed(self, names: Mapping[str, str]) -> "Settings":
+    def with_renamed(self, names: Mapping[str, str]) -> Settings:
         def renamed(choice: Override) -> Override:
             if isinstance(choice, tuple):
                 return cast(Override, (names.get(choice[0], choice[0]), *choice[1:]))
@@ -107,14 +107,14 @@ class Settings:
 
         return self.with_overrides({path: renamed(choice) for path, choice in self.overrides})
 
-    def with_algorithm(self, algorithm: str) -> "Settings":
+    def with_algorithm(self, algorithm: str) -> Settings:
         """The size limits and the shared options carry over. The rest belong to one algorithm."""
         if algorithm == self.algorithm:
             return self
         limits = tuple(entry for entry in self.chosen if entry[0] in (*SIZE_LIMITS, *SHARED))
         return Settings(algorithm, self.preset, limits, self.overrides)
 
-    def suited_to(self, dataset: Dataset) -> "Settings":
+    def suited_to(self, dataset: Dataset) -> Settings:
         """Without whatever cannot apply to this table."""
         settings, schema = self, dataset.schema
         if schema.task == "regression" and not RECIPES[self.algorithm].regression:

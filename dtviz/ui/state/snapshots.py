@@ -24,6 +24,13 @@ from dtviz.table.upload import Upload
 from dtviz.ui.state.lessons import LESSONS
 from dtviz.ui.state.settings import pack_columns, unpack_columns
 from dtviz.ui.state.workspace import GivenTree, Workspace
+lazy from dtviz.export.saved.forms import (
+    ChoicesForm,
+    RolesForm,
+    SettingsForm,
+    TableForm,
+    UploadForm,
+)
 
 KEPT_MB = 3.5  # once compressed; a tab's storage holds five million characters
 _ROOM = int(KEPT_MB * MEGABYTE * 4 / 3)
@@ -131,8 +138,6 @@ def restore(work: Workspace, state: str, fetch: Callable[[str], bytes | None]) -
 
     If the table's file is lost, this returns its digest and opens nothing.
     """
-    from dtviz.export.saved.forms import ChoicesForm, RolesForm, SettingsForm, TableForm, UploadForm
-
     lost: list[str] = []
 
     def file(entry: Mapping[str, Any] | None) -> Upload | None:

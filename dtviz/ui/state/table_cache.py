@@ -121,7 +121,7 @@ class TableCache:
         training = like or self.dataset
         return self.bulky.get(("test", upload, like), read)
 
-    def own_rows(self, numbers: "pd.Index[int]") -> pd.DataFrame:
+    def own_rows(self, numbers: pd.Index[int]) -> pd.DataFrame:
         """The rows with these numbers as the file has them, left-out columns included."""
         return self.table.rows.frame.take(np.asarray(numbers) - 1).set_axis(numbers)
 

@@ -31,8 +31,8 @@ class FullError(DataError):
 
 @dataclass
 class _Visitor:
-    session: "weakref.ref[Any]"
-    thread: "weakref.ref[threading.Thread]"  # of their latest run
+    session: weakref.ref[Any]
+    thread: weakref.ref[threading.Thread]  # of their latest run
     seen: float
     reserved: int = _BYTES_A_VISITOR  # the memory that their work may come to need
     is_kept: bool = True  # their browser has all their work

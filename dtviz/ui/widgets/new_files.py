@@ -1,7 +1,6 @@
 """A second file beside the table in use: rows to predict, or to test on."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from dtviz.dataset.notices import Notice
 from dtviz.errors import DataError
@@ -10,10 +9,8 @@ from dtviz.table.upload import Upload
 from dtviz.ui import session
 from dtviz.ui.widgets.reading_options import reading_options, show_notices
 
-Result = TypeVar("Result")
 
-
-def read_with_controls(
+def read_with_controls[Result](
     key: str,
     upload: Upload,
     read: Callable[[], tuple[Result, Reading, Sequence[Notice]]],

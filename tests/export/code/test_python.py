@@ -2,6 +2,7 @@
 
 import ast
 import datetime as dt
+import inspect
 import sys
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 
 import dtviz
+from dtviz.dataset import cells
 
 
 def run(model):
@@ -52,6 +54,11 @@ def test_imports_only_from_the_standard_library(awkward):
     modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
     modules += [node.names[0].name for node in nodes if isinstance(node, ast.Import)]
     assert {module.split(".")[0] for module in modules} <= sys.stdlib_module_names
+
+
+def test_has_no_syntax_newer_than_python_3_11(awkward):
+    for source in (awkward(1)[0].to_python(), inspect.getsource(cells)):
+        assert ast.parse(source, feature_version=(3, 11)).body
 
 
 def test_a_small_tree_reads_like_the_textbook():
