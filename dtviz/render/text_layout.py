@@ -1,13 +1,12 @@
 """Measures, shortens and escapes users' text, so that it stays text and fits its box."""
 
 import html
-import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, takewhile
 
 FONTS = (
     "'Source Sans', 'Source Sans 3', 'Segoe UI', 'Helvetica Neue', Arial, 'Liberation Sans', "
@@ -68,7 +67,8 @@ def _without_common_starts(names: Sequence[str], size: float, most: float) -> li
     told = list(names)
     for places in _alike(names, size, most):
         group = [names[place] for place in places]
-        shared = os.path.commonprefix(group)  # noqa: RUF071, letters are what is meant
+        same = takewhile(lambda letters: len(set(letters)) == 1, zip(*group, strict=False))
+        shared = "".join(letters[0] for letters in same)
         starts = [found.end() for found in _WORD_START.finditer(shared)]
         fits = (at for at in starts if all(width("…" + n[at:][:200], size) <= most for n in group))
         start = next(fits, starts[-1] if starts and starts[-1] > 1 else len(shared))

@@ -32,7 +32,8 @@ def run(*command, **how):
     return done.stdout
 
 
-def install(folder, *what, python=sys.executable):
+def install(folder, *what):
+    python = Path(sys.executable).resolve()  # the links to it may lie where only root can read
     run(UV, "venv", "--python", python, folder / "venv")
     run(UV, "pip", "install", "--python", folder / "venv", *what)
     return folder / "venv" / "bin"
@@ -63,9 +64,7 @@ def test_a_read_only_clone_behind_nginx(visit):
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         clone, ports = folder / "clone", {usual: free_port() for usual in ("80", "8501", "8502")}
         run("git", "clone", ROOT, clone)
-        # Root's own Python may lie where nobody else can read it.
-        python = "/usr/bin/python3" if IS_ROOT else sys.executable
-        programs = install(folder, "-r", clone / "requirements.txt", python=python)
+        programs = install(folder, "-r", clone / "requirements.txt")
         run("chmod", "-R", "a+rX,a-w", clone)
         stack.callback(run, "chmod", "-R", "u+w", clone)
         folder.chmod(0o755)

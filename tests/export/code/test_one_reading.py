@@ -301,7 +301,7 @@ def percent_workbook(values, path):
         book.active.append([value, "lo" if place < len(values) / 2 else "hi"])
         book.active.cell(place + 2, 1).number_format = "0.00%"
     book.save(path)
-    return pd.read_excel(path)
+    return pd.read_excel(path, engine="openpyxl")
 
 
 @pytest.mark.parametrize(("first", "step"), [(0.001, 0.0002), (0.002, 0.01), (0.9, 0.01)])
