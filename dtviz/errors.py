@@ -1,8 +1,10 @@
 """The error for input that dtviz cannot use, the warning for doubtful input, and two checks."""
 
+import os
 import warnings
 from collections.abc import Collection, Iterable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from dtviz.i18n import Message
@@ -25,8 +27,10 @@ class DataWarning(UserWarning):
 
 
 def warn_of(notices: Iterable[Message]) -> None:
+    """The warnings name the caller's own line, not one in dtviz."""
+    package = f"{Path(__file__).parent}{os.sep}"
     for notice in notices:
-        warnings.warn(DataWarning(notice), stacklevel=3)
+        warnings.warn(DataWarning(notice), skip_file_prefixes=(package,))
 
 
 def require(name: str, value: Any, holds: bool, wanted: str, **details: Any) -> None:

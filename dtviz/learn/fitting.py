@@ -166,7 +166,8 @@ def _learn(
     config, is_tuned = options.config(len(dataset.x)), options.prune == "cross-validation"
     if not (config.fractional or config.split_on_gaps):
         rows = _without_blank_rows(rows)
-    threads = min(options.threads or min(os.cpu_count() or 1, _USUAL_THREADS), _MOST_THREADS)
+    cores = os.process_cpu_count() or 1
+    threads = min(options.threads or min(cores, _USUAL_THREADS), _MOST_THREADS)
     training = _training_rows(rows, options, config, threads)
     if is_tuned and table is None:
         table = SortedTable(rows, training.threads)

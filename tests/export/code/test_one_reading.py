@@ -193,7 +193,10 @@ def test_the_sqlite_shell_imports_the_file_and_runs_the_sql():
 
 def test_a_workbooks_percentages_are_known_in_every_form(database):
     model = dtviz.fit(table := dtviz.read_table(CASES / "percent.xlsx"))
-    shares, expected = pd.read_excel(CASES / "percent.xlsx"), table.frame["Loss"].tolist()
+    shares, expected = (
+        pd.read_excel(CASES / "percent.xlsx", engine="openpyxl"),
+        table.frame["Loss"].tolist(),
+    )
     signed = shares.assign(Discount=shares["Discount"].map("{:.0%}".format))
     from_text = dtviz.fit(dtviz.read_table(signed.to_csv(index=False).encode()))
     assert from_text.to_dict() == model.to_dict() == {"Discount": {"<12.5": "No", ">=12.5": "Yes"}}
@@ -386,8 +389,9 @@ def test_an_accountants_zero_and_a_chinese_scale_are_numbers(database, tmp_path)
 
 def test_new_rows_get_no_unit_of_their_own():
     model = dtviz.fit(pd.DataFrame({"x": [5e3, 3e4, 4e4], "y": ["low", "high", "high"]}), "y")
-    with pytest.warns(dtviz.DataWarning, match="could not be read.*35k"):
+    with pytest.warns(dtviz.DataWarning, match="could not be read.*35k") as warned:
         assert model.predict(b"x\n35k\n").tolist() == [exported(model)({"x": "35k"})] == ["high"]
+    assert warned[0].filename == __file__
 
 
 def test_a_few_rows_whose_thousands_a_loader_took_for_decimals_get_no_wrong_class(database):
