@@ -225,6 +225,18 @@ def test_downloads_open(visit):
     assert "depth 2" in other.text
 
 
+def test_a_download_waits_for_a_slow_browser_while_others_click(visit):
+    slow, other = visit("/share?sample=tennis"), visit("/?sample=tennis")
+    slow.page.evaluate(
+        "() => { HTMLAnchorElement.prototype.click = function () { window.asked = this.href } }"
+    )
+    slow.main.get_by_role("button").filter(has_text="DOT").first.click()
+    address = slow.page.wait_for_function("window.asked").json_value()
+    for path in ("0", "1", "2"):
+        other.click(other.node(path))
+    assert slow.page.request.get(address).body().startswith(b"digraph")
+
+
 def test_a_refused_name_is_taken_back_and_edits_outlive_a_reload(visit):
     visitor, asked = visit("/data?sample=tennis"), []
 

@@ -71,9 +71,9 @@ def _check_every_page(app, downloads):
     assert scored["prediction"].tolist() == fresh.predict(table).tolist()
 
     app.go("share", extent="whole", **{"share.tab": "pictures"})
-    assert downloads["tree.dot"]() == fresh.to_dot()
-    assert downloads["tree.svg"]().count("data-node=") == fresh.n_nodes
-    assert downloads["report.html"]() == fresh.to_html()
+    assert downloads["tree.dot"]().decode() == fresh.to_dot()
+    assert downloads["tree.svg"]().count(b"data-node=") == fresh.n_nodes
+    assert downloads["report.html"]().decode() == fresh.to_html()
     for tab, form, name, expected in [
         ("text", "rules", "rules.txt", fresh.to_rules()),
         ("text", "outline", "tree.txt", fresh.to_text()),
@@ -83,8 +83,8 @@ def _check_every_page(app, downloads):
         app.go("share", **{"share.tab": tab, f"form.{tab}": form})
         assert downloads[name]().decode().strip() == expected.strip()
     app.go("share", **{"share.tab": "files"})
-    assert dtviz.load(downloads["model.json"]().encode()).to_rules() == fresh.to_rules()
-    saved = project.from_json(downloads["project.dtviz.json"]().encode())
+    assert dtviz.load(downloads["model.json"]()).to_rules() == fresh.to_rules()
+    saved = project.from_json(downloads["project.dtviz.json"]())
     again = dtviz.fit(saved.table, algorithm=saved.algorithm, preset=saved.preset, **saved.options)
     assert again.to_text() == fresh.to_text()
 

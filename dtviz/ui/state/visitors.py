@@ -5,6 +5,7 @@ Their browsers hold their work, so the server may drop a visitor who has left or
 
 import threading
 import time
+import uuid
 import weakref
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +13,8 @@ from typing import Any
 
 import streamlit as st
 from streamlit import runtime
+from streamlit.runtime.media_file_manager import MediaFileManager
+from streamlit.runtime.media_file_storage import MediaFileKind
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dtviz.errors import DataError
@@ -19,7 +22,7 @@ from dtviz.limits import MEGABYTE, limits
 from dtviz.ui.state import process_memory
 
 # In seconds. After 45 idle seconds the browser checks that its work is still on the server.
-_IDLE_WHEN_FULL, _IDLE, _GONE, _ROUND = 60, 3600, 10, 5
+_IDLE_WHEN_FULL, _IDLE, _GONE, _ROUND, _DOWNLOAD = 60, 3600, 10, 5, 20
 # Estimates, checked by benchmarks/memory.py: the memory for each cell of a table with its fits,
 # for each byte of a file while it is read, and for a visitor with a small table.
 _BYTES_A_CELL, _BYTES_A_BYTE, _BYTES_A_VISITOR = 100, 12, 2 * MEGABYTE
@@ -94,6 +97,28 @@ def free_upload(file_id: str) -> None:
         context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]
 
 
+def keep_download(data: bytes, mime: str, name: str) -> None:
+    """Holds a file that was made on a click until the browser has had time to ask for it.
+
+    Streamlit would delete it as soon as two runs have ended, even those of other visitors.
+    """
+    if not runtime.exists():
+        return
+    files, key = runtime.get_instance().media_file_mgr, uuid.uuid4().hex
+    with files._lock:
+        file_id = files._storage.load_and_get_id(data, mime, MediaFileKind.DOWNLOADABLE, name)
+        files._files_by_session_and_coord[key][name] = file_id
+    timer = threading.Timer(_DOWNLOAD, _free_downloads, [files, key])
+    timer.daemon = True
+    timer.start()
+
+
+def _free_downloads(files: MediaFileManager, key: str) -> None:
+    files.clear_session_refs(key)
+    for _ in range(2):  # the first call only marks a download, and the second removes it
+        files.remove_orphaned_files()
+
+
 def _session() -> Any:
     """None where no server runs."""
     context = get_script_run_ctx()
@@ -153,9 +178,7 @@ def _drop(key: str, session: Any) -> None:
         # Even an empty session holds small objects, and each keeps a megabyte from being released.
         session._call_soon_on_event_loop(close_if_gone)
     server.uploaded_file_mgr.remove_session_files(key)
-    server.media_file_mgr.clear_session_refs(key)
-    for _ in range(2):  # the first call only marks a download, and the second removes it
-        server.media_file_mgr.remove_orphaned_files()
+    _free_downloads(server.media_file_mgr, key)
 
 
 def _release_memory() -> None:

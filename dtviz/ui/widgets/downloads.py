@@ -12,6 +12,7 @@ import streamlit as st
 from dtviz.export.scored import csv_pieces, to_csv
 from dtviz.limits import MEGABYTE, limits
 from dtviz.ui.session import grid, plain, say
+from dtviz.ui.state.visitors import keep_download
 
 _SHOWN_ROWS = 500
 
@@ -19,8 +20,15 @@ _SHOWN_ROWS = 500
 def download(label: str, write: Callable[[], str | bytes], name: str, **looks: Any) -> None:
     kind, encoding = mimetypes.guess_type(name)
     mime = "application/gzip" if encoding else kind or "text/plain"
+
+    def make() -> bytes:
+        written = write()
+        data = written.encode() if isinstance(written, str) else written
+        keep_download(data, mime, name)
+        return data
+
     st.download_button(
-        label, write, name, mime, icon=":material/download:", on_click="ignore", **looks
+        label, make, name, mime, icon=":material/download:", on_click="ignore", **looks
     )
 
 
