@@ -1,6 +1,5 @@
 """Bagging beside scikit-learn's, its memory, and the Stability page's first answer."""
 
-import os
 import statistics
 import time
 import tracemalloc
@@ -37,7 +36,6 @@ def _first_answers(model: dtviz.Model) -> float:
 
 
 def rows() -> Iterator[Row]:
-    os.environ["DTVIZ_COMPILE"] = "always"
     run_every_kernel()
     frame = clusters(10_000)
     fit = dtviz.fit(frame, "y", task="classification", threads=1).fitted
