@@ -55,7 +55,7 @@ def _empty_caches() -> None:
             found.cache_clear()
         elif issubclass(type(found), ABCMeta):
             ABCMeta._abc_caches_clear(found)  # type: ignore[attr-defined]
-    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+    sys._clear_internal_caches()
 
 
 @cache
