@@ -23,17 +23,19 @@ _READERS = {"numeric": parts.NUMBER, "date": parts.DATE, "categorical": parts.CA
 def to_python(tree: Tree) -> str:
     decisions = Decisions(tree)
     if len(tree) == 1:
-        return f"{parts.OPENING}\n\ndef predict(row):\n    return {_answer(decisions, 0)}\n"
+        return f"{parts.OPENING}\n\n{parts.LEAF.replace('ANSWER', _answer(decisions, 0))}"
     columns = [decisions.columns[feature] for feature in decisions.tree.used]
     kinds = {column.kind for column in columns}
     find, schema = "match_names(list(COLUMNS), keys)", tree.schema
     if match_places(schema.names, schema.target.name, range(10_000)):
         find = f"match_places({schema.names!r}, {schema.target.name!r}, keys) or {find}"
-    reading = [parts.READ.replace("FIND", find), *(_READERS[k] for k in _READERS if k in kinds)]
+    reading = [parts.READ.replace("FIND", find), *[parts.TWO_WAYS] * (kinds != {"categorical"})]
+    reading += [_READERS[kind] for kind in _READERS if kind in kinds]
     imports, readers = parts.cell_readers("".join(reading) + " Format")
     sections = [
         f"{parts.OPENING}\n{imports}",
         "".join(f"{line}\n" for line in _predict(decisions)),
+        parts.ALL,
         parts.VOTE.replace("TIE", repr(TIE)) if tree.schema.classes else parts.MEAN,
         parts.WALK,
         readers,
@@ -45,11 +47,11 @@ def to_python(tree: Tree) -> str:
 
 def _predict(decisions: Decisions) -> Iterator[str]:
     tree = decisions.tree
-    yield "def predict(row):"
+    yield "def predict(row, readers=None):"
     if len(tree) > _MOST_SPELLED or tree.depth > _DEEPEST_SPELLED:
-        yield "    return decide(read(row))"
+        yield "    return decide(read(row, readers))"
         return
-    yield "    x = read(row)"
+    yield "    x = read(row, readers)"
     for node in list(tree.preorder())[1:]:
         indent = "    " * int(tree.nodes["depth"][node])
         tried = decisions.tried_at[int(tree.nodes["parent"][node])][0]
@@ -94,7 +96,7 @@ def _constants(decisions: Decisions, columns: list[Column]) -> Iterator[str]:
         yield f"CLASSES = [{_listed(decisions.tree.schema.target)}]"
     yield "COLUMNS = {"
     for column in columns:
-        opening = {"numeric": "numbers(", "date": "dates("}.get(column.kind)
+        opening = {"numeric": "Numbers(", "date": "Dates("}.get(column.kind)
         reader = opening or f"Words([{_listed(column)}], "
         yield f"    {_literal(column.name)}: {reader}Format({_settings(column)})),"
     yield "}\n"
@@ -151,8 +153,10 @@ def _settings(column: Column) -> str:
             "largest_share",
             "fragile",
             "missing_ranges",
+            "unusual",
+            "irregular",
         ),
-        "date": ("day_first", "first_year", "patterns"),
+        "date": ("day_first", "first_year", "patterns", "unusual", "irregular"),
         "categorical": ("missing", "spellings", "verbatim", "others"),
     }
     values = ((name, getattr(column.format, name)) for name in names[column.kind])

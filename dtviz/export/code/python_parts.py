@@ -12,15 +12,29 @@ OPENING = '''\
 """A decision tree from dtviz. Call predict with a dictionary from column names to cells.
 
 A cell may be a value, or text as the training table wrote it, so a row of csv.DictReader will do.
-It is missing if it is absent, empty, None, NaN, unreadable or an unseen category.
+For a whole file, call predict_all with all its rows.
+A cell is missing if it is absent, empty, None, NaN, unreadable or an unseen category.
 """
 '''
 
+LEAF = """\
+def predict(row):
+    return ANSWER
+
+
+def predict_all(rows):
+    return [predict(row) for row in rows]
+"""
+
 READ = '''\
-def read(row):
+def read(row, readers=None):
     """The values that the tree splits on. One that is missing fails every comparison."""
+    return {name: reader(cell_of(row, name)) for name, reader in (readers or COLUMNS).items()}
+
+
+def cell_of(row, name):
     keys = find_columns(tuple(row))
-    return {name: kind(row[keys[name]] if name in keys else None) for name, kind in COLUMNS.items()}
+    return row[keys[name]] if name in keys else None
 
 
 @lru_cache(maxsize=100)
@@ -28,30 +42,79 @@ def find_columns(keys):
     return FIND
 '''
 
+TWO_WAYS = '''\
+class TwoWays:
+    """Reads numbers or dates. A file may have another decimal mark or day order than the
+    training table, which shows only in the cells that can be read in no other way."""
+
+    def __init__(self, form, is_settled=False):
+        self.form, self.is_settled = form, is_settled or form.irregular
+
+    def __call__(self, cell):
+        if not self.is_settled and self.only_way(cell) == (not self.usual_way(cell)):
+            raise ValueError(
+                f"{cell!r} has another decimal mark or day order than the training table, so "
+                "other rows could be misread: give all the rows to predict_all"
+            )
+        return self.value(cell)
+
+    def for_file(self, cells):
+        ways = set(map(self.only_way, cells)) - {None}
+        return type(self)(self.in_way(*ways) if len(ways) == 1 else self.form, is_settled=True)
+
+    def only_way(self, cell):
+        """True for a decimal comma or the day first; None if the cell does not show it."""
+        if not isinstance(cell, str) or (text := cell.strip(SPACES)) in self.form.unusual:
+            return None
+        first, second = (reading is not None for reading in self.readings(text))
+        return None if first == second else second
+'''
+
 NUMBER = """\
-def numbers(form):
-    def number(cell):
-        value = read_number(cell, form)
+class Numbers(TwoWays):
+    def value(self, cell):
+        form, value = self.form, read_number(cell, self.form)
         if form.fragile and 0 < abs(value) <= form.largest_share and "%" not in str(cell):
             raise ValueError(f"{cell!r} could be a percentage or a share: write it with %")
         return value
 
-    return number
+    def readings(self, text):
+        return number_readings(text, self.form.unit)
+
+    def usual_way(self, cell):
+        return self.form.decimal == ","
+
+    def in_way(self, has_comma):
+        return self.form._replace(decimal="," if has_comma else ".")
 """
 
 DATE = '''\
-def dates(form):
-    """In microseconds since 1970."""
-
-    def microseconds(cell):
-        moment = None if is_gap(cell) else read_date(cell, form)
+class Dates(TwoWays):
+    def value(self, cell):
+        """In microseconds since 1970."""
+        moment = None if is_gap(cell) else read_date(cell, self.form)
         return MISSING if moment is None else (moment - EPOCH) // dt.timedelta(microseconds=1)
 
-    return microseconds
+    def readings(self, text):
+        return date_readings(text, self.form)
+
+    def usual_way(self, cell):
+        return puts_day_first(str(cell).strip(SPACES), self.form)
+
+    def in_way(self, day_first):
+        return self.form._replace(day_first=day_first)
 
 
 def date(text):
-    return dates(Format())(text)
+    return Dates(Format()).value(text)
+'''
+
+ALL = '''\
+def predict_all(rows):
+    """A whole file's predictions. Its cells may show another decimal mark or day order."""
+    rows = list(rows)
+    readers = {n: r.for_file(cell_of(row, n) for row in rows) for n, r in COLUMNS.items()}
+    return [predict(row, readers) for row in rows]
 '''
 
 CATEGORIES = """\
@@ -59,6 +122,9 @@ class Words(Categories):
     def __call__(self, cell):
         code = self.find(cell)
         return MISSING if code is None else self.values[code]
+
+    def for_file(self, cells):
+        return self
 """
 
 WALK = '''\

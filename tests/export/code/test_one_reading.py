@@ -30,10 +30,10 @@ SEEDS = range(int(os.environ.get("DTVIZ_SEEDS", 40)))
 pytestmark = pytest.mark.filterwarnings("ignore::dtviz.DataWarning")
 
 
-def exported(model):
+def exported(model, name="predict"):
     module = {}
     exec(model.to_python(), module)
-    return module["predict"]
+    return module[name]
 
 
 def by_every_route(model, path, separator=","):
@@ -51,6 +51,7 @@ def by_every_route(model, path, separator=","):
         "row by row": [model.predict(text[row : row + 1])[0] for row in range(len(text))],
         "saved model": loaded.predict(text).tolist(),
         "python": list(map(predict, records)),
+        "python, all rows": exported(model, "predict_all")(records),
         "python of the saved model": list(map(exported(loaded), records)),
     }
 
@@ -149,7 +150,8 @@ def test_sql_may_decline_a_strange_cell_but_never_gives_another_class(database, 
     table, model, *_ = fitted(seed, tmp_path)
     cells = table.cells.sample(len(ODD_CELLS), replace=True, random_state=seed)
     cells[model.root.feature or table.features[0]] = ODD_CELLS
-    expected = list(map(exported(model), cells.to_dict("records")))
+    predict_all = exported(model, "predict_all")
+    expected = [predict_all([row])[0] for row in cells.to_dict("records")]
     found = database.evaluate(to_sql(model.tree, database.dialect), cells)
     assert [
         c for c, f, e in zip(ODD_CELLS, found, expected, strict=True) if f not in (None, e)

@@ -23,6 +23,7 @@ def check(model, rows):
     module, expected = run(model), model.predict(rows).tolist()
     records = rows.to_dict("records")
     assert [module["predict"](row) for row in records] == expected
+    assert module["predict_all"](iter(records)) == expected
     without_gaps = [{k: v for k, v in row.items() if not pd.isna(v)} for row in records]
     assert [module["predict"](row) for row in without_gaps] == expected
     if "decide" in module:  # all that a large tree has
@@ -56,6 +57,38 @@ def test_imports_only_from_the_standard_library(awkward):
     assert {module.split(".")[0] for module in modules} <= sys.stdlib_module_names
 
 
+def answers_for(training, cells):
+    """The exported module, and the cells as rows."""
+    text = "x;y\n" + "".join(
+        f"{cell};{'low' if n < 2 else 'high'}\n" for n, cell in enumerate(training)
+    )
+    model = dtviz.fit(dtviz.read_table(text.encode()), preset="textbook")
+    return run(model), [{"x": cell} for cell in cells]
+
+
+@pytest.mark.parametrize(
+    ("training", "cells"),
+    [
+        (["01/20/2024", "02/20/2024", "09/20/2024", "10/20/2024"], ["11/02/2024", "25/10/2024"]),
+        (["20/01/2024", "20/02/2024", "20/09/2024", "20/10/2024"], ["02/11/2024", "10/25/2024"]),
+        (["2024-01-20", "2024-02-20", "2024-09-20", "2024-10-20"], ["11/02/2024", "25/10/2024"]),
+        (["1.5", "2.5", "900.5", "950.5"], ["1,250", "920,5"]),
+        (["1,5", "2,5", "900,5", "950,5"], ["1.250", "920.5"]),
+    ],
+)
+def test_a_file_in_another_order_or_mark_is_read_whole_or_stops(training, cells):
+    """Read as the training table was, the first cell would be high."""
+    module, rows = answers_for(training, cells)
+    assert module["predict_all"](rows) == ["low", "high"]
+    with pytest.raises(ValueError, match=f"{cells[1]}.*predict_all"):
+        list(map(module["predict"], rows))
+
+
+def test_a_cell_that_the_training_table_had_shows_nothing_about_a_file():
+    module, rows = answers_for(["1.5", "2.5", "900.5", "950,5"], ["1,250", "950,5"])
+    assert module["predict_all"](rows) == list(map(module["predict"], rows)) == ["high", "high"]
+
+
 def test_has_no_syntax_newer_than_python_3_11(awkward):
     for source in (awkward(1)[0].to_python(), inspect.getsource(cells)):
         assert ast.parse(source, feature_version=(3, 11)).body
@@ -64,8 +97,8 @@ def test_has_no_syntax_newer_than_python_3_11(awkward):
 def test_a_small_tree_reads_like_the_textbook():
     code = dtviz.fit(dtviz.load_sample("watermelon-3.0"), algorithm="id3").to_python()
     assert (
-        "def predict(row):\n"
-        "    x = read(row)\n"
+        "def predict(row, readers=None):\n"
+        "    x = read(row, readers)\n"
         '    if x["纹理"] == "清晰":\n'
         '        if x["密度"] <= 0.3815:\n'
         '            return "否"\n'
