@@ -129,9 +129,7 @@ class Tree:
         parts = sizes / np.maximum(sizes + shrinkages, 1e-300)
         estimates = (observed - observed[parents])[:, None] * parts[:, :, None]
         estimates[0] = observed[0]
-        for level in self.levels[1:]:
-            estimates[level] += estimates[parents[level]]
-        return np.asarray(estimates)
+        return self.sum_along_paths(estimates)
 
     def decide(self, outputs: Floats) -> Floats:
         """The answer for each row of ``outputs``: the mean, or the code of the class that is
@@ -244,10 +242,14 @@ class Tree:
 
     def sum_over_leaves(self, amounts: Floats) -> Floats:
         """For each node, the sum of ``amounts`` over the leaves under it."""
-        sums, parents = amounts.copy(), self.nodes["parent"]
-        sums[~self.is_leaf] = 0.0
-        for level in reversed(self.levels[1:]):
-            np.add.at(sums, parents[level], sums[level])
+        sums = np.array(amounts, float, order="C")
+        runner(_add_upwards, sums.size)(self.nodes, sums.reshape(len(self), -1))
+        return sums
+
+    def sum_along_paths(self, amounts: Floats) -> Floats:
+        """For each node, the sum of ``amounts`` from the root down to it."""
+        sums = np.array(amounts, float, order="C")
+        runner(_add_downwards, sums.size)(self.nodes, sums.reshape(len(self), -1))
         return sums
 
     def sum_over_children(self, amounts: Floats) -> Floats:
@@ -269,6 +271,22 @@ class Tree:
         count = runner(_list_by_level, 2 * len(self))(self.nodes, nodes, order)
         nodes = nodes[:count] if 2 * count > len(self) else nodes[:count].copy()
         return replace(self, nodes=nodes, values=self.values.take(order[:count], axis=0))
+
+
+def _add_upwards(nodes: Records, sums: Floats) -> None:
+    for index in range(len(nodes) - 1, -1, -1):
+        first, n_children = nodes[index]["first_child"], nodes[index]["n_children"]
+        for column in range(sums.shape[1] if n_children else 0):
+            sums[index, column] = 0.0
+            for child in range(first, first + n_children):
+                sums[index, column] += sums[child, column]
+
+
+def _add_downwards(nodes: Records, sums: Floats) -> None:
+    for index in range(1, len(nodes)):
+        parent = nodes[index]["parent"]
+        for column in range(sums.shape[1]):
+            sums[index, column] += sums[parent, column]
 
 
 def _list_by_level(nodes: Records, listed: Records, order: Longs) -> int:

@@ -57,7 +57,7 @@ class GrowingSubtree:
         self.out = Output(
             np.zeros(room, NODE),
             np.zeros((room, n_values)),
-            np.zeros(2 * self.tally["most_entries"], ENTRY),
+            np.zeros(2 * self.tally["most_entries"] + min(room, 256), ENTRY),
             np.zeros(config.max_surrogates * min(room, 1024), SURROGATE),
             np.zeros(self._widest + 256, TURN),
             tallies,

@@ -81,10 +81,10 @@ class PruningPath:
         """For each node, the one that answers for it in the largest tree within that size."""
         kept, parents = np.zeros(len(self.tree), bool), self.tree.nodes["parent"]
         kept[self.order[: self.n_splits_within(np.array(max_leaves))]] = True
-        nodes = np.arange(len(self.tree))
-        for level in self.tree.levels[1:]:
-            nodes[level] = np.where(kept[parents[level]], nodes[level], nodes[parents[level]])
-        return nodes
+        # A row steps from a node's number to its child's only where the split is kept.
+        steps = (np.arange(len(self.tree)) - parents) * kept[parents]
+        steps[0] = 0
+        return self.tree.sum_along_paths(steps).astype(np.int64)
 
     @property
     def _tolerance(self) -> float:
