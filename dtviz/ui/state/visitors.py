@@ -19,7 +19,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dtviz.errors import DataError
 from dtviz.limits import MEGABYTE, limits
-from dtviz.ui.state import process_memory
+from dtviz.ui.state import connections, process_memory
 
 # In seconds. After 45 idle seconds the browser checks that its work is still on the server.
 _IDLE_WHEN_FULL, _IDLE, _GONE, _ROUND, _DOWNLOAD = 60, 3600, 10, 5, 20
@@ -200,6 +200,7 @@ def _start_watching() -> None:
                 had_visitors = bool(_visitors)
                 _drop_absent_and_idle(_is_over(0))
 
+    connections.send_at_once()
     process_memory.set_up_allocators()
     _release_memory()
     threading.Thread(target=rounds, name="dtviz memory", daemon=True).start()
