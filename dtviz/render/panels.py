@@ -22,7 +22,7 @@ from dtviz.render.palette import (
     scale_colour,
 )
 from dtviz.render.picture.legend import Legend
-from dtviz.render.text_layout import markup, shorten, shorten_all
+from dtviz.render.text_layout import breakable, markup, shorten, shorten_all
 from dtviz.render.wording import row_count, target_text
 from dtviz.tree.arrays import Tree
 from dtviz.tree.numbers import amount, percent, score, told_apart
@@ -68,7 +68,7 @@ def rival_bars(why: Explanation, language: str, most: int = _MOST_BARS) -> str:
     highest, bars = max(0.0, *(one.score for one in ranked.values())) or 1.0, []
     names = dict(zip(ranked, shorten_all(list(ranked), 14, 260), strict=True))
     for one in leading(ranked, most):
-        text, figure, colour = markup(names[one.name]), one.text, MUTED
+        text, figure, colour = breakable(names[one.name]), one.text, MUTED
         if one.chosen:
             text, figure, colour = f"<b>{text} ✓</b>", f"<b>{figure}</b>", ACCENT
         elif one.reason in _TAGGED:
@@ -121,7 +121,7 @@ def contribution_bars(tree: Tree, parts: Floats, code: int | None, language: str
     for (name, change), start in zip(steps, levels, strict=False):
         sign, colour = ("+", class_colour(4)) if change > 0 else ("−", class_colour(0))
         bars.append(
-            bar(markup(name), start, start + change, colour, sign + markup(figure(abs(change))))
+            bar(breakable(name), start, start + change, colour, sign + markup(figure(abs(change))))
         )
     last = markup(translate(language, "predict.contributions.this_row"))
     return bars_html(
@@ -188,10 +188,10 @@ def legend_html(legend: Legend, language: str) -> str:
     notes = "".join(f"<span>{markup(note)}</span>" for note in legend.notes(language))
     if legend.is_scale:
         (low, _), (high, _) = legend.entries
-        style = (
-            f"background:linear-gradient(90deg,{','.join(legend.scale)});width:6em;margin:0 .4em"
-        )
-        return f'{title}<span>{markup(low)}<i style="{style}"></i>{markup(high)}</span>{notes}'
+        colours = f"background:linear-gradient(90deg,{','.join(legend.scale)})"
+        scale = f'<i style="{colours};width:6em;min-width:1em;margin:0 .4em"></i>'
+        one_line = "display:inline-flex;align-items:center;white-space:nowrap;max-width:100%"
+        return f'{title}<span style="{one_line}">{markup(low)}{scale}{markup(high)}</span>{notes}'
     entries = [
         f'<span><i style="background:{colour}"></i>{markup(text)}</span>'
         for text, colour in legend.entries[:_MOST_COLOURS]

@@ -10,7 +10,7 @@ from dtviz.dataset.schema import Column
 from dtviz.i18n import Message, sentences
 from dtviz.render.palette import ACCENT, MUTED
 from dtviz.render.panels import bars_html
-from dtviz.render.text_layout import markup, shorten_all
+from dtviz.render.text_layout import breakable, shorten_all
 from dtviz.tree.conditions import threshold_text
 from dtviz.tree.numbers import percent
 
@@ -23,7 +23,7 @@ def share_bars(shares: pd.Series[float], marked: list[str]) -> str:
     names = [str(name) for name in shares.index if name in shown]
     bars = []
     for name, brief in zip(names, shorten_all(names, 14, 260), strict=True):
-        text = markup(brief).replace("_", "_<wbr>")  # a long name breaks between its words
+        text = breakable(brief)
         text = f"<b>{text} ✓</b>" if name in marked else text
         bars.append(
             (text, shares[name], ACCENT if name in marked else MUTED, percent(shares[name]))

@@ -28,6 +28,11 @@ def markup(text: str) -> str:
     return html.escape(printable(text))
 
 
+def breakable(name: str) -> str:
+    """As HTML content that wraps between the words of total_minutes or TotalMinutes."""
+    return re.sub(r"(?<=_)(?=[^_])|(?<=[a-z])(?=[A-Z])", "<wbr>", markup(name))
+
+
 def width(text: str, size: float) -> float:
     """An estimate on the wide side: the viewer's fonts are not known where the tree is laid out."""
     return size * sum(map(_ems, text))

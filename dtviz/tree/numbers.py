@@ -34,9 +34,9 @@ def amount(weight: float) -> str:
 def percent(share: float, decimals: int = 0) -> str:
     """Never 100% or 0% for what is only nearly so."""
     step = 10.0 ** -(decimals + 2)
-    if 1e-9 < share < 1 - 1e-9:
-        share = min(max(share, step), 1 - step)
-    return f"{share:.{decimals}%}"
+    if 1e-9 < abs(share) < 1 - 1e-9:
+        share = math.copysign(min(max(abs(share), step), 1 - step), share)
+    return f"{share:z.{decimals}%}"
 
 
 def score(value: float, more: int = 0) -> str:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dtviz.render.text_layout import shorten_all, width
+from dtviz.render.text_layout import breakable, shorten_all, width
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -26,3 +26,7 @@ def test_shortening_keeps_the_words_that_differ():
     for name, text in zip(names, shorten_all(names, 14, 170), strict=True):
         assert (text[:6], text[-5:]) == (name[:6], name[-5:])
     assert shorten_all(["yes", "no"], 14, 90) == ["yes", "no"]
+
+
+def test_a_name_may_wrap_between_its_words_and_stays_text():
+    assert breakable("day_minutes<b>PerCall") == "day_<wbr>minutes&lt;b&gt;Per<wbr>Call"
