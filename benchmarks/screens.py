@@ -13,7 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import dtviz
-from benchmarks.tables import clusters
+from benchmarks.commands import SCIKIT_LEARN, best, within
+from benchmarks.tables import clusters, synthetic
 from benchmarks.timing import Row, best_of, print_targets
 from dtviz.render.picture.layout import place
 from tests import driving
@@ -52,6 +53,7 @@ def rows() -> Iterator[Row]:
     with driving.chromium() as browser:
         yield from _clicks(browser)
         yield _launch(browser)
+        yield _first_fit(browser)
 
 
 def _library() -> Iterator[Row]:
@@ -164,6 +166,28 @@ def _launch(browser) -> Row:
         "at most 1.5× a bare page",
         measured,
         ratio <= 1.5,
+    )
+
+
+def _first_fit(browser) -> Row:
+    """From choosing the file until its tree is drawn, with the app's compiler still at work."""
+    with tempfile.TemporaryDirectory() as folder:
+        synthetic(5_000, 80).round(3).to_csv(table := Path(folder, "wide.csv"), index=False)
+        theirs = best("-c", SCIKIT_LEARN, table)
+        with driving.app(NUMBA_CACHE_DIR=str(Path(folder, "cache"))) as url:
+            visitor, start = driving.Visitor(browser, f"{url}/data"), time.perf_counter()
+            visitor.main.locator("input[type=file]").set_input_files(table)
+            visitor.sidebar.get_by_text("5,000 rows").wait_for()
+            visitor.main.get_by_text("See the tree").click()
+            visitor.node("").wait_for(state="attached")
+            ours = time.perf_counter() - start
+            visitor.context.close()
+    return within(
+        "First fit of 5,000 × 80 in the app, empty compile cache",
+        3,
+        "a scikit-learn script",
+        ours,
+        theirs,
     )
 
 
