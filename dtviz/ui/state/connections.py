@@ -6,7 +6,7 @@ from contextlib import suppress
 
 
 def send_at_once() -> None:
-    """Streamlit leaves Nagle's algorithm on, which holds most answers back by 40 ms. It has no
+    """Streamlit leaves Nagle's algorithm on, which can hold an answer back by 40 ms. It has no
     setting for that, so its sockets are looked for. New connections take after the listening one.
     """
     for found in gc.get_objects():
