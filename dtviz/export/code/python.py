@@ -154,9 +154,8 @@ def _settings(column: Column) -> str:
             "fragile",
             "missing_ranges",
             "unusual",
-            "irregular",
         ),
-        "date": ("day_first", "first_year", "patterns", "unusual", "irregular"),
+        "date": ("day_first", "first_year", "patterns", "unusual"),
         "categorical": ("missing", "spellings", "verbatim", "others"),
     }
     values = ((name, getattr(column.format, name)) for name in names[column.kind])

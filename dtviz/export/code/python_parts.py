@@ -48,7 +48,7 @@ class TwoWays:
     training table, which shows only in the cells that can be read in no other way."""
 
     def __init__(self, form, is_settled=False):
-        self.form, self.is_settled = form, is_settled or form.irregular
+        self.form, self.is_settled = form, is_settled
 
     def __call__(self, cell):
         if not self.is_settled and self.only_way(cell) == (not self.usual_way(cell)):

@@ -84,6 +84,17 @@ def test_a_file_in_another_order_or_mark_is_read_whole_or_stops(training, cells)
         list(map(module["predict"], rows))
 
 
+def test_a_column_with_too_many_unusual_cells_to_list_stops_on_another_order_too():
+    days = pd.date_range("2024-01-01", periods=360).strftime("%m/%d/%Y 08:00 UTC").tolist()
+    text = "x,y\n" + "".join(f"{day},{'low' if day < '07' else 'high'}\n" for day in days * 2)
+    module = run(dtviz.fit(dtviz.read_table(text.encode()), preset="textbook"))
+    rows = [{"x": "11/02/2024"}, {"x": "25/10/2024"}]
+    assert module["predict_all"](rows) == ["low", "high"]
+    assert [module["predict"]({"x": day}) for day in (days[0], days[-1])] == ["low", "high"]
+    with pytest.raises(ValueError, match="predict_all"):
+        list(map(module["predict"], rows))
+
+
 def test_a_cell_that_the_training_table_had_shows_nothing_about_a_file():
     module, rows = answers_for(["1.5", "2.5", "900.5", "950,5"], ["1,250", "950,5"])
     assert module["predict_all"](rows) == list(map(module["predict"], rows)) == ["high", "high"]
