@@ -22,16 +22,22 @@ _QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
-# True once the script has ended and the page has stopped changing.
+# True once the page has been at rest for 350 ms since SETTLING. A component's script loads after
+# Streamlit's run has ended, and until then its parts are empty. A browser that was kept from
+# running has not been seen at rest, so a long gap between two looks counts as a short one.
+SETTLING = "window.rest = { seen: 0, at: performance.now() }"
 SETTLED = """() => {
     const busy = '[data-test-script-state=running], [data-test-script-state=rerunRequested],'
         + '[data-stale=true], [data-testid=stSkeleton], [data-testid=stSpinner], [data-resizing],'
         + '[data-restoring] .st-key-browser_tab';
-    if (!document.querySelector('[data-testid=stSidebar], [data-testid=stAlert]')
-        || document.querySelector(busy)) {
-        window.busyAt = performance.now();
-    }
-    return performance.now() - window.busyAt > 350;
+    const unfilled = '.port:empty, .frame:empty, button > span:empty';
+    const isLoading = (host) => !host.shadowRoot || host.shadowRoot.querySelector(unfilled);
+    const isBusy = !document.querySelector('[data-testid=stSidebar], [data-testid=stAlert]')
+        || document.querySelector(busy)
+        || [...document.querySelectorAll('[data-testid=stBidiComponentIsolated]')].some(isLoading);
+    const { seen, at } = window.rest, now = performance.now();
+    window.rest = { seen: isBusy ? 0 : seen + Math.min(now - at, 70), at: now };
+    return window.rest.seen > 350;
 }"""
 
 
@@ -134,7 +140,7 @@ class Visitor:
         return [url for url in web if urlsplit(url).hostname not in hosts]
 
     def settle(self):
-        self.page.evaluate("window.busyAt = performance.now()")
+        self.page.evaluate(SETTLING)
         self.page.wait_for_function(SETTLED, polling=30)
         assert not self.page.get_by_test_id("stException").count()
 

@@ -9,7 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tests.driving import SETTLED, free_port
+from tests.driving import SETTLED, SETTLING, free_port
 
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 _ELEMENT = "element-6066-11e4-a52e-4f735466cecf"  # WebDriver's key for an element's id
@@ -53,7 +53,7 @@ class Firefox:
         return result
 
     def settle(self):
-        self.run("window.busyAt = performance.now()")
+        self.run(SETTLING)
         self.wait(lambda: self.run(f"return ({SETTLED})()"))
         assert not self.run(_FIND, "[data-testid=stException]", "")
 
