@@ -349,4 +349,5 @@ class Model:
 
 def _doubtful(notices: Sequence[Notice]) -> list[Notice]:
     """A few new categories are to be expected in new rows."""
-    return [notice for notice in notices if notice.code != "table.notice.unseen"]
+    usual = ("table.notice.unseen", "table.notice.unseen_other")
+    return [notice for notice in notices if notice.code not in usual]

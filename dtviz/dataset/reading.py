@@ -116,15 +116,18 @@ def _codes(series: pd.Series[Any], column: Column, unseen: float) -> tuple[Float
     gaps = MISSING_AMONG_NUMBERS - _real_words(categories)
     for value, count in zip(values, counts, strict=True):
         code: float | None = categories.find(value)
-        if code is None and count and (word := cells.label(value).strip(cells.SPACES)) not in gaps:
-            code, new[word] = unseen, new[word] + count
+        if count and code in (None, categories.other) and value not in categories.codes:
+            word = cells.label(value).strip(cells.SPACES)
+            if word not in gaps:
+                code, new[word] = unseen if code is None else code, new[word] + count
         found.append(math.nan if code is None else code)
     result = np.array([*found, math.nan]).take(codes)
     if new and not math.isnan(unseen):
         findings.append(Finding("unseen_class", list(new), new.total()))
     elif new:
-        is_most = new.total() > max(1, int((result >= 0).sum()))
-        findings.append(Finding("mostly_unseen" if is_most else "unseen", list(new), new.total()))
+        n_seen = int((result >= 0).sum()) - new.total() * column.format.others
+        notice = "mostly_unseen" if new.total() > max(1, n_seen) else "unseen"
+        findings.append(Finding(notice + "_other" * column.format.others, list(new), new.total()))
     return result, findings
 
 

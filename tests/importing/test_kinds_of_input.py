@@ -98,3 +98,22 @@ def test_segments_are_counted_on_the_given_rows():
     segments = model.segments().query("rows > 0")
     expected = (y == "Gentoo").groupby(model.apply(rows)).agg(["size", "mean"]).loc[segments.index]
     assert np.allclose(segments[["rows", "rate"]], expected)
+
+
+@pytest.mark.filterwarnings("error::dtviz.DataWarning")
+def test_a_column_of_mostly_unseen_categories_is_named_when_they_count_as_other():
+    rows = pd.DataFrame({"sex": ["female"] * 20 + ["male", "diverse"] * 5 + [np.nan] * 2})
+    answers = rows["sex"].fillna("female") == "female"
+    pipeline = make_pipeline(
+        SimpleImputer(strategy="most_frequent"),
+        OneHotEncoder(handle_unknown="ignore"),
+        DecisionTreeClassifier(random_state=0),
+    ).fit(rows, answers)
+    model = dtviz.from_sklearn(pipeline, rows, answers)
+
+    for cells in (["F", "M", "male", "female", np.nan], ["(other)"] * 3):
+        new = pd.DataFrame({"sex": cells})
+        assert model.predict(new).tolist() == pipeline.predict(new).tolist()
+    new = pd.DataFrame({"sex": ["F", "M", "F", "male", "female", np.nan]})
+    with pytest.warns(dtviz.DataWarning, match=r"“sex”, most cells .*: F, M\. .* as \(other\)"):
+        assert model.predict(new).tolist() == pipeline.predict(new).tolist()
