@@ -25,7 +25,7 @@ _QUIET = [
 # True once the page has been at rest for 350 ms since SETTLING. A component's script loads after
 # Streamlit's run has ended, and until then its parts are empty. A browser that was kept from
 # running has not been seen at rest, so a long gap between two looks counts as a short one.
-SETTLING = "window.rest = { seen: 0, at: performance.now() }"
+SETTLING = "delete window.rest"
 SETTLED = """() => {
     const busy = '[data-test-script-state=running], [data-test-script-state=rerunRequested],'
         + '[data-stale=true], [data-testid=stSkeleton], [data-testid=stSpinner], [data-resizing],'
@@ -35,7 +35,7 @@ SETTLED = """() => {
     const isBusy = !document.querySelector('[data-testid=stSidebar], [data-testid=stAlert]')
         || document.querySelector(busy)
         || [...document.querySelectorAll('[data-testid=stBidiComponentIsolated]')].some(isLoading);
-    const { seen, at } = window.rest, now = performance.now();
+    const now = performance.now(), { seen, at } = window.rest ?? { seen: 0, at: now };
     window.rest = { seen: isBusy ? 0 : seen + Math.min(now - at, 70), at: now };
     return window.rest.seen > 350;
 }"""
