@@ -116,10 +116,10 @@ def _codes(series: pd.Series[Any], column: Column, unseen: float) -> tuple[Float
     gaps = MISSING_AMONG_NUMBERS - _real_words(categories)
     for value, count in zip(values, counts, strict=True):
         code: float | None = categories.find(value)
-        if count and code in (None, categories.other) and value not in categories.codes:
-            word = cells.label(value).strip(cells.SPACES)
-            if word not in gaps:
-                code, new[word] = unseen if code is None else code, new[word] + count
+        is_new = code in (None, categories.other) and value not in categories.codes
+        if is_new and count and (word := cells.label(value).strip(cells.SPACES)) not in gaps:
+            new[word] += count
+            code = unseen if code is None else code
         found.append(math.nan if code is None else code)
     result = np.array([*found, math.nan]).take(codes)
     if new and not math.isnan(unseen):
